@@ -1,0 +1,73 @@
+"""Builds kept by content, safe against concurrent runs, killed builds and damaged entries."""
+
+import hashlib
+import json
+import os
+import shutil
+import zlib
+from collections.abc import Callable
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from protocol.errors import ToolError
+
+LOCK_TIMEOUT_S = 4 * 3600
+_SEAL = "sealed.json"
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("CHECKER_CACHE") or user_cache_path("sasebo-checker")).absolute()
+
+
+def cached(kind: str, key: object, build: Callable[[Path], object]) -> Path:
+    """The folder that `build` fills, once for each `repr(key)`.
+
+    An entry counts only while its files match the checksums that sealed it, so whatever a killed
+    build or a failing disk leaves behind is built again.
+    """
+    folder = cache_folder() / kind / hashlib.sha256(repr(key).encode()).hexdigest()[:24]
+    if _is_whole(folder):
+        return folder
+    from filelock import FileLock, Timeout
+
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.with_suffix(".lock"), timeout=LOCK_TIMEOUT_S):
+            if not _is_whole(folder):
+                shutil.rmtree(folder, ignore_errors=True)
+                folder.mkdir()
+                build(folder)
+                files = [path.name for path in folder.iterdir() if path.is_file()]
+                seal = {name: zlib.crc32((folder / name).read_bytes()) for name in files}
+                (folder / _SEAL).write_text(json.dumps(seal))
+    except Timeout:
+        raise ToolError(f"Another run has been building {folder} for hours. Stop it.") from None
+    except OSError as error:
+        raise ToolError(
+            f"Cannot build in the cache {cache_folder()}: {error}. "
+            "Make room there, or set CHECKER_CACHE to a writable folder."
+        ) from error
+    return folder
+
+
+@cache
+def source_hash(*packages: str) -> str:
+    """A hash of the packages' Python files: a key that is known without running Migen."""
+    hasher = hashlib.sha256()
+    for package in packages:
+        spec = find_spec(package)
+        assert spec is not None and spec.origin is not None
+        for path in sorted(Path(spec.origin).parent.rglob("*.py")):
+            hasher.update(path.name.encode() + path.read_bytes())
+    return hasher.hexdigest()
+
+
+def _is_whole(folder: Path) -> bool:
+    try:
+        seal = json.loads((folder / _SEAL).read_text())
+        return all(zlib.crc32((folder / name).read_bytes()) == crc for name, crc in seal.items())
+    except (OSError, ValueError, AttributeError):
+        return False

@@ -1,0 +1,64 @@
+"""Running outside programs, with a deadline and errors that say what to do."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from protocol.errors import ToolError
+
+
+class ToolMissingError(ToolError):
+    """A program is not installed."""
+
+
+class ToolTimeoutError(ToolError):
+    """A program was stopped at its deadline."""
+
+
+class ToolFailedError(ToolError):
+    """A program ended with an error. `log` is all that it printed."""
+
+    def __init__(self, message: str, log: str = ""):
+        super().__init__(message)
+        self.log = log
+
+
+def find_tool(name: str, install_hint: str) -> str:
+    """The path of a program, on the PATH or installed beside this Python."""
+    path = shutil.which(name) or shutil.which(name, path=Path(sys.executable).parent)
+    if path is None:
+        raise ToolMissingError(f"{name} is not on the PATH. {install_hint}")
+    return path
+
+
+def run_tool(command: Sequence[str | Path], folder: Path, timeout_s: float) -> str:
+    """Run a program in `folder` and return what it printed."""
+    name = Path(command[0]).name
+    with subprocess.Popen(
+        command,
+        cwd=folder,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+        process_group=0,
+    ) as process:
+        try:
+            log, _ = process.communicate(timeout=timeout_s)
+        except subprocess.TimeoutExpired:
+            raise ToolTimeoutError(f"{name} did not finish within {timeout_s:g} s.") from None
+        finally:
+            # Tools start tools of their own; none may outlive a deadline or Ctrl-C.
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+    if process.returncode:
+        lines = log.splitlines()
+        telling = [line for line in lines if "error" in line.lower()][:10] or lines[-10:]
+        raise ToolFailedError(f"{name} failed:\n" + "\n".join(telling), log)
+    return log

@@ -1,0 +1,1 @@
+"""The control FPGA: one LiteX SoC that feeds any hash core and counts its cycles."""

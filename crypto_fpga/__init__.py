@@ -1,0 +1,1 @@
+"""The crypto FPGA: algorithms, their architectures and the interfaces around a core."""

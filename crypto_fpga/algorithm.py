@@ -1,0 +1,137 @@
+"""How a hash function is described: its sizes, padding, state and the steps that change it.
+
+The one description gives the software model (`model.py`) and the generic cores (`architectures/`).
+Nothing here imports Migen.
+"""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from crypto_fpga.word import Word
+
+if TYPE_CHECKING:
+    from crypto_fpga.architecture import Architecture
+
+# Named groups of registers. A step returns only the groups that it changes.
+State = dict[str, list[Word]]
+
+MODE_BITS = 4
+
+
+class Scratch(Word):
+    """A register that is written before it is read, so hardware need not initialise it."""
+
+    __slots__ = ()
+
+
+def scratch(count: int, width: int) -> list[Word]:
+    return [Scratch(0, width) for _ in range(count)]
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a step may read besides the state.
+
+    index  : Which repetition of its phase this is, from 0. Its width depends on the core, so
+             slice or resize it. Undefined in `before` and `after`.
+    mode   : The phase's `mode` (4 bits), for a step that several phases share.
+    block  : The message block, first byte in the top bits. There only in a block's first cycle;
+             a later step needs a copy in the state.
+    first  : This is the message's first block. Undefined in the final phases.
+    last   : This is the message's last block. Stays set in the final phases.
+    length : The unpadded message length in bits (64 bits), if the algorithm sets `needs_length`.
+    """
+
+    index: Word
+    mode: Word
+    block: Word
+    first: Word
+    last: Word
+    length: Word
+
+
+Step = Callable[[State, Context], State]
+
+
+@dataclass(frozen=True)
+class Phase:
+    """`step`, repeated `times`, one repetition a clock cycle.
+
+    `before` shares the phase's first cycle and `after` its last, so they cost delay and no cycle.
+    A step that appears in several phases is built once.
+    """
+
+    step: Step
+    times: int = 1
+    before: Step | None = None
+    after: Step | None = None
+    mode: int = 0
+
+    def cycles(self, unroll: int) -> int:
+        return -(-self.times // unroll)
+
+
+class HashFunction:
+    """What the host must know to feed a core and to check its digests."""
+
+    name: str
+    # One line that tells this version from its siblings.
+    version: str
+    family: str
+    block_bits: int
+    digest_bits: int
+    # The core is sent the message length before the first block.
+    needs_length = False
+    # Where the last byte of a message keeps its bits; `None` if only whole bytes are defined.
+    partial_byte: Literal["high", "low"] | None = "high"
+    # The name under which `hashlib` has the same function.
+    hashlib_name: str | None = None
+
+    def pad(self, tail: bytes, length_bits: int) -> bytes:
+        """The last blocks of a message, given `tail`, the part after its last whole block.
+
+        Unused bits of a partial byte are zero. An empty result adds no block.
+        """
+        raise NotImplementedError
+
+    def architectures(self) -> Sequence[Architecture]:
+        """The family's own cores. One named `basic` replaces the generated one."""
+        return ()
+
+    def refusals(self) -> Mapping[str, str]:
+        """Architectures that one might ask for and this function cannot have, with the reason."""
+        return {}
+
+    @property
+    def vector_files(self) -> tuple[Path, Path]:
+        """The shipped known answers: short messages, and one long message."""
+        folder = Path(inspect.getfile(type(self))).parent / "vectors"
+        return folder / f"{self.name}.rsp", folder / f"{self.name}.long.txt"
+
+
+class Algorithm(HashFunction):
+    """A hash function as steps on a state of `Word`s. Subclass it once per family."""
+
+    # Repetitions of a step that the `basic` core does in one cycle.
+    unroll = 1
+
+    def initial(self) -> State:
+        """Every register, at its value before the first block."""
+        raise NotImplementedError
+
+    def block_phases(self) -> Sequence[Phase]:
+        """The work for each block."""
+        raise NotImplementedError
+
+    def final_phases(self) -> Sequence[Phase]:
+        """The work after the last block."""
+        return ()
+
+    def digest(self, state: State) -> Word:
+        """The digest, first byte in the top bits."""
+        raise NotImplementedError

@@ -1,0 +1,1 @@
+"""One folder per family. Each lists its versions in `ALGORITHMS`."""

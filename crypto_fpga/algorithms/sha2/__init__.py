@@ -1,0 +1,5 @@
+"""SHA-2 (FIPS 180-4)."""
+
+from crypto_fpga.algorithms.sha2.sha2 import Sha2
+
+ALGORITHMS = (Sha2(word_bits=32), Sha2(word_bits=64))

@@ -1,0 +1,73 @@
+"""What is known about a core before it is built. Nothing here imports Migen."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+from crypto_fpga.algorithm import Algorithm, HashFunction
+
+if TYPE_CHECKING:
+    from crypto_fpga.core import Core
+
+
+@dataclass(frozen=True)
+class CycleFormula:
+    """The cycles for which a core declares itself busy. Tests compare it with the counters.
+
+    per_block : I_core, for a block that finds the core idle.
+    final     : I_final, and whatever else is spent once a message.
+    overlap   : Cycles of `per_block` that are saved when the next block is already waiting.
+    """
+
+    per_block: int
+    final: int = 0
+    overlap: int = 0
+
+    def busy_cycles(self, blocks: int) -> int:
+        return blocks * self.per_block + self.final
+
+
+@dataclass(frozen=True)
+class Architecture:
+    """One way to build an algorithm.
+
+    cycles   : For one message. `None` for a user's core, which declares nothing.
+    streams  : Messages in flight.
+    variants : The algorithms of a core that chooses among several at `init`, in their order.
+    """
+
+    name: str
+    summary: str
+    build: Callable[[], Core]
+    cycles: CycleFormula | None
+    streams: int = 1
+    variants: Sequence[HashFunction] = ()
+    uses_block_ram: bool = False
+    uses_dsp: bool = False
+
+
+def deferred(path: str, *arguments: Any, **options: Any) -> Callable[[], Core]:
+    """A `build` that imports `module:Class` when it is called, since Migen is slow to import."""
+    return lambda: resolve_name(path)(*arguments, **options)
+
+
+def iterative(
+    name: str,
+    summary: str,
+    algorithm: Algorithm,
+    unroll: int | None = None,
+    variants: Sequence[Algorithm] = (),
+) -> Architecture:
+    """The core that does `unroll` repetitions of a step of `algorithm` in each cycle."""
+    unroll = unroll or algorithm.unroll
+    formula = CycleFormula(
+        per_block=sum(phase.cycles(unroll) for phase in algorithm.block_phases()),
+        final=sum(phase.cycles(unroll) for phase in algorithm.final_phases()),
+    )
+    build = deferred(
+        "crypto_fpga.architectures.iterative:IterativeCore", variants or [algorithm], unroll
+    )
+    return Architecture(name, summary, build, formula, variants=variants)

@@ -1,0 +1,1 @@
+"""Cores that are generated from the description of any algorithm."""

@@ -1,0 +1,61 @@
+"""The contract between a hash core and the interfaces that feed it."""
+
+from migen import Signal
+
+from crypto_fpga.circuit import Circuit
+from protocol.link import LENGTH_BITS, VARIANT_BITS
+
+
+class Lane:
+    """The ports for one message. A beat moves in a cycle with both its valid and ready high.
+
+    init         : in   One cycle, before each message: forget the last one, finished or not.
+                        The first beat may be offered in the next cycle.
+    variant      : in   Which of the core's algorithms. Steady from `init` to the digest's end.
+    length       : in   Unpadded message bits, if the algorithm needs them. Steady from the first
+                        beat to the digest's end.
+    data         : in   The next beat of the padded message, first byte in the top bits.
+    valid, ready : in, out. Any beat may be late. `ready` must not wait for `valid`.
+    first, last  : in   With `valid`: the beat belongs to the first block, to the last block.
+    digest       : out  The next beat of the digest, first byte in the top bits.
+    digest_valid, digest_ready : out, in. Undefined from the last beat until `init`, so a core
+                        that offers its digest in one beat may ignore `digest_ready`.
+    """
+
+    def __init__(self, input_bits: int, output_bits: int):
+        self.init = Signal(name="init")
+        self.variant = Signal(VARIANT_BITS, name="variant")
+        self.length = Signal(LENGTH_BITS, name="length")
+        self.data = Signal(input_bits, name="data")
+        self.valid = Signal(name="valid")
+        self.ready = Signal(name="ready")
+        self.first = Signal(name="first")
+        self.last = Signal(name="last")
+        self.digest = Signal(output_bits, name="digest")
+        self.digest_valid = Signal(name="digest_valid")
+        self.digest_ready = Signal(name="digest_ready")
+
+    def inputs(self) -> dict[str, Signal]:
+        names = ("init", "variant", "length", "data", "valid", "first", "last", "digest_ready")
+        return {name: getattr(self, name) for name in names}
+
+    def outputs(self) -> dict[str, Signal]:
+        return {name: getattr(self, name) for name in ("ready", "digest", "digest_valid")}
+
+
+class Core(Circuit):
+    """Base of every hash core.
+
+    lanes : One for each message in flight. The link uses the first; the others then stay idle.
+    busy  : out  High in every cycle in which the core computes, from the cycle that takes a
+                 block's first beat, feed-forward and finalisation included.
+
+    `input_bits` divides the block. `output_bits` is a multiple of 16.
+    """
+
+    def __init__(self, input_bits: int, output_bits: int, streams: int = 1):
+        super().__init__()
+        self.input_bits = input_bits
+        self.output_bits = output_bits
+        self.lanes = [Lane(input_bits, output_bits) for _ in range(streams)]
+        self.busy = Signal(name="busy")

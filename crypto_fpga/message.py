@@ -1,0 +1,121 @@
+"""Messages of any bit length, and their padded form. A long one is never held in memory."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from crypto_fpga.algorithm import HashFunction
+from protocol.errors import InputError
+from protocol.link import LENGTH_BITS
+
+MAX_MESSAGE_BYTES = 16 << 30
+CHUNK_BYTES = 1 << 16
+
+
+@dataclass(frozen=True)
+class Message:
+    """`bits` bits. `read` gives their bytes, in pieces of any size, each time it is called.
+
+    A partial last byte keeps its bits where the algorithm says (`HashFunction.partial_byte`).
+    """
+
+    bits: int
+    read: Callable[[], Iterable[bytes]]
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.bits <= 8 * MAX_MESSAGE_BYTES:
+            raise InputError(
+                f"A message has from 0 bits to {MAX_MESSAGE_BYTES >> 30} GiB, not {self.bits} bits."
+            )
+
+    @staticmethod
+    def of(data: bytes, bits: int | None = None) -> Message:
+        """`data`, or its first `bits` bits."""
+        bits = _checked_bits(bits, len(data))
+        wanted = data[: (bits + 7) // 8]
+        return Message(bits, lambda: _pieces(wanted))
+
+    @staticmethod
+    def repeated(text: bytes, times: int) -> Message:
+        def read() -> Iterator[bytes]:
+            per_chunk = max(CHUNK_BYTES // max(len(text), 1), 1)
+            for done in range(0, times if text else 0, per_chunk):
+                yield text * min(per_chunk, times - done)
+
+        return Message(8 * len(text) * times, read)
+
+    @staticmethod
+    def from_file(path: Path, bits: int | None = None) -> Message:
+        """A file's contents, or their first `bits` bits."""
+        size = path.stat().st_size
+        if not path.is_file() or size == 0:
+            # A pipe can be read only once and a kernel file has no size, so hold these whole.
+            with path.open("rb") as stream:
+                return Message.from_stream(stream.read, bits)
+        length = _checked_bits(bits, size)
+
+        def read() -> Iterator[bytes]:
+            left = (length + 7) // 8
+            with path.open("rb") as stream:
+                while left:
+                    chunk = stream.read(min(left, CHUNK_BYTES))
+                    if not chunk:
+                        raise InputError(f"{path} shrank while it was read. Hash a copy of it.")
+                    left -= len(chunk)
+                    yield chunk
+
+        return Message(length, read)
+
+    @staticmethod
+    def from_stream(read: Callable[[int], bytes], bits: int | None = None) -> Message:
+        limit = 256 << 20
+        data = read(limit + 1)
+        if len(data) > limit:
+            raise InputError(f"A pipe may carry {limit >> 20} MiB. Save the message as a file.")
+        return Message.of(data, bits)
+
+    def to_bytes(self) -> bytes:
+        return b"".join(self.read())
+
+
+def padded(algorithm: HashFunction, message: Message) -> Iterator[tuple[bytes, bool]]:
+    """The padded message as runs of whole blocks, each with whether it is the last run."""
+    spare_bits = -message.bits % 8
+    if spare_bits and algorithm.partial_byte is None:
+        raise InputError(f"{algorithm.name} is defined for whole bytes, not {message.bits} bits.")
+    block_bytes = algorithm.block_bits // 8
+    held = b""
+    for chunk in message.read():
+        # The newest chunk stays back: only the end shows which run is the last.
+        whole = len(held) - len(held) % block_bytes if chunk else 0
+        if whole:
+            yield held[:whole], False
+        held = held[whole:] + chunk
+    if spare_bits:
+        mask = 0xFF >> spare_bits if algorithm.partial_byte == "low" else 0xFF << spare_bits
+        held = held[:-1] + bytes([held[-1] & mask])
+    whole = len(held) - (message.bits % algorithm.block_bits + 7) // 8
+    yield held[:whole] + algorithm.pad(held[whole:], message.bits), True
+
+
+def padded_bits(algorithm: HashFunction, bits: int) -> int:
+    """The length after padding of a message of `bits` bits."""
+    tail_bits = bits % algorithm.block_bits
+    return bits - tail_bits + 8 * len(algorithm.pad(bytes((tail_bits + 7) // 8), bits))
+
+
+def length_prefix(algorithm: HashFunction, message: Message) -> bytes:
+    """What is sent before the first block."""
+    return message.bits.to_bytes(LENGTH_BITS // 8) if algorithm.needs_length else b""
+
+
+def _pieces(data: bytes) -> list[bytes]:
+    return [data[start : start + CHUNK_BYTES] for start in range(0, len(data), CHUNK_BYTES)]
+
+
+def _checked_bits(bits: int | None, size: int) -> int:
+    if bits is not None and not 0 <= bits <= 8 * size:
+        raise InputError(f"Cannot take {bits} bits from a message of {8 * size} bits.")
+    return 8 * size if bits is None else bits

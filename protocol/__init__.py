@@ -1,0 +1,1 @@
+"""What gateware and host agree on: link signals, USB frames, commands and the descriptor."""
