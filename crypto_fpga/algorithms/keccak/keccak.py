@@ -1,0 +1,80 @@
+"""The sponge on Keccak-f[1600]. Its three versions differ only in their padding."""
+
+from collections.abc import Sequence
+
+from crypto_fpga.algorithm import Algorithm, Context, Phase, State
+from crypto_fpga.algorithms.keccak import permutation as f
+from crypto_fpga.algorithms.keccak.permutation import LANE_BITS, LANES, ROUNDS
+from crypto_fpga.padding import fill
+from crypto_fpga.word import Word, constants, pack, unpack
+
+
+class Keccak(Algorithm):
+    """The finalist. State: the 25 lanes `a`."""
+
+    family = "Keccak"
+    # The bits that follow the message, the first one lowest. The last opens the padding.
+    suffix = 0b1
+
+    def __init__(self, digest_bits: int):
+        self.digest_bits = digest_bits
+        self.block_bits = LANES * LANE_BITS - 2 * digest_bits
+        self.name = f"keccak{digest_bits}"
+        self.version = f"Keccak-{digest_bits}, final round"
+
+    def pad(self, tail: bytes, length_bits: int) -> bytes:
+        bits, count = self.append_suffix(tail, length_bits)
+        size = (count // self.block_bits + 1) * self.block_bits
+        return (bits | 1 << (size - 1)).to_bytes(size // 8, "little")
+
+    def append_suffix(self, tail: bytes, length_bits: int) -> tuple[int, int]:
+        """The bits of `tail` and `suffix` as a little-endian number, and how many they are."""
+        unused = -length_bits % 8
+        if unused and self.partial_byte == "high":
+            tail = tail[:-1] + bytes([tail[-1] >> unused])
+        count = 8 * len(tail) - unused
+        bits = int.from_bytes(tail, "little") | self.suffix << count
+        return bits, bits.bit_length()
+
+    def initial(self) -> State:
+        return {"a": constants([0] * LANES, LANE_BITS)}
+
+    def block_phases(self) -> Sequence[Phase]:
+        return [Phase(self.round, ROUNDS, before=self.absorb)]
+
+    def digest(self, state: State) -> Word:
+        return pack(state["a"][: self.digest_bits // LANE_BITS], "little")
+
+    def absorb(self, state: State, at: Context) -> State:
+        a, block = state["a"], unpack(at.block, LANE_BITS, "little")
+        return {"a": [old ^ new for old, new in zip(a, block)] + a[len(block) :]}
+
+    def round(self, state: State, at: Context) -> State:
+        return {"a": f.iota(f.chi(f.pi(f.rho(f.theta(state["a"])))), f.round_constant(at.index))}
+
+
+class Sha3(Keccak):
+    """FIPS 202 appends the bits 01 to the message (6.1)."""
+
+    suffix = 0b110
+    partial_byte = "low"
+
+    def __init__(self, digest_bits: int):
+        super().__init__(digest_bits)
+        self.name = f"sha3-{digest_bits}"
+        self.hashlib_name = f"sha3_{digest_bits}"
+        self.version = f"SHA3-{digest_bits}, FIPS 202"
+
+
+class KeccakRoundTwo(Keccak):
+    """Round two pads to a byte, then adds the digest's and the block's size in bytes, and a 1."""
+
+    def __init__(self, digest_bits: int):
+        super().__init__(digest_bits)
+        self.name = f"keccak{digest_bits}-r2"
+        self.version = f"Keccak-{digest_bits}, round two"
+
+    def pad(self, tail: bytes, length_bits: int) -> bytes:
+        bits, count = self.append_suffix(tail, length_bits)
+        sizes = bytes([self.digest_bits // 8, self.block_bits // 8, 1])
+        return fill(bits.to_bytes((count + 7) // 8, "little") + sizes, self.block_bits)
