@@ -5,7 +5,8 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -36,8 +37,17 @@ def find_tool(name: str, install_hint: str) -> str:
     return path
 
 
-def run_tool(command: Sequence[str | Path], folder: Path, timeout_s: float) -> str:
-    """Run a program in `folder` and return what it printed."""
+def run_tool(
+    command: Sequence[str | Path],
+    folder: Path,
+    timeout_s: float,
+    watch: Callable[[int], None] | None = None,
+) -> str:
+    """Run a program in `folder` and return what it printed.
+
+    `watch` is given the process id a few times a second, and stops the program by raising.
+    """
+    deadline = time.monotonic() + timeout_s
     name = Path(command[0]).name
     with subprocess.Popen(
         command,
@@ -50,9 +60,14 @@ def run_tool(command: Sequence[str | Path], folder: Path, timeout_s: float) -> s
         process_group=0,
     ) as process:
         try:
-            log, _ = process.communicate(timeout=timeout_s)
-        except subprocess.TimeoutExpired:
-            raise ToolTimeoutError(f"{name} did not finish within {timeout_s:g} s.") from None
+            while True:
+                with suppress(subprocess.TimeoutExpired):
+                    log, _ = process.communicate(timeout=0.2)
+                    break
+                if time.monotonic() > deadline:
+                    raise ToolTimeoutError(f"{name} did not finish within {timeout_s:g} s.")
+                if watch:
+                    watch(process.pid)
         finally:
             # Tools start tools of their own; none may outlive a deadline or Ctrl-C.
             with suppress(ProcessLookupError, PermissionError):

@@ -37,6 +37,7 @@ class Architecture:
     cycles   : For one message. `None` for a user's core, which declares nothing.
     streams  : Messages in flight.
     variants : The algorithms of a core that chooses among several at `init`, in their order.
+    is_external : Its source is outside this package, so only its Verilog tells whether it changed.
     """
 
     name: str
@@ -47,6 +48,7 @@ class Architecture:
     variants: Sequence[HashFunction] = ()
     uses_block_ram: bool = False
     uses_dsp: bool = False
+    is_external: bool = False
 
 
 def deferred(path: str, *arguments: Any, **options: Any) -> Callable[[], Core]:

@@ -18,10 +18,16 @@ from protocol.errors import InputError
 
 @dataclass(frozen=True)
 class CoreSpec:
-    """A core, named but not yet built."""
+    """A core, named but not yet built. `manifest` is the path of a user's `core.toml`."""
 
     algorithm: HashFunction
     architecture: Architecture
+    manifest: str | None = None
+
+    @property
+    def reference(self) -> str:
+        """What `find_core` finds this core by."""
+        return self.manifest or self.name
 
     @property
     def name(self) -> str:

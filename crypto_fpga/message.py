@@ -38,6 +38,16 @@ class Message:
         return Message(bits, lambda: _pieces(wanted))
 
     @staticmethod
+    def from_hex(digits: str, bits: int | None = None) -> Message:
+        try:
+            data = bytes.fromhex(digits.strip().lower().removeprefix("0x"))
+        except ValueError:
+            raise InputError(
+                f"{digits[:40]!r} is not hex. Give two digits for each byte, like 616263."
+            ) from None
+        return Message.of(data, bits)
+
+    @staticmethod
     def repeated(text: bytes, times: int) -> Message:
         def read() -> Iterator[bytes]:
             per_chunk = max(CHUNK_BYTES // max(len(text), 1), 1)
@@ -49,11 +59,14 @@ class Message:
     @staticmethod
     def from_file(path: Path, bits: int | None = None) -> Message:
         """A file's contents, or their first `bits` bits."""
-        size = path.stat().st_size
-        if not path.is_file() or size == 0:
-            # A pipe can be read only once and a kernel file has no size, so hold these whole.
+        try:
             with path.open("rb") as stream:
-                return Message.from_stream(stream.read, bits)
+                size = path.stat().st_size
+                if not path.is_file() or size == 0:
+                    # A pipe can be read only once and a kernel file has no size: hold these whole.
+                    return Message.from_stream(stream.read, bits)
+        except OSError as error:
+            raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
         length = _checked_bits(bits, size)
 
         def read() -> Iterator[bytes]:

@@ -1,0 +1,1 @@
+"""Gateware under Verilator: single models, and the simulated board made of two."""

@@ -1,0 +1,139 @@
+// The simulated circuit board: two FPGA models wired pin to pin, and the USB chip.
+
+#include <algorithm>
+#include <cstring>
+
+#include "ftdi_fifo.h"
+
+// The structures that Python fills in have their twins in board.py.
+struct Fpga {
+    void* model;
+    bool (*eval)(void*);
+    uint8_t* clk;
+
+    bool clock(uint8_t level) {
+        *clk = level;
+        return eval(model);
+    }
+};
+
+// In the order of WIRES in protocol/link.py.
+struct LinkPins {
+    uint8_t *rst_n, *init, *load, *fetch, *eom;
+    uint16_t* idata;
+    uint8_t *ack, *busy;
+    uint16_t* odata;
+};
+
+struct Wiring {
+    Fpga control, crypto;
+    LinkPins control_link, crypto_link;
+    uint8_t* tick;
+    FifoPins fifo;
+    FifoTiming timing;
+    int64_t period;
+};
+
+struct Board : Wiring {
+    Usb usb;
+    FtdiFifo chip{usb, fifo, timing, period};
+    int64_t now = 0;
+    // The link's wires at each edge of the crypto clock, packed from bit 0 in the order of WIRES.
+    std::vector<uint64_t> recording;
+    size_t recording_limit = 0;
+
+    explicit Board(const Wiring& wiring) : Wiring(wiring) {}
+
+    bool cycle() {
+        control.clock(0);
+        // The crypto clock is the inverse of ours, and stops; a stopped model needs no time.
+        if (*tick && !clock_crypto()) return false;
+        control.clock(1);
+        now += period;
+        chip.step(now);
+        return !usb.violation;
+    }
+
+    bool clock_crypto() {
+        LinkPins &ours = control_link, &theirs = crypto_link;
+        *theirs.rst_n = *ours.rst_n;
+        *theirs.init = *ours.init;
+        *theirs.load = *ours.load;
+        *theirs.fetch = *ours.fetch;
+        *theirs.eom = *ours.eom;
+        *theirs.idata = *ours.idata;
+        if (!crypto.clock(0) || !crypto.clock(1)) return false;
+        *ours.ack = *theirs.ack;
+        *ours.busy = *theirs.busy;
+        *ours.odata = *theirs.odata;
+        if (recording.size() < recording_limit)
+            recording.push_back(*ours.rst_n | *ours.init << 1 | *ours.load << 2 | *ours.fetch << 3 |
+                                *ours.eom << 4 | *ours.idata << 5 | *ours.ack << 21 |
+                                *ours.busy << 22 | uint64_t(*ours.odata) << 23);
+        return true;
+    }
+};
+
+#define API extern "C" __attribute__((visibility("default")))
+
+API Board* board_create(const Wiring* wiring) {
+    Board* board = new Board(*wiring);
+    board->control.clock(0);
+    board->chip.step(0);
+    return board;
+}
+
+API void board_destroy(Board* board) { delete board; }
+
+API void board_set_stalls(Board* board, uint32_t chance, uint32_t cycles, uint32_t seed) {
+    board->usb.stall_chance = chance;
+    board->usb.stall_cycles = cycles;
+    board->usb.random.seed(seed);
+}
+
+API void board_write(Board* board, const uint8_t* data, size_t size) {
+    board->usb.to_board.insert(board->usb.to_board.end(), data, data + size);
+}
+
+// Run for at most `limit` cycles, and less once the board has taken all its input and either has
+// just finished a reply or has been quiet for `patience` cycles. Returns whether it fell quiet,
+// or -1 after a fault.
+API int board_run(Board* board, int64_t limit, int64_t patience) {
+    const int64_t REPLY_GAP = 24;
+    Usb& usb = board->usb;
+    size_t replied = usb.to_host.size();
+    for (int64_t quiet = 0; limit--;) {
+        if (!board->cycle()) return -1;
+        bool active = !usb.to_board.empty() || usb.to_host.size() != replied || *board->tick ||
+                      board->chip.pausing(board->now);
+        replied = usb.to_host.size();
+        quiet = active ? 0 : quiet + 1;
+        if (quiet > (replied ? REPLY_GAP : patience)) return 1;
+    }
+    return 0;
+}
+
+template <typename T>
+static size_t take(std::vector<T>& from, T* into, size_t size) {
+    size = std::min(size, from.size());
+    std::copy_n(from.begin(), size, into);
+    from.erase(from.begin(), from.begin() + size);
+    return size;
+}
+
+API size_t board_read(Board* board, uint8_t* data, size_t size) {
+    return take(board->usb.to_host, data, size);
+}
+
+API void board_record(Board* board, size_t limit) {
+    board->recording.clear();
+    board->recording_limit = limit;
+}
+
+API size_t board_recording(Board* board, uint64_t* samples, size_t size) {
+    return take(board->recording, samples, size);
+}
+
+API const char* board_violation(Board* board) { return board->usb.violation; }
+
+API int64_t board_picoseconds(Board* board) { return board->now; }

@@ -1,0 +1,149 @@
+"""The simulated board, seen as a byte stream like any other."""
+
+import ctypes
+import weakref
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from boards.simulation.libraries import control_library, crypto_library, harness_library
+from boards.simulation.model import Model
+from crypto_fpga.catalog import CoreSpec
+from protocol.commands import COUNTER_BITS
+from protocol.errors import BoardError
+from protocol.ftdi import FT2232H, FifoTiming
+from protocol.link import WIRES, Link
+
+_FIFO_PINS = ("rxf_n", "txe_n", "rd_n", "wr", "data_i", "data_o", "data_oe")
+
+# Cycles between two looks at Ctrl-C, and cycles of complete rest after which no reply will come.
+_SLICE_CYCLES = 1 << 17
+_PATIENCE_CYCLES = 256
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """Choices for the simulated board. None of them may change a digest or a cycle count.
+
+    trace        : Write the crypto FPGA's signals to this VCD file.
+    stall_chance : The USB chip pauses after this share of its bytes, for up to `stall_cycles`.
+    seed         : For the pauses. Other than 0, it also randomises uninitialised registers.
+    """
+
+    trace: Path | None = None
+    stall_chance: float = 0
+    stall_cycles: int = 500
+    seed: int = 0
+    clock_hz: int = 24_000_000
+    chip: FifoTiming = FT2232H
+    counter_bits: int = COUNTER_BITS
+
+
+class _Wiring(ctypes.Structure):
+    """`Wiring` of board.cpp."""
+
+    _fields_ = [
+        ("control", ctypes.c_void_p * 3),
+        ("crypto", ctypes.c_void_p * 3),
+        ("control_link", ctypes.c_void_p * len(WIRES)),
+        ("crypto_link", ctypes.c_void_p * len(WIRES)),
+        ("tick", ctypes.c_void_p),
+        ("fifo", ctypes.c_void_p * len(_FIFO_PINS)),
+        ("timing", ctypes.c_int64 * len(FifoTiming._fields)),
+        ("period", ctypes.c_int64),
+    ]
+
+
+class SimulatedBoard:
+    """Both FPGAs and the USB chip. Time passes only inside `read`."""
+
+    def __init__(self, crypto: Path, simulation: Simulation):
+        """`crypto` is the library of any design with the link's ports."""
+        self.control = Model(
+            control_library(simulation.clock_hz, simulation.chip, simulation.counter_bits)
+        )
+        self.crypto = Model(crypto, seed=simulation.seed, waveform=simulation.trace)
+        wires = [wire.name for wire in WIRES]
+        wiring = _Wiring(
+            _fpga(self.control),
+            _fpga(self.crypto),
+            _addresses(self.control, wires),
+            _addresses(self.crypto, wires),
+            self.control.address("tick"),
+            _addresses(self.control, _FIFO_PINS),
+            tuple(1000 * ns for ns in simulation.chip),
+            round(1e12 / simulation.clock_hz),
+        )
+        self._api = api = ctypes.CDLL(str(harness_library()))
+        api.board_create.restype = ctypes.c_void_p
+        api.board_violation.restype = ctypes.c_char_p
+        api.board_picoseconds.restype = ctypes.c_int64
+        api.board_run.argtypes = [ctypes.c_void_p, ctypes.c_int64, ctypes.c_int64]
+        for function in (api.board_write, api.board_read, api.board_recording):
+            function.argtypes = [ctypes.c_void_p, ctypes.c_void_p, ctypes.c_size_t]
+        api.board_record.argtypes = [ctypes.c_void_p, ctypes.c_size_t]
+        self._handle = ctypes.c_void_p(api.board_create(ctypes.byref(wiring)))
+        self._destroy = weakref.finalize(self, api.board_destroy, self._handle)
+        chance = round(1024 * simulation.stall_chance)
+        api.board_set_stalls(self._handle, chance, simulation.stall_cycles, simulation.seed)
+        self._received = ctypes.create_string_buffer(1 << 16)
+        self._recording_limit = 0
+
+    @classmethod
+    def with_core(cls, spec: CoreSpec, link: Link, simulation: Simulation) -> "SimulatedBoard":
+        return cls(crypto_library(spec, link, simulation.trace is not None), simulation)
+
+    def write(self, data: bytes) -> None:
+        self._api.board_write(self._live_handle(), data, len(data))
+
+    def read(self, timeout_s: float = 0) -> bytes:
+        """Run until there is a reply. Empty only if the board has come to rest without one."""
+        while True:
+            at_rest = self._api.board_run(self._live_handle(), _SLICE_CYCLES, _PATIENCE_CYCLES)
+            if at_rest < 0:
+                self.crypto.check_running()
+                violation = self._api.board_violation(self._handle).decode()
+                raise BoardError(f"The control FPGA broke the USB chip's timing: {violation}.")
+            size = self._api.board_read(self._handle, self._received, len(self._received))
+            if size or at_rest:
+                return ctypes.string_at(self._received, size)
+
+    @property
+    def elapsed_s(self) -> float:
+        """Simulated time."""
+        return float(self._api.board_picoseconds(self._live_handle())) / 1e12
+
+    def record_link(self, max_cycles: int) -> None:
+        """Note the link's wires at each of the next edges of the crypto clock."""
+        self._recording_limit = max_cycles
+        self._api.board_record(self._live_handle(), max_cycles)
+
+    def link_recording(self) -> dict[str, list[int]]:
+        """End the recording, and return each wire's values."""
+        packed = (ctypes.c_uint64 * self._recording_limit)()
+        samples = packed[: self._api.board_recording(self._live_handle(), packed, len(packed))]
+        self.record_link(0)
+        wires, low = {}, 0
+        for wire in WIRES:
+            wires[wire.name] = [sample >> low & (1 << wire.width) - 1 for sample in samples]
+            low += wire.width
+        return wires
+
+    def close(self) -> None:
+        self._destroy()
+        self.control.close()
+        self.crypto.close()
+
+    def _live_handle(self) -> ctypes.c_void_p:
+        if not self._destroy.alive:
+            raise BoardError("The simulated board has been closed.")
+        return self._handle
+
+
+def _fpga(model: Model) -> tuple[int | None, ...]:
+    evaluate = ctypes.cast(model.library.model_eval, ctypes.c_void_p)
+    return model.handle.value, evaluate.value, model.address("clk")
+
+
+def _addresses(model: Model, ports: Sequence[str]) -> tuple[int | None, ...]:
+    return tuple(model.address(port) for port in ports)

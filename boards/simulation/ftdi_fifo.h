@@ -1,0 +1,112 @@
+// The pins of an FTDI chip in asynchronous FIFO mode. It holds the FPGA to the datasheet's timing,
+// and is itself as slow as the datasheet allows.
+
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <random>
+#include <vector>
+
+// The bytes between the host and the chip's pins, and the pauses that USB puts between them.
+struct Usb {
+    std::deque<uint8_t> to_board;
+    std::vector<uint8_t> to_host;
+    // After a byte, the chip pauses with this chance in 1024, for up to `stall_cycles`.
+    uint32_t stall_chance = 0, stall_cycles = 0;
+    std::minstd_rand random;
+    const char* violation = nullptr;
+
+    int64_t stall() {
+        return stall_chance && random() % 1024 < stall_chance ? 1 + random() % stall_cycles : 0;
+    }
+};
+
+// As `FifoTiming` in protocol/ftdi.py, in picoseconds.
+struct FifoTiming {
+    int64_t read_low, read_data_valid, flag_delay, flag_high, write_idles_high, write_high,
+        write_low, write_setup, write_hold;
+};
+
+struct FifoPins {
+    uint8_t *rxf_n, *txe_n, *rd_n, *wr, *data_i, *data_o, *data_oe;
+};
+
+class FtdiFifo {
+  public:
+    FtdiFifo(Usb& usb, FifoPins pins, FifoTiming timing, int64_t period)
+        : usb(usb), pins(pins), timing(timing), period(period), wr(timing.write_idles_high) {}
+
+    // Look at the pins just after a clock edge at `now`, and set them for the next edge.
+    void step(int64_t now) {
+        if (*pins.rd_n != rd_n) read_edge(now);
+        int driven = *pins.data_oe ? *pins.data_o : -1;
+        if (driven != data) {
+            require(now - write_fell >= timing.write_hold, "write data not held");
+            data = driven;
+            data_changed = now;
+        }
+        if (*pins.wr != wr) write_edge(now);
+        require(rd_n || data < 0, "both sides drive the bus");
+
+        int64_t next = now + period;
+        bool late_rxf = !rd_n || next < read_rose + timing.flag_delay;
+        *pins.rxf_n = !late_rxf && (next < readable_at || usb.to_board.empty());
+        *pins.txe_n = next >= write_fell + timing.flag_delay && next < writable_at;
+        bool valid = !rd_n && next >= read_fell + timing.read_data_valid;
+        *pins.data_i = valid ? byte : ~byte;
+    }
+
+    // Whether the chip is only pausing, so that silence says nothing about the FPGA.
+    bool pausing(int64_t now) const { return now < readable_at || now < writable_at; }
+
+  private:
+    void read_edge(int64_t now) {
+        rd_n = *pins.rd_n;
+        if (rd_n) {
+            require(now - read_fell >= timing.read_low, "RD# too short");
+            read_rose = now;
+            readable_at = recovered(now);
+        } else {
+            read_fell = now;
+            if (!require(now >= readable_at && !usb.to_board.empty(), "read while RXF# is high"))
+                return;
+            byte = usb.to_board.front();
+            usb.to_board.pop_front();
+        }
+    }
+
+    void write_edge(int64_t now) {
+        wr = *pins.wr;
+        if (wr) {
+            require(now - write_fell >= timing.write_low, "write strobe low too briefly");
+            write_rose = now;
+            return;
+        }
+        require(now >= writable_at, "write while TXE# is high");
+        require(now - write_rose >= timing.write_high, "write strobe high too briefly");
+        require(data >= 0 && now - data_changed >= timing.write_setup, "write data not set up");
+        usb.to_host.push_back(data);
+        write_fell = now;
+        writable_at = recovered(now);
+    }
+
+    int64_t recovered(int64_t now) {
+        return now + timing.flag_delay + timing.flag_high + usb.stall() * period;
+    }
+
+    bool require(bool holds, const char* violation) {
+        if (!holds && !usb.violation) usb.violation = violation;
+        return holds;
+    }
+
+    static constexpr int64_t LONG_AGO = -1000000000;
+    Usb& usb;
+    FifoPins pins;
+    FifoTiming timing;
+    int64_t period;
+    uint8_t rd_n = 1, wr, byte = 0;
+    int data = -1;
+    int64_t read_fell = LONG_AGO, read_rose = LONG_AGO, write_fell = LONG_AGO,
+            write_rose = LONG_AGO, data_changed = LONG_AGO, readable_at = 0, writable_at = 0;
+};

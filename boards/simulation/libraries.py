@@ -1,0 +1,54 @@
+"""The three libraries of the simulated board. A warm cache finds them without running Migen."""
+
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from boards.cache import cached, source_hash
+from boards.simulation.verilator import LIBRARY, build_model, compile_library, toolchain_key
+from crypto_fpga.catalog import CoreSpec
+from crypto_fpga.verilog import Design
+from protocol.ftdi import FifoTiming
+from protocol.link import Link
+
+_HERE = Path(__file__).parent
+
+
+def harness_library() -> Path:
+    sources = [path.read_text() for path in (_HERE / "board.cpp", *sorted(_HERE.glob("*.h")))]
+    key = (sources, toolchain_key())
+    return cached("harness", key, lambda to: compile_library([_HERE / "board.cpp"], to)) / LIBRARY
+
+
+def control_library(clock_hz: int, timing: FifoTiming, counter_bits: int) -> Path:
+    def design() -> Design:
+        from boards.simulation.control import control_design
+
+        return control_design(clock_hz, timing, counter_bits)
+
+    sources = (source_hash("protocol", "control_fpga"), (_HERE / "control.py").read_text())
+    return _by_source((sources, clock_hz, timing, counter_bits), design)
+
+
+def crypto_library(spec: CoreSpec, link: Link, trace: bool = False) -> Path:
+    def design() -> Design:
+        from crypto_fpga.top import link_design
+
+        return link_design(spec, link)
+
+    if spec.architecture.is_external:
+        return build_model(design(), trace)
+    return _by_source((source_hash("protocol", "crypto_fpga"), spec.name, link), design, trace)
+
+
+def _by_source(key: object, design: Callable[[], Design], trace: bool = False) -> Path:
+    """Find a library by the Python that generates it, and only failing that by its Verilog."""
+
+    def build(folder: Path) -> None:
+        library = build_model(design(), trace)
+        try:
+            (folder / LIBRARY).hardlink_to(library)
+        except OSError:
+            shutil.copy(library, folder)
+
+    return cached("source", (key, trace, toolchain_key()), build) / LIBRARY

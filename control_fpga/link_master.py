@@ -1,0 +1,206 @@
+"""The control FPGA's end of the link, with the cycle counters."""
+
+from typing import Any
+
+from litex.gen import LiteXModule
+from litex.soc.interconnect.stream import Endpoint
+from migen import Array, Case, If, Mux, Record, Signal
+from migen.genlib.fifo import SyncFIFO
+
+from protocol.commands import (
+    ARGUMENT_BITS,
+    COUNTER_BITS,
+    COUNTERS,
+    START_FIELDS,
+    Opcode,
+    Status,
+)
+from protocol.link import LAYOUT, WORD_BITS
+
+# `START` or `FETCH` with its argument, or `LOAD` or `LOAD_LAST` with one word.
+STEP_LAYOUT = [("opcode", 3), ("data", WORD_BITS)]
+QUEUE_STEPS = 16
+
+IDLE, PREPARE, TRANSFER, CLOSE, DISCARD, PAD, REPORT = range(7)
+
+# The ticks of PREPARE. The pause at the end lets a core that registers `init` settle.
+RELEASE_RESET, RAISE_INIT, DROP_INIT, BEGIN = 0, 1, 2, 5
+
+
+class LinkMaster(LiteXModule):
+    """Run jobs on the link, and count their cycles.
+
+    steps           : in   From the decoder.
+    reply           : out  Fetched words, then the report. Always taken while `has_room`.
+    pins            :      The link.
+    clock_enable    : out  Give the crypto FPGA a rising edge in the middle of the cycle that
+                           comes `clock_lead` cycles after this one.
+    tick            : out  This is such a cycle.
+    trigger         : out  The core is busy.
+    idle            : out  No job is queued or under way.
+    watchdog_cycles : in   How long to wait for an `ack`.
+
+    Everything that the core can see or that is counted changes only at a tick. The clock stops
+    before the steps run out or the replies overflow, so no count depends on the pace of USB.
+    """
+
+    def __init__(self, clock_lead: int = 1, counter_bits: int = COUNTER_BITS):
+        self.steps = Endpoint(STEP_LAYOUT)
+        self.reply = Endpoint([("data", WORD_BITS)])
+        self.pins = Record(LAYOUT, name="link")
+        self.clock_enable = Signal()
+        self.tick = Signal()
+        self.trigger = Signal()
+        self.idle = Signal()
+        self.has_room = Signal()
+        self.watchdog_cycles = Signal(32)
+
+        # # #
+
+        self._state = Signal(max=REPORT + 1)
+        self._head = Record(STEP_LAYOUT)
+        self._pop = Signal()
+        self._supplied = Signal()
+        self._finishing = Signal()
+        self._add_queue_and_clock(clock_lead)
+        self._add_jobs(counter_bits)
+
+    def _add_queue_and_clock(self, clock_lead: int) -> None:
+        self.queue = queue = SyncFIFO(len(self._head), QUEUE_STEPS)
+        whole_jobs = Signal(max=QUEUE_STEPS + 1)
+        enters = queue.we & queue.writable & (self.steps.opcode == Opcode.FETCH)
+        leaves = queue.re & (self._head.opcode == Opcode.FETCH)
+        self.sync += If(enters & ~leaves, whole_jobs.eq(whole_jobs + 1)).Elif(
+            leaves & ~enters, whole_jobs.eq(whole_jobs - 1)
+        )
+        self.comb += [
+            queue.din.eq(self.steps.payload.raw_bits()),
+            queue.we.eq(self.steps.valid),
+            self.steps.ready.eq(queue.writable),
+            self._head.raw_bits().eq(queue.dout),
+            queue.re.eq(self.tick & self._pop),
+            # Each tick that is already promised may take a step.
+            self._supplied.eq((queue.level > clock_lead + 1) | (whole_jobs != 0)),
+            self.clock_enable.eq((self._supplied | self._finishing) & self.has_room),
+            self.idle.eq((self._state == IDLE) & ~queue.readable),
+        ]
+        promise = self.clock_enable
+        for _ in range(clock_lead):
+            later = Signal()
+            self.sync += later.eq(promise)
+            promise = later
+        self.comb += self.tick.eq(promise)
+
+    def _add_jobs(self, counter_bits: int) -> None:
+        pins, state, head, reply = self.pins, self._state, self._head, self.reply
+        job, started = Record(START_FIELDS), Record(START_FIELDS)
+        status = Signal(max=max(Status) + 1)
+        # One bit more than is reported, to see an overflow.
+        counters = {name: Signal(counter_bits + 1, name=f"count_{name}") for name in COUNTERS}
+        waited, position, left = Signal(32), Signal(4), Signal(ARGUMENT_BITS)
+        has_acked = Signal()
+
+        report: list[Any] = [status]
+        for counter in counters.values():
+            reported = Signal(COUNTER_BITS)
+            self.comb += reported.eq(counter[:counter_bits])
+            lows = reversed(range(0, COUNTER_BITS, WORD_BITS))
+            report += [reported[low : low + WORD_BITS] for low in lows]
+
+        too_soon = has_acked & (waited + 1 < job.cycles_per_word)
+        timeout = Mux(pins.load, Status.LOAD_TIMEOUT, Status.FETCH_TIMEOUT)
+        in_transfer = Mux(
+            pins.ack,
+            Mux(too_soon, Status.EARLY_ACK, Status.OK),
+            Mux(waited == self.watchdog_cycles, timeout, Status.OK),
+        )
+        fault = Signal.like(status)
+        begins = (state == PREPARE) & (position == BEGIN)
+        moves = Signal()
+        self.comb += [
+            started.raw_bits().eq(head.data),
+            fault.eq(
+                Mux(
+                    state == TRANSFER,
+                    Mux(counters["total"][-1], Status.COUNTER_OVERFLOW, in_transfer),
+                    Mux(pins.ack & (begins | (state == CLOSE)), Status.STRAY_ACK, Status.OK),
+                )
+            ),
+            moves.eq((state == TRANSFER) & pins.ack & (fault == Status.OK)),
+            self._pop.eq(
+                ((state == IDLE) & self._supplied)
+                | (begins & (fault == Status.OK))
+                | (moves & pins.load)
+                | (state == DISCARD)
+            ),
+            reply.valid.eq(self.tick & ((moves & pins.fetch) | (state >= PAD))),
+            reply.data.eq(
+                Mux(state == REPORT, Array(report)[position], Mux(state == PAD, 0, pins.odata))
+            ),
+        ]
+
+        def count(name: str, amount: Any) -> Any:
+            return counters[name].eq(counters[name] + amount)
+
+        is_fetch = head.opcode == Opcode.FETCH
+        note_fetch = If(is_fetch, self._finishing.eq(1), left.eq(head.data))
+        next_transfer = [
+            pins.load.eq(~is_fetch),
+            pins.fetch.eq(is_fetch),
+            pins.eom.eq(head.opcode == Opcode.LOAD_LAST),
+            pins.init.eq(job.query),
+            If(~is_fetch, pins.idata.eq(head.data)),
+            note_fetch,
+        ]
+        release = [wire.eq(0) for wire in (pins.load, pins.fetch, pins.eom, pins.init)]
+        states = {
+            IDLE: If(
+                self._supplied & (head.opcode == Opcode.START),
+                job.raw_bits().eq(started.raw_bits()),
+                pins.rst_n.eq(0),
+                pins.idata.eq(started.variant),
+                *(each.eq(0) for each in (status, position, waited, has_acked, *counters.values())),
+                state.eq(PREPARE),
+            ),
+            PREPARE: [
+                position.eq(position + 1),
+                If(position == RELEASE_RESET, pins.rst_n.eq(1)),
+                If(position == RAISE_INIT, pins.init.eq(~job.query)),
+                If(position == DROP_INIT, pins.init.eq(0)),
+                If(position == BEGIN, *next_transfer, state.eq(TRANSFER)),
+            ],
+            TRANSFER: [
+                count("total", 1),
+                count("core", pins.busy),
+                position.eq(0),
+                waited.eq(Mux(pins.ack, 0, waited + 1)),
+                If(pins.ack, has_acked.eq(1)),
+                If(pins.ack & pins.load, count("input", job.cycles_per_word), *next_transfer),
+                If(
+                    pins.ack & pins.fetch,
+                    count("output", job.cycles_per_word),
+                    left.eq(left - 1),
+                    If(left == 1, *release, state.eq(Mux(job.cycles_per_word > 1, CLOSE, REPORT))),
+                ),
+            ],
+            # The last word's handshake ends one cycle after its `ack`.
+            CLOSE: [count("total", 1), state.eq(REPORT)],
+            DISCARD: [note_fetch, If(is_fetch, state.eq(PAD))],
+            PAD: [left.eq(left - 1), If(left == 1, state.eq(REPORT))],
+            REPORT: [
+                position.eq(position + 1),
+                If(position == len(report) - 1, self._finishing.eq(0), state.eq(IDLE)),
+            ],
+        }
+        # A failed job still gives a reply of the size that the host expects.
+        give_up = [
+            *release,
+            status.eq(fault),
+            position.eq(0),
+            state.eq(Mux(state == CLOSE, REPORT, Mux(self._finishing, PAD, DISCARD))),
+        ]
+        self.sync += If(
+            self.tick,
+            self.trigger.eq(pins.busy & (state == TRANSFER)),
+            If(fault != Status.OK, *give_up).Else(Case(state, states)),
+        )

@@ -1,0 +1,90 @@
+"""The control SoC. One bitstream serves every core and every link mode."""
+
+import logging
+from typing import Any
+
+from litex.gen import LiteXModule
+from litex.soc.integration.soc_core import SoCMini
+from litex.soc.interconnect.csr import CSRStatus, CSRStorage
+from migen import Mux, ResetInserter
+
+from control_fpga.decoder import CommandDecoder
+from control_fpga.frames import FrameReceiver, FrameTransmitter
+from control_fpga.link_master import QUEUE_STEPS, LinkMaster
+from protocol.commands import (
+    BOARD_NAME_BYTES,
+    COUNTER_BITS,
+    DEFAULT_WATCHDOG_CYCLES,
+    VERSION,
+    Feature,
+)
+
+
+class Registers(LiteXModule):
+    """The CSRs, in the order of `protocol.commands.Register`."""
+
+    def __init__(self, board: str, clock_hz: int, features: Feature):
+        name = int.from_bytes(board.encode().ljust(BOARD_NAME_BYTES, b"\0"))
+        self.version = CSRStatus(32, VERSION, name="version")
+        self.clock_hz = CSRStatus(32, clock_hz, name="clock_hz")
+        self.features = CSRStatus(32, int(features), name="features")
+        self.board = CSRStatus(8 * BOARD_NAME_BYTES, name, name="board")
+        self.watchdog_cycles = CSRStorage(32, DEFAULT_WATCHDOG_CYCLES, name="watchdog_cycles")
+
+
+class ControlSoC(SoCMini):
+    """USB PHY, frame engine, decoder and link master, in the clock domain `sys`.
+
+    The board adds that domain and connects `master.pins`, `master.clock_enable` and
+    `master.trigger`. `phy` is any module with a `source` and a `sink` of bytes.
+    """
+
+    csr_map = {"registers": 0}
+
+    def __init__(
+        self,
+        platform: Any,
+        clock_hz: int,
+        phy: Any,
+        board: str,
+        features: Feature = Feature.BUSY_WIRE,
+        clock_lead: int = 1,
+        counter_bits: int = COUNTER_BITS,
+    ):
+        # LiteX sends all logging to the terminal, unless it finds a handler in place.
+        placeholder = logging.NullHandler()
+        logging.root.addHandler(placeholder)
+        super().__init__(platform, clock_hz, with_ctrl=False, bus_timeout=None)
+        logging.root.removeHandler(placeholder)
+        self.phy = phy
+        self.registers = Registers(board, clock_hz, features)
+        self.receiver = receiver = FrameReceiver()
+        self.decoder = decoder = ResetInserter()(CommandDecoder(self.mem_map["csr"]))
+        self.master = master = ResetInserter()(LinkMaster(clock_lead, counter_bits))
+        self.transmitter = transmitter = ResetInserter()(FrameTransmitter(QUEUE_STEPS))
+        self.bus.add_master("commands", decoder.bus)
+
+        # # #
+
+        self.sync += transmitter.greet.eq(receiver.restart)
+        self.comb += [
+            *(part.reset.eq(receiver.restart) for part in (decoder, master, transmitter)),
+            phy.source.connect(receiver.sink),
+            receiver.source.connect(decoder.sink),
+            decoder.steps.connect(master.steps),
+            transmitter.source.connect(phy.sink),
+            decoder.link_idle.eq(master.idle),
+            master.watchdog_cycles.eq(self.registers.watchdog_cycles.storage),
+            # The decoder replies only while the master is idle.
+            transmitter.sink.valid.eq(master.reply.valid | decoder.reply.valid),
+            transmitter.sink.data.eq(
+                Mux(decoder.reply.valid, decoder.reply.data, master.reply.data)
+            ),
+            master.has_room.eq(transmitter.has_room),
+            decoder.has_room.eq(transmitter.has_room),
+            transmitter.session.eq(receiver.session),
+            transmitter.faulty.eq(receiver.faulty),
+            transmitter.credit.eq(receiver.credit),
+            transmitter.receiving.eq(receiver.receiving),
+            transmitter.working.eq(receiver.source.valid | decoder.working | master.tick),
+        ]

@@ -1,0 +1,1 @@
+"""What stands between a core and the outside: the link, or FIFO ports."""

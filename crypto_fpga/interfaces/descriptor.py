@@ -1,0 +1,54 @@
+"""Answering the descriptor query (`protocol/descriptor.py`) in front of a core."""
+
+from migen import If, Instance, Module, Mux, Record, Signal
+
+from crypto_fpga.circuit import Circuit
+from crypto_fpga.verilog import Design, emit
+from crypto_fpga.word import Word
+from protocol.descriptor import DESCRIPTOR_BYTES, Descriptor
+from protocol.link import LAYOUT, WORD_BITS, WORD_BYTES
+
+ROM_MODULE = "descriptor_rom"
+_WORDS = DESCRIPTOR_BYTES // WORD_BYTES
+
+
+class DescriptorResponder(Module):
+    """Pass the link through to `inner` without delay, unless `init` and `fetch` are both high.
+
+    pins : The link. During a query the core sees neither wire, and a word leaves every other cycle.
+    """
+
+    def __init__(self, inner: Record):
+        self.pins = pins = Record(LAYOUT, name="pin")
+
+        # # #
+
+        query, answering, ack = Signal(), Signal(), Signal()
+        address, word = Signal(max=_WORDS), Signal(WORD_BITS)
+        # The descriptor holds the hash of this Verilog, so it cannot stand in the same file.
+        self.specials += Instance(ROM_MODULE, i_address=address, o_word=word)
+        self.sync += [
+            answering.eq(query),
+            ack.eq(query & ~ack),
+            If(~query, address.eq(0)).Elif(ack, address.eq(address + 1)),
+        ]
+        self.comb += [
+            query.eq(pins.init & pins.fetch),
+            inner.rst_n.eq(pins.rst_n),
+            inner.init.eq(pins.init & ~query),
+            inner.fetch.eq(pins.fetch & ~query),
+            inner.load.eq(pins.load),
+            inner.eom.eq(pins.eom),
+            inner.idata.eq(pins.idata),
+            pins.ack.eq(Mux(answering, ack, inner.ack)),
+            pins.odata.eq(Mux(answering, word, inner.odata)),
+            pins.busy.eq(inner.busy),
+        ]
+
+
+def descriptor_rom(descriptor: Descriptor) -> Design:
+    encoded = Word(int.from_bytes(descriptor.encode()), 8 * DESCRIPTOR_BYTES)
+    table = [int(each) for each in encoded.split(WORD_BITS)]
+    rom, address, word = Circuit(), Signal(max=_WORDS), Signal(WORD_BITS)
+    rom.drive(word, rom.read(address).lookup(table, WORD_BITS))
+    return emit(rom, ROM_MODULE, {"address": address}, {"word": word})

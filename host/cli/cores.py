@@ -1,0 +1,139 @@
+"""`checker list` and `checker hash`."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from crypto_fpga.algorithm import HashFunction
+from crypto_fpga.architecture import Architecture
+from crypto_fpga.catalog import algorithms, architectures, find_algorithm
+from host import Checker, InputError, Measurement, Message, Simulation
+from host.cli.options import (
+    CoreArgument,
+    JsonOption,
+    LinkOption,
+    PortOption,
+    SeedOption,
+    StallsOption,
+    TraceOption,
+)
+from host.cli.output import print_json, print_table, progress_bar
+
+
+def list_cores(
+    algorithm: Annotated[str | None, Argument(help="Describe this one's architectures.")] = None,
+    json: JsonOption = False,
+) -> None:
+    """List the algorithms and their architectures."""
+    chosen = [find_algorithm(algorithm)] if algorithm else list(algorithms().values())
+    entries = [_entry(each) for each in chosen]
+    note = "Cycles are as declared, without input and output; `checker latency` measures them."
+    if json:
+        print_json(entries)
+    elif algorithm:
+        headings = ["Architecture", "Cycles a block", "Final", "Messages", "Design"]
+        keys = ["name", "cycles_per_block", "final_cycles", "streams", "summary"]
+        rows = [[detail[key] for key in keys] for detail in entries[0]["details"]]
+        print_table(headings, rows, f"{chosen[0].name}: {chosen[0].version}", note)
+    else:
+        headings = ["Algorithm", "Block", "Digest", "Cycles a block", "Final", "Version"]
+        keys = ["algorithm", "block_bits", "digest_bits", "cycles_per_block", "final_cycles"]
+        rows = [[entry[key] for key in (*keys, "version")] for entry in entries]
+        print_table(headings, rows, note=f"{note}\n`checker list NAME` shows the architectures.")
+
+
+def hash_message(
+    core: CoreArgument,
+    file: Annotated[Path | None, Argument(help="The message; - for standard input.")] = None,
+    text: Annotated[str | None, Option(help="The message as text.")] = None,
+    hex_digits: Annotated[str | None, Option("--hex", help="The message in hex.")] = None,
+    bits: Annotated[int | None, Option(help="Use only this many bits of it.")] = None,
+    trace: TraceOption = None,
+    stalls: StallsOption = 0,
+    seed: SeedOption = 0,
+    port: PortOption = "sim",
+    link: LinkOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Hash one message, check the digest and show the cycles."""
+    message = _message(file, text, hex_digits, bits)
+    if file and trace and trace.exists() and file.exists() and trace.samefile(file):
+        raise InputError(f"The waveform would overwrite the message {file}. Name another file.")
+    simulation = Simulation(trace, stall_chance=stalls, seed=seed)
+    with (
+        progress_bar(core, max(message.bits // 8, 1)) as show,
+        Checker(core, port, link, simulation) as checker,
+    ):
+        sent = 0
+
+        def on_sent(size: int) -> None:
+            nonlocal sent
+            sent += size
+            show(sent)
+
+        measurement = checker.hash(message, on_sent=on_sent)
+    if json:
+        print_json(measurement.to_json())
+    else:
+        print(_describe(measurement))
+
+
+def _entry(algorithm: HashFunction) -> dict[str, Any]:
+    details = [_details(each) for each in architectures(algorithm)]
+    basic = details[0] if details else {}
+    return {
+        "algorithm": algorithm.name,
+        "family": algorithm.family,
+        "version": algorithm.version,
+        "block_bits": algorithm.block_bits,
+        "digest_bits": algorithm.digest_bits,
+        "cycles_per_block": basic.get("cycles_per_block"),
+        "final_cycles": basic.get("final_cycles"),
+        "architectures": [each["name"] for each in details],
+        "details": details,
+    }
+
+
+def _details(architecture: Architecture) -> dict[str, Any]:
+    cycles = architecture.cycles
+    return {
+        "name": architecture.name,
+        "summary": architecture.summary,
+        "cycles_per_block": cycles and cycles.per_block,
+        "final_cycles": cycles and cycles.final,
+        "streams": architecture.streams,
+    }
+
+
+def _message(
+    file: Path | None, text: str | None, hex_digits: str | None, bits: int | None
+) -> Message:
+    if [file, text, hex_digits].count(None) != 2:
+        raise InputError("Give the message in one way: as a FILE, with --text or with --hex.")
+    if text is not None:
+        return Message.of(os.fsencode(text), bits)
+    if hex_digits is not None:
+        return Message.from_hex(hex_digits, bits)
+    assert file is not None
+    if str(file) == "-":
+        return Message.from_stream(sys.stdin.buffer.read, bits)
+    return Message.from_file(file, bits)
+
+
+def _describe(measurement: Measurement) -> str:
+    setup, cycles = measurement.setup, measurement.cycles
+    core = f"{cycles.core} core"
+    if cycles.core is None:
+        core = f"core unknown (no busy wire; {cycles.not_moving_words} are not transfers)"
+    return "\n".join(
+        [
+            f"Digest   {measurement.digest.hex()} (agrees with the model)",
+            f"Message  {measurement.message_bits} bits, {measurement.padded_bits} padded",
+            f"Cycles   {cycles.total} total: {cycles.input} input, {core}, {cycles.output} output",
+            f"Core     {setup.core}, design {setup.design_hash}, {setup.link} link",
+            f"Source   {'simulated' if setup.source == 'simulated' else f'board {setup.board}'}",
+        ]
+    )

@@ -1,0 +1,25 @@
+"""The asynchronous FIFO timing of FTDI's chips, for the PHY and for the model that checks it."""
+
+from typing import NamedTuple
+
+
+class FifoTiming(NamedTuple):
+    """Datasheet limits in nanoseconds. Both chips take a byte on the write strobe's falling edge."""
+
+    read_low_ns: int
+    read_data_valid_ns: int
+    # From the end of a read, or the write strobe's fall, until RXF# or TXE# is sure to be high.
+    flag_delay_ns: int
+    # How long the flag then stays high at least.
+    flag_high_ns: int
+    write_idles_high: bool
+    write_high_ns: int
+    write_low_ns: int
+    write_setup_ns: int
+    write_hold_ns: int
+
+
+FT2232H = FifoTiming(30, 14, 14, 49, True, 0, 30, 5, 20)
+
+# The FT245B's figures. FTDI describes this FIFO as of that style; its own table was not at hand.
+FT2232D = FifoTiming(50, 50, 25, 80, False, 50, 50, 20, 0)
