@@ -12,6 +12,7 @@ COMMANDS = {
     "list": "cores:list_cores",
     "hash": "cores:hash_message",
     "verify": "verify:verify",
+    "synth": "synth:synth",
 }
 
 

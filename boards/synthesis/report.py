@@ -1,0 +1,19 @@
+"""Reading the tools' reports. One that is cut short or unknown is an error, never zeros."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from protocol.errors import ToolError
+
+
+@contextmanager
+def reading(report: Path) -> Iterator[None]:
+    """Turn whatever goes wrong while `report` is taken apart into an error that names it."""
+    try:
+        yield
+    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise ToolError(
+            f"Cannot read the report {report} ({type(error).__name__}: {error}). "
+            "It is cut short, or from a version of the tool that writes another format."
+        ) from error

@@ -1,0 +1,62 @@
+"""Running Yosys on a design, and counting the cells that it leaves."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from boards.synthesis.job import Limits
+from boards.synthesis.report import reading
+from boards.synthesis.step import run_step, yowasp
+from crypto_fpga.verilog import Design
+
+HEADERS = (".vh", ".svh")
+
+
+@dataclass(frozen=True)
+class Netlist:
+    """A mapped design. `area` is in the cell library's unit, if there is a library."""
+
+    folder: Path
+    cells: dict[str, int]
+    area: float | None
+
+    def count(self, weights: Mapping[str, int]) -> int:
+        """The cells whose types match the patterns of `weights`, each times its weight."""
+        return sum(
+            number * weight
+            for cell, number in self.cells.items()
+            for pattern, weight in weights.items()
+            if fnmatchcase(cell, pattern)
+        )
+
+
+def run_yosys(
+    design: Design,
+    commands: Sequence[str],
+    limits: Limits,
+    files: Mapping[str, str] | None = None,
+    stat_options: str = "",
+) -> Netlist:
+    """Read `design`, and run `commands`, which may use the further `files`."""
+    script = [_read_command(design), *commands, f"tee -q -o cells.json stat -json {stat_options}"]
+    inputs = {**design.files, **(files or {}), "script.ys": "\n".join(script) + "\n"}
+    folder = run_step(yowasp("yosys"), ["-s", "script.ys"], inputs, limits)
+    with reading(folder / "cells.json"):
+        statistics = json.loads((folder / "cells.json").read_text())["design"]
+        cells = {
+            cell: int(number)
+            for cell, number in statistics["num_cells_by_type"].items()
+            if cell != "$scopeinfo"
+        }
+        return Netlist(folder, cells, statistics.get("area"))
+
+
+def _read_command(design: Design) -> str:
+    sources = [name for name in design.files if not name.endswith(HEADERS)]
+    if any(name.endswith(".sv") for name in sources):
+        # Yosys's own reader knows only a part of SystemVerilog.
+        options = "-j 1 --single-unit --ignore-assertions --ignore-timing -D SYNTHESIS"
+        return f"read_slang {options} --top {design.top} {' '.join(sources)}"
+    return "read_verilog " + " ".join(f'"{name}"' for name in sources)

@@ -1,0 +1,137 @@
+"""`checker synth` and `checker export`."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from boards.synthesis.job import DEFAULT_CPU_LIMIT_S, SMALLEST, Settings, Status
+from host.cli.options import CoresArgument, JsonOption
+from host.cli.output import print_json, print_table, progress_bar
+from host.scopes import Scope
+from protocol.errors import ToolError
+from protocol.link import Link
+
+if TYPE_CHECKING:
+    from host.synthesis import Synthesis
+
+TARGET_HELP = (
+    "Routed: ecp5, ice40, nexus. Area only: xc5v, xc7, xc6s, xc3s, cyclonev. "
+    "Standard cells: asic180. Vendor tools: vivado, ise, quartus."
+)
+ScopeOption = Annotated[
+    Scope,
+    Option(case_sensitive=False, help="The core alone, behind FIFO ports, or with the link."),
+]
+ScopeLinkOption = Annotated[Link, Option(case_sensitive=False, help="For the scope link.")]
+
+
+def synth(
+    cores: CoresArgument,
+    target: Annotated[str, Option(help=TARGET_HELP)] = "ecp5",
+    scope: ScopeOption = Scope.FIFO,
+    link: ScopeLinkOption = Link.CLASSIC,
+    map_only: Annotated[bool, Option("--map-only", help="Area alone, which is quick.")] = False,
+    details: Annotated[
+        bool, Option("--details", help="Show cells, the critical path and the job's folder.")
+    ] = False,
+    effort: Annotated[int, Option(metavar="RUNS", help="Search for better settings.")] = 1,
+    device: Annotated[str | None, Option(help=f"A part, or `{SMALLEST}` that fits.")] = None,
+    clock: Annotated[float | None, Option(metavar="MHZ", help="The clock to aim for.")] = None,
+    strategy: Annotated[str | None, Option(help="A named set of tool options.")] = None,
+    seed: Annotated[int | None, Option(help="The placer's seed.")] = None,
+    liberty: Annotated[Path | None, Option(metavar="FILE", help="Your cell library.")] = None,
+    time_limit: Annotated[
+        float, Option(metavar="SECONDS", help="Processor time for each run of a tool.")
+    ] = DEFAULT_CPU_LIMIT_S,
+    jobs: Annotated[int | None, Option(help="Tools at once; by default one a processor.")] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask cluster.")] = None,
+    json: JsonOption = False,
+) -> None:
+    """Verify cores, then find their area, Fmax and throughput."""
+    from host.synthesis import Request, synthesise
+
+    settings = Settings(device, clock, strategy, seed)
+    request = Request(target, scope, link, settings, effort, map_only, liberty)
+    with progress_bar(f"Synthesising for {target}", len(cores)) as show:
+        results = synthesise(
+            cores,
+            request,
+            jobs=jobs,
+            scheduler=scheduler,
+            cpu_limit_s=time_limit,
+            on_progress=lambda progress: show(progress.done),
+        )
+    if json:
+        print_json([result.to_json() for result in results])
+    else:
+        _print_ranking(results)
+        for result in results:
+            if len(result.runs) > 1:
+                _print_search(result)
+            if details:
+                _print_details(result)
+    unfinished = [result for result in results if result.status is not Status.OK]
+    for result in unfinished:
+        print(f"{result.core}: {result.status}. {result.reason}", file=sys.stderr)
+    # A core that is too large or too slow to route is a finding. A broken flow is a failure.
+    if any(result.status in (Status.TOOL_MISSING, Status.FAILED) for result in unfinished):
+        sys.exit(ToolError.exit_status)
+
+
+def _print_ranking(results: list[Synthesis]) -> None:
+    first = results[0]
+    unit, scale = ("kGE", 1000) if first.area_unit == "GE" else ("LUT", 1)
+    headings = [
+        *("Core", f"{first.area_unit}s", "FFs", "BRAMs", "DSPs", "MHz", "Messages"),
+        *("Cycles a block", "Mbit/s", "With one", f"Mbit/s per {unit}", "Device", "Status"),
+    ]
+    rows = [
+        [
+            *(each.core, _number(each.area, ".0f"), each.ffs, each.brams, each.dsps),
+            *(_number(each.fmax_mhz, ".1f"), each.streams, f"{each.cycles_per_block:g}"),
+            *(_number(each.throughput_mbps, ".0f"), _number(each.single_throughput_mbps, ".0f")),
+            _number(each.throughput_per_area and each.throughput_per_area * scale, "#.4g"),
+            *(each.settings.device, each.status),
+        ]
+        for each in sorted(results, key=lambda each: -(each.throughput_per_area or 0))
+    ]
+    scope = f"{first.scope} ({first.link})" if first.link else first.scope
+    title = f"{first.library or first.target}, {first.method}, scope {scope}"
+    note = "Cycles are measured in simulation. Mbit/s is for long messages, all in flight or one."
+    print_table(headings, rows, title, note)
+
+
+def _print_search(result: Synthesis) -> None:
+    rows = [
+        [_options(run.settings), _number(run.area, ".0f"), _number(run.fmax_mhz, ".1f"), run.status]
+        for run in result.runs
+    ]
+    note = (
+        f"Best for its area {result.fmax_mhz} MHz, median {result.median_fmax_mhz} MHz. "
+        f"To repeat the best: {_options(result.settings)}"
+    )
+    print()
+    print_table(["Settings", f"{result.area_unit}s", "MHz", "Status"], rows, result.core, note)
+
+
+def _print_details(result: Synthesis) -> None:
+    cells = ", ".join(f"{number} {cell}" for cell, number in result.cells.items())
+    tools = ", ".join(f"{tool} {version}" for tool, version in result.tools.items())
+    print(f"\n{result.core}, design {result.design_hash}")
+    print(f"Cells   {cells or '-'}\nTools   {tools or '-'}\nFolder  {result.folder or '-'}")
+    if result.critical_path:
+        rows = [[f"{arrival_ns:.2f}", point] for arrival_ns, point in result.critical_path]
+        print_table(["ns", "Critical path"], rows)
+
+
+def _options(settings: Settings) -> str:
+    given = {name.split("_")[0]: value for name, value in vars(settings).items()}
+    return " ".join(f"--{name} {value}" for name, value in given.items() if value is not None)
+
+
+def _number(value: float | None, form: str) -> str | None:
+    return None if value is None else format(value, form)

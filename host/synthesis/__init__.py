@@ -1,0 +1,8 @@
+"""Area, Fmax and throughput of cores: `from host.synthesis import Request, synthesise`."""
+
+from boards.synthesis.job import CancelledError, Settings, Status
+from host.synthesis.request import Request
+from host.synthesis.result import Synthesis
+from host.synthesis.sweep import Progress, synthesise
+
+__all__ = ["CancelledError", "Progress", "Request", "Settings", "Status", "Synthesis", "synthesise"]

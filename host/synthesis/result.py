@@ -1,0 +1,92 @@
+"""One core's figures on one target, and where they came from."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, fields
+from statistics import median
+from typing import Any, Self
+
+from boards.synthesis.job import Outcome, Settings, Status
+
+
+@dataclass(frozen=True)
+class Run:
+    """One point of a search."""
+
+    settings: Settings
+    status: Status
+    area: float | None
+    fmax_mhz: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Synthesis(Outcome):
+    """The best outcome of a request, with the cycles that were measured in the same scope.
+
+    method           : How far the flow went: `mapped`, `routed`, `pre-layout` or `vendor`.
+    link             : `None` outside the scope `link`.
+    library          : The name and hash of the user's Liberty file, if there was one.
+    design_hash      : Of the Verilog that was both simulated and synthesised.
+    streams          : Messages in flight.
+    cycles_per_block : Averaged over all of them. `single_cycles_per_block` is for one.
+    runs             : Every run of the search, in order.
+    """
+
+    core: str
+    target: str
+    method: str
+    area_unit: str
+    scope: str
+    link: str | None
+    library: str | None = None
+    design_hash: str
+    streams: int
+    block_bits: int
+    cycles_per_block: float
+    single_cycles_per_block: float
+    runs: Sequence[Run] = field(default_factory=list)
+
+    @property
+    def algorithm(self) -> str:
+        return self.core.partition(":")[0]
+
+    @property
+    def throughput_mbps(self) -> float | None:
+        """For long messages, through the scope's interface."""
+        return self._mbps(self.cycles_per_block)
+
+    @property
+    def single_throughput_mbps(self) -> float | None:
+        return self._mbps(self.single_cycles_per_block)
+
+    @property
+    def throughput_per_area(self) -> float | None:
+        """Mbit/s for each LUT or gate equivalent. It compares cores on one target only."""
+        return self.throughput_mbps / self.area if self.throughput_mbps and self.area else None
+
+    @property
+    def median_fmax_mhz(self) -> float | None:
+        """Of the runs that reached an Fmax."""
+        reached = [run.fmax_mhz for run in self.runs if run.fmax_mhz is not None]
+        return round(median(reached), 2) if reached else self.fmax_mhz
+
+    def to_json(self) -> dict[str, Any]:
+        derived = (
+            *("algorithm", "throughput_mbps", "single_throughput_mbps"),
+            *("throughput_per_area", "median_fmax_mhz"),
+        )
+        first = {"core": self.core, "target": self.target}
+        return first | asdict(self) | {name: getattr(self, name) for name in derived}
+
+    @classmethod
+    def from_json(cls, entry: Mapping[str, Any]) -> Self:
+        values = {each.name: entry[each.name] for each in fields(cls) if each.name in entry}
+        values["critical_path"] = [tuple(point) for point in entry.get("critical_path", [])]
+        values["runs"] = [Run(**_typed(run)) for run in entry.get("runs", [])]
+        return cls(**_typed(values))
+
+    def _mbps(self, cycles_per_block: float) -> float | None:
+        return self.fmax_mhz and self.block_bits * self.fmax_mhz / cycles_per_block
+
+
+def _typed(entry: Mapping[str, Any]) -> dict[str, Any]:
+    return {**entry, "settings": Settings(**entry["settings"]), "status": Status(entry["status"])}

@@ -1,0 +1,119 @@
+"""Verifying, measuring and synthesising cores."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from boards.synthesis.job import DEFAULT_CPU_LIMIT_S, Flag, Job, Outcome, Settings
+from boards.synthesis.runner import Runner, open_runner
+from boards.synthesis.search import best, search
+from boards.synthesis.targets import find_target
+from crypto_fpga.catalog import CoreSpec, find_core
+from host.scopes import BlockSpeed, Scope, measure_scope
+from host.synthesis.designs import cached_design
+from host.synthesis.request import Request
+from host.synthesis.result import Run, Synthesis
+from protocol.errors import InputError
+
+DESIGN_HASH_DIGITS = 16
+
+
+@dataclass(frozen=True)
+class Progress:
+    """`done` of `total` cores are finished. `result` is the one that has just been."""
+
+    done: int
+    total: int
+    message: str
+    result: Synthesis | None = None
+
+
+def synthesise(
+    cores: Sequence[str | Path | CoreSpec],
+    request: Request,
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    cpu_limit_s: float = DEFAULT_CPU_LIMIT_S,
+    on_progress: Callable[[Progress], object] = lambda progress: None,
+    cancel: Flag | None = None,
+) -> list[Synthesis]:
+    """A result for each core, in order. A core that gives a wrong digest is an error.
+
+    jobs        : Tools to run at once on this machine; by default one for each processor.
+    scheduler   : The address of a Dask cluster, to run them there instead.
+    cpu_limit_s : Processor time for each run of a tool.
+    on_progress : Called in the calling thread.
+    cancel      : An event that another thread may set. The tools then stop, and `CancelledError`
+                  is raised.
+    """
+    if not 0 < cpu_limit_s < float("inf") or (jobs is not None and jobs < 1):
+        raise InputError("The time limit and the number of jobs must be above zero.")
+    specs = [core if isinstance(core, CoreSpec) else find_core(str(core)) for core in cores]
+    liberty = request.read_liberty()
+    futures: list[Future[Synthesis]] = []
+    reported: set[Future[Synthesis]] = set()
+
+    def report(future: Future[Synthesis]) -> None:
+        if future not in reported:
+            reported.add(future)
+            result = future.result()
+            message = f"{result.core}: {result.status}"
+            on_progress(Progress(len(reported), len(specs), message, result))
+
+    # One thread steers each core's search. The runner closes first, which ends them all.
+    with (
+        ThreadPoolExecutor(len(specs) or 1) as searches,
+        open_runner(jobs, scheduler, cpu_limit_s, cancel) as runner,
+    ):
+        for spec in specs:
+            runner.caller.check_cancelled()
+            on_progress(Progress(len(reported), len(specs), f"Verifying {spec.name}"))
+            # Migen is not safe in threads, so designs are made here, while earlier ones are routed.
+            design = cached_design(spec, request.scope, request.link)
+            speed = measure_scope(spec, request.scope, request.link, design)
+            job = Job(
+                design,
+                block_ram=spec.architecture.uses_block_ram,
+                dsp=spec.architecture.uses_dsp,
+                map_only=request.map_only,
+                liberty=liberty,
+            )
+            futures.append(searches.submit(_search, runner, spec, request, job, speed))
+            for future in filter(Future.done, futures):
+                report(future)
+        on_progress(Progress(len(reported), len(specs), f"Synthesising for {request.target}"))
+        for future in as_completed(futures):
+            report(future)
+    return [future.result() for future in futures]
+
+
+def _search(
+    runner: Runner, spec: CoreSpec, request: Request, job: Job, speed: BlockSpeed
+) -> Synthesis:
+    target = find_target(request.target)
+
+    def run(choices: Sequence[Settings]) -> list[Outcome]:
+        return runner.run(target, [replace(job, settings=settings) for settings in choices])
+
+    outcomes = search(target, request.settings, request.effort, run)
+    library = None
+    if request.liberty and job.liberty:
+        digest = hashlib.sha256(job.liberty.encode()).hexdigest()
+        library = f"{Path(request.liberty).name} {digest[:DESIGN_HASH_DIGITS]}"
+    return Synthesis(
+        core=spec.name,
+        target=target.name,
+        method="mapped" if request.map_only else target.method,
+        area_unit=target.area_unit,
+        scope=request.scope.value,
+        link=request.link.value if request.scope is Scope.LINK else None,
+        library=library,
+        design_hash=job.design.content_hash[:DESIGN_HASH_DIGITS],
+        block_bits=spec.algorithm.block_bits,
+        runs=[Run(each.settings, each.status, each.area, each.fmax_mhz) for each in outcomes],
+        **vars(speed),
+        **vars(best(outcomes)),
+    )
