@@ -1,12 +1,12 @@
 """JH: the finalist with 42 rounds, and the round-two candidate with 35.5."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from crypto_fpga.algorithm import Algorithm, Context, Phase, State, scratch
 from crypto_fpga.algorithms.jh import permutation as e8
 from crypto_fpga.algorithms.jh.permutation import CONSTANT_BITS, MOST_ROUNDS, PLANE_BITS
-from crypto_fpga.architecture import Architecture, iterative
+from crypto_fpga.architecture import Architecture
 from crypto_fpga.padding import append_one, fill
 from crypto_fpga.word import Word, cat, mux
 
@@ -35,13 +35,17 @@ class Jh(Algorithm):
             marked = fill(marked, self.block_bits)
         return fill(marked, self.block_bits, length_bits.to_bytes(16))
 
-    @cached_property
-    def iv(self) -> list[Word]:
-        """H(0): the digest size, compressed with a block of zeros."""
-        h = (Word(self.digest_bits, 8 * PLANE_BITS) << (8 * PLANE_BITS - 16)).split(PLANE_BITS)
-        for index in (Word(number, 6) for number in range(self.rounds)):
+    def derive_iv(self, rounds: int) -> list[Word]:
+        """The first `rounds` rounds of compressing the digest size with a block of zeros."""
+        h = cat(Word(self.digest_bits, 16), Word(0, 8 * PLANE_BITS - 16)).split(PLANE_BITS)
+        for index in (Word(number, 6) for number in range(rounds)):
             h = self.transform(h, self.round_constant(index), index)
         return h
+
+    @cached_property
+    def iv(self) -> list[Word]:
+        """H(0)."""
+        return self.derive_iv(self.rounds)
 
     def initial(self) -> State:
         return {"h": self.iv, "m": scratch(4, PLANE_BITS)}
@@ -53,11 +57,16 @@ class Jh(Algorithm):
         return cat(*state["h"])[: self.digest_bits]
 
     def architectures(self) -> Sequence[Architecture]:
-        if self.round_two:
-            return ()
-        sizes = [Jh(bits) for bits in DIGEST_SIZES]
-        summary = "One round a cycle; 224, 256, 384 or 512 bits, chosen at run time"
-        return [iterative("any-size", summary, self, variants=sizes)]
+        from crypto_fpga.algorithms.jh.architectures import architectures
+
+        return architectures(self)
+
+    def refusals(self) -> Mapping[str, str]:
+        return {
+            "fold-h2": "a round of JH is one S-box layer and one linear layer, "
+            "so it has no two like halves to run in turn. fold-v2 halves its width instead",
+            "dsp": "JH has no additions or multiplications for a DSP block to do",
+        }
 
     def round_constant(self, index: Word) -> Word:
         return index.lookup(e8.round_constants()[: self.rounds], CONSTANT_BITS)

@@ -82,6 +82,10 @@ def _exchanges(width: int) -> list[tuple[int, int]]:
     return [(d, sum(1 << bit for bit in range(width) if bit // d % 4 == 1)) for d in distances]
 
 
+def whole_round(planes: Sequence[Word], constant: Word) -> list[Word]:
+    return permute(mix(substitute(planes, constant)))
+
+
 def constant_planes(constant: int) -> list[Word]:
     """A constant, as the specification writes it, as the planes of its 64 elements."""
     bits = Word(constant, CONSTANT_BITS).split(1)
@@ -90,7 +94,7 @@ def constant_planes(constant: int) -> list[Word]:
 
 def next_constant(planes: Sequence[Word]) -> list[Word]:
     """R6 with S0 throughout."""
-    return permute(mix(substitute(planes, Word(0, 2 * planes[0].width))))
+    return whole_round(planes, Word(0, 2 * planes[0].width))
 
 
 def selectors(planes: Sequence[Word]) -> Word:
@@ -113,3 +117,9 @@ def constant_sequence() -> tuple[list[Word], ...]:
 def round_constants() -> tuple[int, ...]:
     """C0 to C41, for `substitute`."""
     return tuple(int(selectors(planes)) for planes in constant_sequence())
+
+
+def in_parts(constant: Word, parts: int) -> list[int]:
+    """A constant for `substitute`, for a core that works on one part of each plane at a time."""
+    even, odd = (half.split(PLANE_BITS // parts) for half in constant.split(PLANE_BITS))
+    return [int(cat(*pair)) for pair in zip(even, odd)]

@@ -7,11 +7,14 @@ bit by bit, so a folded core may pass a few slices of each lane.
 from collections.abc import Sequence
 from functools import cache
 
-from crypto_fpga.word import Word, xor
+from crypto_fpga.word import Word, cat, xor
 
 LANE_BITS = 64
 LANES = 25
 ROUNDS = 24
+# The bits of a round constant that can be set, and rc(0) to rc(7).
+CONSTANT_BITS = 7
+FIRST_WINDOW = Word(1, 8)
 
 
 @cache
@@ -25,14 +28,26 @@ def rho_offsets() -> tuple[int, ...]:
     return tuple(offsets)
 
 
+def next_window(window: Word) -> Word:
+    """Move a window of eight bits of rc(t), the earliest lowest, on by one round (3.2.5)."""
+    bits = [window[i] for i in range(window.width)]
+    for t in range(CONSTANT_BITS):
+        bits.append(xor(bits[t], bits[t + 4], bits[t + 5], bits[t + 6]))
+    return cat(*reversed(bits[CONSTANT_BITS:]))
+
+
+def spread(window: Word) -> Word:
+    """A round's constant: bit j of its window goes to bit 2^j - 1."""
+    places = {2**j - 1: window[j] for j in range(CONSTANT_BITS)}
+    return cat(*(places.get(z, Word(0, 1)) for z in reversed(range(LANE_BITS))))
+
+
 @cache
 def round_constants() -> tuple[int, ...]:
-    """Seven bits of an LFSR for each round (3.2.5)."""
-    values, lfsr = [0] * ROUNDS, 1
-    for number in range(ROUNDS):
-        for j in range(7):
-            values[number] |= (lfsr & 1) << (2**j - 1)
-            lfsr = lfsr << 1 ^ (0x171 if lfsr & 0x80 else 0)
+    values, window = [], FIRST_WINDOW
+    for _ in range(ROUNDS):
+        values.append(int(spread(window)))
+        window = next_window(window)
     return tuple(values)
 
 

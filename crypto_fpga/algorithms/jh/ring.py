@@ -1,0 +1,83 @@
+"""JH in three levels of four-input LUTs, for one message or pipelined over two or three."""
+
+from collections.abc import Sequence
+
+from crypto_fpga.algorithms.jh import lut_round
+from crypto_fpga.algorithms.jh import permutation as e8
+from crypto_fpga.algorithms.jh.jh import Jh
+from crypto_fpga.algorithms.jh.permutation import CONSTANT_BITS, PLANE_BITS
+from crypto_fpga.architectures.turns import Turns, gate, kept, offer_digest
+from crypto_fpga.core import Core
+from crypto_fpga.word import Word
+
+PORT_BITS = 64
+
+
+class JhRing(Core):
+    """A round is 2,944 LUTs (`lut_round.py`), and its constant 512 more.
+
+    The state is held after the S-boxes. L's LUTs add a register that is zero except at a turn,
+    when it has the next block in its first half and the finished one in its second. So neither
+    costs logic or a cycle. A message starts from the last S-box layer of its IV's derivation.
+
+    With `streams` messages there are as many registers in the round, and each message takes
+    42 * `streams` cycles a block.
+    """
+
+    def __init__(self, algorithm: Jh, streams: int):
+        super().__init__(algorithm.block_bits if streams == 1 else PORT_BITS, PORT_BITS, streams)
+
+        # # #
+
+        self.streams = streams
+        # Each turn comes one step late, which brings the next slot to L.
+        gaps = [algorithm.rounds + 1] * (streams - 1) + [algorithm.rounds + 1 - streams]
+        turns = Turns(self, algorithm.block_bits, gaps, drain=2 + (streams > 1))
+        self.plan = plan = turns.plan
+        self.step = self.delay(plan.step, "step")
+
+        last = Word(e8.round_constants()[-1], CONSTANT_BITS)
+        before_iv = algorithm.derive_iv(algorithm.rounds - 1)
+        starts = lut_round.second_level(lut_round.first_level(before_iv, last))
+        sums = [self.register(PLANE_BITS, f"sum{i}", int(w)) for i, w in enumerate(starts)]
+
+        finished = turns.block
+        for _ in range(streams):
+            finished = self.delay(finished, "m", plan.turn)
+        addends = [
+            *gate(self, turns.block, plan.loading, "addend").split(PLANE_BITS),
+            *gate(self, finished, plan.continuing, "addend").split(PLANE_BITS),
+        ]
+        h = [old ^ new for old, new in zip(e8.permute(lut_round.mix(sums)), addends)]
+        h = self._cut(h, "h", from_streams=2)
+
+        levels = lut_round.first_level(h, e8.selectors(self._constant()))
+        levels = [dict(zip(s, self._cut([*s.values()], "helper", from_streams=3))) for s in levels]
+        for register, word, start in zip(sums, lut_round.second_level(levels), starts):
+            self.update(register, word, self.step, restart=(plan.fresh, start))
+
+        for lane, ending in zip(self.lanes, turns.ending):
+            offer_digest(self, lane, algorithm.digest({"h": h}), capture=ending[-2])
+
+    def _cut(self, words: Sequence[Word], name: str, from_streams: int) -> list[Word]:
+        """The end of a LUT level: a register if there are that many messages."""
+        if self.streams < from_streams:
+            return kept(self, words)
+        return [self.delay(word, name, self.step) for word in words]
+
+    def _constant(self) -> list[Word]:
+        """The planes of the constant for the slot that enters the S-boxes."""
+        first = e8.constant_sequence()[0]
+        planes = [self.register(plane.width, "c", int(plane)) for plane in first]
+        # With a zero constant the helpers are not worth a LUT, so synthesis may merge them.
+        zero = Word(0, 2 * planes[0].width)
+        sums = self._cut(lut_round.second_level(lut_round.first_level(planes, zero)), "c_sum", 2)
+        following = e8.permute(lut_round.mix(sums))
+        if self.streams > 2:
+            following = self._cut(following, "c_next", 3)
+        turn = self.plan.turn if self.streams == 1 else self.delay(self.plan.turn, "turn")
+        # A lone message's ring stops only before a turn, and that restarts the constant anyway.
+        enable = None if self.streams == 1 else self.step
+        for plane, word, start in zip(planes, following, first):
+            self.update(plane, word, enable, restart=(turn, start))
+        return planes

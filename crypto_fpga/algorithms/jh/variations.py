@@ -1,0 +1,56 @@
+"""Other descriptions of JH, each of which gives another iterative core."""
+
+from collections.abc import Sequence
+
+from crypto_fpga.algorithm import Context, Phase, State
+from crypto_fpga.algorithms.jh import permutation as e8
+from crypto_fpga.algorithms.jh.jh import Jh
+from crypto_fpga.algorithms.jh.permutation import CONSTANT_BITS, PLANE_BITS
+from crypto_fpga.word import Word, cat, constants, mux
+
+
+class OnTheFlyJh(Jh):
+    """The register `c` holds the round's constant, and 64 more S-boxes compute the next."""
+
+    def initial(self) -> State:
+        return super().initial() | {"c": e8.constant_sequence()[0]}
+
+    def round(self, state: State, at: Context) -> State:
+        h = self.transform(state["h"], e8.selectors(state["c"]), at.index)
+        return {"h": h, "c": e8.next_constant(state["c"])}
+
+    def feed_forward(self, state: State, at: Context) -> State:
+        return super().feed_forward(state, at) | {"c": e8.constant_sequence()[0]}
+
+
+class BlockRamJh(Jh):
+    """The table is read a round early into `c`, which becomes the RAM's output register.
+
+    That register can only be reset to zero, so the table holds each constant's difference from C0.
+    """
+
+    def initial(self) -> State:
+        return super().initial() | {"c": [Word(0, CONSTANT_BITS)]}
+
+    def round(self, state: State, at: Context) -> State:
+        first, *later = e8.round_constants()
+        following = at.index.lookup([*(each ^ first for each in later), 0], CONSTANT_BITS)
+        return {"h": self.transform(state["h"], state["c"][0] ^ first, at.index), "c": [following]}
+
+
+class FoldedJh(Jh):
+    """Half a round a cycle: S and L work on the top half of each plane, and the halves swap.
+
+    Every second cycle adds the permutation.
+    """
+
+    def block_phases(self) -> Sequence[Phase]:
+        return [Phase(self.round, 2 * self.rounds, before=self.absorb, after=self.feed_forward)]
+
+    def round(self, state: State, at: Context) -> State:
+        half = PLANE_BITS // 2
+        whole = constants(e8.round_constants(), CONSTANT_BITS)
+        selectors = at.index.lookup([p for c in whole for p in e8.in_parts(c, 2)], PLANE_BITS)
+        done = e8.mix(e8.substitute([plane[half:] for plane in state["h"]], selectors))
+        h = [cat(plane[:half], new) for plane, new in zip(state["h"], done)]
+        return {"h": [mux(at.index[0], *pair) for pair in zip(e8.permute(h), h)]}

@@ -1,0 +1,26 @@
+"""The family's own cores. Nothing here imports Migen."""
+
+from crypto_fpga.algorithm import Algorithm
+from crypto_fpga.algorithms.keccak.permutation import LANE_BITS, ROUNDS
+from crypto_fpga.architecture import Architecture, CycleFormula, deferred, iterative
+
+PACKAGE = "crypto_fpga.algorithms.keccak"
+
+
+def architectures(algorithm: Algorithm) -> list[Architecture]:
+    if algorithm.name == "keccak256-r2":
+        return [iterative("tillich", "one round a cycle, absorbing in the first", algorithm)]
+    if algorithm.name not in ("keccak256", "sha3-256"):
+        return []
+    return [
+        ring("best", "one round a cycle in three LUT levels, absorbing in χ", algorithm, 1),
+        ring("best-multi", "two messages in a round of two stages, one input buffer", algorithm, 2),
+    ]
+
+
+def ring(name: str, summary: str, algorithm: Algorithm, streams: int) -> Architecture:
+    # A shared buffer is filled a lane a cycle, and adds a register to the control path.
+    lead = 1 if streams == 1 else algorithm.block_bits // LANE_BITS + 2
+    cycles = CycleFormula(ROUNDS * streams + lead, final=3, overlap=lead)
+    build = deferred(f"{PACKAGE}.ring:KeccakRing", algorithm, streams)
+    return Architecture(name, summary, build, cycles, streams)

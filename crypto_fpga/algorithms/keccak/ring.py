@@ -1,0 +1,77 @@
+"""Keccak in three levels of four-input LUTs, for one message or pipelined over several."""
+
+from crypto_fpga.algorithms.keccak import permutation as f
+from crypto_fpga.algorithms.keccak.keccak import Keccak
+from crypto_fpga.algorithms.keccak.permutation import LANE_BITS, LANES, ROUNDS
+from crypto_fpga.architectures.turns import Turns, gate, kept, offer_digest
+from crypto_fpga.core import Core
+from crypto_fpga.word import Word, cat, unpack, xor
+
+PORT_BITS = 64
+
+
+class KeccakRing(Core):
+    """A round is 640 LUTs of column sums, 1,600 of θ and 1,600 of χ.
+
+    χ's LUT has a fourth input for a register that holds ι's constant and, in a block's last
+    round, the next block. So absorbing costs neither logic nor a cycle. A message's first block
+    enters through a round on the zero state, which is zero.
+
+    With `streams` messages there are as many registers in the round, and each message takes
+    24 * `streams` cycles a block.
+    """
+
+    def __init__(self, algorithm: Keccak, streams: int):
+        super().__init__(algorithm.block_bits if streams == 1 else PORT_BITS, PORT_BITS, streams)
+
+        # # #
+
+        # Each turn comes one step late, which brings the next slot to χ.
+        gaps = [ROUNDS + 1] * (streams - 1) + [ROUNDS + 1 - streams]
+        turns = Turns(self, algorithm.block_bits, gaps, drain=3)
+        plan = turns.plan
+        step = self.delay(plan.step, "step")
+        zero = (plan.fresh, Word(0, LANE_BITS))
+
+        def cut(words: list[Word], name: str, clears: bool = False) -> list[Word]:
+            registers = [self.register(LANE_BITS, f"{name}{i}") for i in range(len(words))]
+            for register, word in zip(registers, words):
+                self.update(register, word, step, zero if clears else None)
+            return registers
+
+        a = [self.register(LANE_BITS, f"a{i}") for i in range(LANES)]
+        # θ adds ten bits to each: two sums of four, and the sum of the two bits left over.
+        fours = [xor(*a[x:20:5]) for x in range(5)]
+        sums = kept(self, [*fours, *f.theta_effect(a[20:])])
+        lanes = a
+        if streams > 2:
+            lanes, sums = cut(lanes, "lane"), cut(sums, "sum")
+        b = f.add_to_columns(f.add_to_columns(lanes, sums[5:]), f.theta_effect(sums[:5]))
+        b = cut(b, "b", clears=True) if streams > 1 else kept(self, b)
+
+        result = f.chi(f.pi(f.rho(b)))
+        added = self._addends(turns, streams)
+        result[: len(added)] = [old ^ new for old, new in zip(result, added)]
+        for register, word in zip(a, result):
+            self.update(register, word, step, zero if streams == 1 else None)
+
+        for lane, ending in zip(self.lanes, turns.ending):
+            offer_digest(self, lane, algorithm.digest({"a": a}), capture=ending[1])
+
+    def _addends(self, turns: Turns, streams: int) -> list[Word]:
+        """Registers with what χ adds to the first lanes."""
+        plan = turns.plan
+        windows = [self.register(f.FIRST_WINDOW.width, "window") for _ in range(streams)]
+        self.update(windows[0], f.next_window(windows[-1]), plan.step, (plan.turn, f.FIRST_WINDOW))
+        for earlier, later in zip(windows, windows[1:]):
+            self.update(later, earlier, plan.step)
+        constant = f.spread(windows[-1].when(~plan.fresh))
+
+        first, *others = unpack(turns.block, LANE_BITS, "little")
+        bits = [
+            gate(self, bit, plan.loading, "addend")
+            if iota.value == 0
+            else self.delay(bit.when(plan.loading) ^ iota, "addend")
+            for bit, iota in zip(first.split(1), constant.split(1))
+        ]
+        return [cat(*bits), *(gate(self, lane, plan.loading, "addend") for lane in others)]
