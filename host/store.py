@@ -1,0 +1,186 @@
+"""The result store: one SQLite file to which runs only ever add.
+
+Every addition is its own transaction on its own connection, so a killed run keeps what it had
+added, and any number of threads and processes may write at once.
+"""
+
+import json
+import os
+import platform
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from platformdirs import user_data_path
+
+from protocol.errors import InputError
+
+Json = dict[str, Any]
+
+SCHEMA_VERSION = 1
+# Tells our files from other programs' databases: "SHCK".
+APPLICATION_ID = 0x5348434B
+LOCK_TIMEOUT_S = 60
+
+_SCHEMA = (
+    """CREATE TABLE runs (
+        id INTEGER PRIMARY KEY, started TEXT NOT NULL, command TEXT NOT NULL, tools TEXT NOT NULL
+    )""",
+    """CREATE TABLE results (
+        id INTEGER PRIMARY KEY, run INTEGER NOT NULL REFERENCES runs,
+        kind TEXT NOT NULL, request TEXT NOT NULL, result TEXT NOT NULL
+    )""",
+    "CREATE INDEX results_by_kind ON results (kind)",
+    "CREATE INDEX results_by_run ON results (run)",
+    f"PRAGMA application_id = {APPLICATION_ID}",
+    f"PRAGMA user_version = {SCHEMA_VERSION}",
+)
+
+
+class Kind(StrEnum):
+    LATENCY = "latency"
+    THROUGHPUT = "throughput"
+    SYNTHESIS = "synthesis"
+    # A wrong digest. It withdraws what was stored before it for the same design.
+    FAILURE = "failure"
+
+
+class Record(NamedTuple):
+    """`result` is what the command's `--json` shows; `request` is what repeats it."""
+
+    id: int
+    run: int
+    kind: str
+    request: Json
+    result: Json
+
+
+class RunInfo(NamedTuple):
+    id: int
+    started: str
+    command: str
+    tools: dict[str, str]
+    results: int
+
+
+class Store:
+    """The file at `path`, else at $CHECKER_RESULTS, else in the user's data folder."""
+
+    def __init__(self, path: str | Path | None = None):
+        default = user_data_path("sasebo-checker") / "results.sqlite"
+        self.path = Path(path or os.environ.get("CHECKER_RESULTS") or default).expanduser()
+
+    def start_run(self, command: str, tools: Mapping[str, str] | None = None) -> "Run":
+        """Begin a run before its work, so that an unusable file is found before time is spent."""
+        from importlib.metadata import version
+
+        ours = {"sasebo-checker": version("sasebo-checker"), "python": platform.python_version()}
+        ours |= {name: version(name) for name in ("migen", "litex")}
+        started = datetime.now(UTC).isoformat(timespec="seconds")
+        with self._writing() as database:
+            cursor = database.execute(
+                "INSERT INTO runs (started, command, tools) VALUES (?, ?, ?)",
+                (started, _printable(command), json.dumps({**ours, **(tools or {})})),
+            )
+        assert cursor.lastrowid is not None
+        return Run(self, cursor.lastrowid)
+
+    def runs(self) -> list[RunInfo]:
+        """The runs that have results, oldest first."""
+        rows = self._select(
+            "SELECT runs.id, started, command, tools, count(*) FROM runs"
+            " JOIN results ON results.run = runs.id GROUP BY runs.id ORDER BY runs.id"
+        )
+        return [RunInfo(*row[:3], json.loads(row[3]), row[4]) for row in rows]
+
+    def records(self, kind: Kind | None = None, run: int | None = None) -> list[Record]:
+        """The results of one kind, of one run, or all, oldest first."""
+        wanted = {
+            name: value for name, value in (("kind", kind), ("run", run)) if value is not None
+        }
+        condition = " AND ".join(f"{name} = ?" for name in wanted) or "1"
+        query = f"SELECT id, run, kind, request, result FROM results WHERE {condition} ORDER BY id"
+        # A sweep stores one request thousands of times.
+        requests: dict[str, Json] = {}
+        records = []
+        for number, its_run, its_kind, request, result in self._select(query, *wanted.values()):
+            if request not in requests:
+                requests[request] = json.loads(request)
+            records.append(Record(number, its_run, its_kind, requests[request], json.loads(result)))
+        return records
+
+    def _select(self, query: str, *values: object) -> list[Any]:
+        if not self.path.exists():
+            return []
+        with self._connected() as database:
+            database.execute("BEGIN")
+            return database.execute(query, values).fetchall() if self._is_set_up(database) else []
+
+    @contextmanager
+    def _writing(self) -> Iterator[sqlite3.Connection]:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with self._connected() as database:
+            database.execute("BEGIN IMMEDIATE")
+            if not self._is_set_up(database):
+                for statement in _SCHEMA:
+                    database.execute(statement)
+            yield database
+            database.execute("COMMIT")
+
+    @contextmanager
+    def _connected(self) -> Iterator[sqlite3.Connection]:
+        try:
+            # An absolute path, or a file named `:memory:` would vanish with its connection.
+            database = sqlite3.connect(self.path.absolute(), LOCK_TIMEOUT_S, isolation_level=None)
+            with closing(database):
+                yield database
+        except sqlite3.Error as error:
+            raise self._unusable(str(error)) from None
+
+    def _is_set_up(self, database: sqlite3.Connection) -> bool:
+        """False for an empty database. Another program's, or another schema, is an error."""
+        application, version, tables = database.execute(
+            "SELECT *, (SELECT count(*) FROM sqlite_master)"
+            " FROM pragma_application_id, pragma_user_version"
+        ).fetchone()
+        if not tables and not application:
+            return False
+        if application != APPLICATION_ID:
+            raise self._unusable("it is another program's database")
+        if version != SCHEMA_VERSION:
+            raise self._unusable(
+                f"it has schema {version}, and this release knows {SCHEMA_VERSION}"
+            )
+        return True
+
+    def _unusable(self, reason: str) -> InputError:
+        return InputError(
+            f"Cannot use {self.path} for results: {reason}. Name another file with --results."
+        )
+
+
+@dataclass(frozen=True)
+class Run:
+    """One command's place in the store. It can be handed to threads and worker processes."""
+
+    store: Store
+    id: int
+
+    def add(self, kind: Kind, request: Json, results: Iterable[Json]) -> None:
+        """Keep results that came of one request. They are on disk when this returns."""
+        asked = json.dumps(request)
+        rows = [(self.id, kind, asked, json.dumps(each, separators=(",", ":"))) for each in results]
+        with self.store._writing() as database:
+            database.executemany(
+                "INSERT INTO results (run, kind, request, result) VALUES (?, ?, ?, ?)", rows
+            )
+
+
+def _printable(text: str) -> str:
+    """A file name on a command line need not be valid Unicode, and SQLite's text must be."""
+    return text.encode(errors="backslashreplace").decode()
