@@ -41,6 +41,29 @@ WIRES = (
 LAYOUT = [(wire.name, wire.width) for wire in WIRES]
 
 
+class Conductor(NamedTuple):
+    """One bit of a `Wire`: what takes a pin at each end."""
+
+    wire: Wire
+    bit: int
+
+    def __str__(self) -> str:
+        return self.wire.name if self.wire.width == 1 else f"{self.wire.name}[{self.bit}]"
+
+
+CONDUCTORS = {
+    str(each): each
+    for each in (Conductor(wire, bit) for wire in WIRES for bit in range(wire.width))
+}
+
+# While `rst_n` is low, each output of the crypto FPGA is the XOR of these two inputs, with or
+# without a clock. So a stuck input differs from a stuck output, and a bad wire can be named.
+_STROBES = ("init", "load", "fetch", "eom")
+MIRROR = {"ack": ("init", "load"), "busy": ("fetch", "eom")} | {
+    f"odata[{bit}]": (f"idata[{bit}]", _STROBES[(bit + bit // 4) % 4]) for bit in range(WORD_BITS)
+}
+
+
 class Link(StrEnum):
     """How fast the crypto FPGA acknowledges words."""
 

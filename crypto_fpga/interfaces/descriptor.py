@@ -1,12 +1,14 @@
-"""Answering the descriptor query (`protocol/descriptor.py`) in front of a core."""
+"""Answering the descriptor query (`protocol/descriptor.py`) and the wire test in front of a core."""
 
-from migen import If, Instance, Module, Mux, Record, Signal
+from typing import Any
+
+from migen import Cat, If, Instance, Module, Mux, Record, Signal
 
 from crypto_fpga.circuit import Circuit
 from crypto_fpga.verilog import Design, emit
 from crypto_fpga.word import Word
 from protocol.descriptor import DESCRIPTOR_BYTES, Descriptor
-from protocol.link import LAYOUT, WORD_BITS, WORD_BYTES
+from protocol.link import CONDUCTORS, LAYOUT, MIRROR, WORD_BITS, WORD_BYTES
 
 ROM_MODULE = "descriptor_rom"
 _WORDS = DESCRIPTOR_BYTES // WORD_BYTES
@@ -16,6 +18,7 @@ class DescriptorResponder(Module):
     """Pass the link through to `inner` without delay, unless `init` and `fetch` are both high.
 
     pins : The link. During a query the core sees neither wire, and a word leaves every other cycle.
+           During reset the outputs follow `protocol.link.MIRROR`.
     """
 
     def __init__(self, inner: Record):
@@ -40,10 +43,19 @@ class DescriptorResponder(Module):
             inner.load.eq(pins.load),
             inner.eom.eq(pins.eom),
             inner.idata.eq(pins.idata),
-            pins.ack.eq(Mux(answering, ack, inner.ack)),
-            pins.odata.eq(Mux(answering, word, inner.odata)),
-            pins.busy.eq(inner.busy),
+            pins.ack.eq(Mux(pins.rst_n, Mux(answering, ack, inner.ack), self._mirror("ack"))),
+            pins.odata.eq(
+                Mux(pins.rst_n, Mux(answering, word, inner.odata), self._mirror("odata"))
+            ),
+            pins.busy.eq(Mux(pins.rst_n, inner.busy, self._mirror("busy"))),
         ]
+
+    def _mirror(self, output: str) -> Any:
+        pin = {
+            name: getattr(self.pins, each.wire.name)[each.bit] for name, each in CONDUCTORS.items()
+        }
+        pairs = [pair for name, pair in MIRROR.items() if CONDUCTORS[name].wire.name == output]
+        return Cat(pin[first] ^ pin[second] for first, second in pairs)
 
 
 def descriptor_rom(descriptor: Descriptor) -> Design:
