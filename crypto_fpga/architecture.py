@@ -65,11 +65,24 @@ def iterative(
 ) -> Architecture:
     """The core that does `unroll` repetitions of a step of `algorithm` in each cycle."""
     unroll = unroll or algorithm.unroll
-    formula = CycleFormula(
-        per_block=sum(phase.cycles(unroll) for phase in algorithm.block_phases()),
-        final=sum(phase.cycles(unroll) for phase in algorithm.final_phases()),
-    )
     build = deferred(
         "crypto_fpga.architectures.iterative:IterativeCore", variants or [algorithm], unroll
     )
-    return Architecture(name, summary, build, formula, variants=variants)
+    return Architecture(name, summary, build, _formula(algorithm, unroll), variants=variants)
+
+
+def pipelined(
+    name: str, summary: str, algorithm: Algorithm, stages: int, unroll: int | None = None
+) -> Architecture:
+    """The iterative core with its loop cut into `stages`, for as many messages."""
+    unroll = unroll or algorithm.unroll
+    build = deferred("crypto_fpga.architectures.pipelined:PipelinedCore", algorithm, unroll, stages)
+    return Architecture(name, summary, build, _formula(algorithm, unroll, stages), streams=stages)
+
+
+def _formula(algorithm: Algorithm, unroll: int, stages: int = 1) -> CycleFormula:
+    per_block, final = (
+        stages * sum(phase.cycles(unroll) for phase in phases)
+        for phases in (algorithm.block_phases(), algorithm.final_phases())
+    )
+    return CycleFormula(per_block, final)

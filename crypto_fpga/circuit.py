@@ -1,6 +1,6 @@
 """The Migen back end of `Word`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from migen import Cat, Constant, If, Module, Mux, Signal
@@ -37,6 +37,13 @@ class Circuit(Module):
         need logic where they differ.
         """
         return self.read(Signal(width, name_override=name, reset=power_up, reset_less=True))
+
+    def registers(self, values: Mapping[str, Sequence[Word]]) -> dict[str, list[Word]]:
+        """A register for each of the known words, which powers up with it."""
+        return {
+            group: [self.register(w.width, f"{group}{i}", int(w)) for i, w in enumerate(words)]
+            for group, words in values.items()
+        }
 
     def update(
         self,

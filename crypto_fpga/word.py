@@ -48,6 +48,10 @@ class Word:
         """A symbolic word that stands for `source`, a back end's signal or variable."""
         return _node("input", width, (), source)
 
+    def with_operands(self, operands: Sequence[Word]) -> Word:
+        """The same operation on other words."""
+        return _node(self.op, self.width, tuple(operands), self.detail) if operands else self
+
     def __int__(self) -> int:
         if self.value is None:
             raise TypeError("a symbolic Word has no value; use mux(), select() or lookup()")

@@ -110,7 +110,7 @@ class PortBench:
         return digests
 
     def _until_both(self, ours: str, theirs: str) -> Iterator[None]:
-        """Raise our half of a handshake, and return in the middle of the cycle that completes it."""
+        """Raise our half of a handshake. Returns in the middle of the cycle that completes it."""
         while self.random.random() < self.pause_chance:
             yield from (None, None)
         self.model[ours] = 1

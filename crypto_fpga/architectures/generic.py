@@ -1,26 +1,50 @@
 """The architectures that any described algorithm has, by name. Nothing here imports Migen."""
 
 import re
+from dataclasses import replace
 
 from crypto_fpga.algorithm import Algorithm
-from crypto_fpga.architecture import Architecture, iterative
+from crypto_fpga.architecture import Architecture, deferred, iterative, pipelined
 from protocol.errors import InputError
 
 # What `checker list` shows. Other numbers are accepted too.
-LISTED = ("basic", "x2", "x4", "x8")
+LISTED = ("basic", "x2", "x4", "x8", "x1-PPL2", "x2-PPL2", "x2-PPL4", "mu2")
+
+MAX_STREAMS = 16
 
 
 def generic_architecture(algorithm: Algorithm, name: str) -> Architecture | None:
-    """The architecture called `name`, or `None` if that is no generic name."""
+    """The architecture called `name`, in lower case, or `None` if that is no generic name."""
     if name == "basic":
         return iterative(name, "iterative, high speed", algorithm)
-    if match := re.fullmatch(r"x([1-9]\d?)", name):
-        unroll = int(match[1])
-        repetitions = max(phase.times for phase in algorithm.block_phases())
-        if unroll > repetitions:
-            raise InputError(
-                f"{algorithm.name} cannot be unrolled {unroll} times: "
-                f"a block repeats no step more than {repetitions} times."
-            )
-        return iterative(name, f"{unroll} steps a cycle", algorithm, unroll)
+    if match := re.fullmatch(r"mu([1-9]\d{0,3})", name):
+        units = _checked_streams(int(match[1]))
+        own = [each for each in algorithm.architectures() if each.name == "basic"]
+        unit = own[0] if own else iterative("basic", "", algorithm)
+        build = deferred("crypto_fpga.architectures.multi_unit:MultiUnitCore", unit.build, units)
+        return replace(unit, name=name, summary=f"{units} basic cores", build=build, streams=units)
+    if match := re.fullmatch(r"x([1-9]\d{0,3})(?:-ppl([1-9]\d{0,3}))?", name):
+        unroll = _checked_unroll(algorithm, int(match[1]))
+        steps = "1 step" if unroll == 1 else f"{unroll} steps"
+        if match[2] is None:
+            return iterative(name, f"{steps} a cycle", algorithm, unroll)
+        stages = _checked_streams(int(match[2]))
+        summary = f"{steps} cut into {stages} pipeline stages"
+        return pipelined(f"x{unroll}-PPL{stages}", summary, algorithm, stages, unroll)
     return None
+
+
+def _checked_unroll(algorithm: Algorithm, unroll: int) -> int:
+    repetitions = max(phase.times for phase in algorithm.block_phases())
+    if unroll > repetitions:
+        raise InputError(
+            f"{algorithm.name} cannot be unrolled {unroll} times: "
+            f"the most that a block repeats any step is {repetitions}."
+        )
+    return unroll
+
+
+def _checked_streams(count: int) -> int:
+    if not 2 <= count <= MAX_STREAMS:
+        raise InputError(f"A core holds from 2 to {MAX_STREAMS} stages or units, not {count}.")
+    return count

@@ -25,12 +25,7 @@ class IterativeCore(Core):
         init, variant = self.read(lane.init), self.read(lane.variant)
         machine = Machine(algorithm, unroll)
         initials = [each.initial() | machine.initial() for each in variants]
-        state = {
-            group: [
-                self.register(word.width, f"{group}{i}", int(word)) for i, word in enumerate(ws)
-            ]
-            for group, ws in initials[0].items()
-        }
+        state = self.registers(initials[0])
         ports = (lane.valid, lane.data, lane.first, lane.last, lane.length)
         cycle = machine.cycle(state, Offer(*map(self.read, ports)))
 
