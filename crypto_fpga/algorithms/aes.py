@@ -6,7 +6,7 @@ simulator a few instructions a word, and are only wiring in hardware.
 
 from collections.abc import Sequence
 
-from crypto_fpga.algorithms.aes_sbox import SBOX_STAGES, sbox_table
+from crypto_fpga.algorithms.aes_sbox import SBOX_STAGES, sbox_table, through
 from crypto_fpga.word import Word, cat, xor
 
 
@@ -50,9 +50,7 @@ def sub_bytes(words: Sequence[Word]) -> list[Word]:
     results = []
     for piece in data.split(min(data.width, 512)):
         planes = transpose_bits(piece.split(piece.width // 8))
-        for stage in SBOX_STAGES:
-            planes = stage(planes)
-        results += transpose_bits(planes)
+        results += transpose_bits(through(SBOX_STAGES, planes))
     return cat(*results).split(words[0].width)
 
 

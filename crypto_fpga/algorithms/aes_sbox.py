@@ -87,6 +87,12 @@ SBOX_STAGES: tuple[Callable[[Planes], Planes], ...] = (
 )
 
 
+def through(stages: Sequence[Callable[[Planes], Planes]], planes: Planes) -> Planes:
+    for stage in stages:
+        planes = stage(planes)
+    return planes
+
+
 def _products(left: Planes, right: Planes) -> Planes:
     """The products in GF(4) of each two planes."""
     result = []

@@ -11,6 +11,9 @@ from crypto_fpga.word import Word, cat
 
 Rows = list[Word]
 
+# The first row of the circulant matrix of MixBytes.
+MIX = (2, 2, 3, 4, 5, 3, 5, 7)
+
 
 def to_rows(data: Word) -> Rows:
     """A byte string fills the matrix column by column."""
@@ -27,15 +30,15 @@ def add(a: Rows, b: Rows) -> Rows:
 
 
 def mix_bytes(a: Rows) -> Rows:
-    """Each column times circ(2, 2, 3, 4, 5, 3, 5, 7), in 48 XORs and 16 doublings."""
+    """Each column times the matrix of `MIX`, in 48 XORs and 16 doublings."""
     return mix_finish(mix_start(a))
 
 
 def mix_start(a: Rows) -> Rows:
-    """The two sets of sums from which `mix_finish` goes on."""
+    """The two sets of sums from which `mix_finish` goes on. Each bit is one four-input LUT."""
     t = [a[i] ^ a[(i + 1) % 8] for i in range(8)]
     x = [t[i] ^ t[(i + 3) % 8] for i in range(8)]
-    return x + [t[i] ^ t[(i + 2) % 8] ^ a[(i + 6) % 8] for i in range(8)]
+    return x + [x[(i + 2) % 8] ^ (t[i] ^ a[(i + 5) % 8]) for i in range(8)]
 
 
 def mix_finish(sums: Rows) -> Rows:
