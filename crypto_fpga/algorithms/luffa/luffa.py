@@ -1,9 +1,12 @@
 """Luffa-256 and Luffa-512, with the names of the version 2 specification."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 
 from crypto_fpga.algorithm import Algorithm, Context, Phase, State, scratch
+from crypto_fpga.architecture import Architecture, deferred, iterative
+from crypto_fpga.architectures.timetable import Timetable
 from crypto_fpga.padding import append_one, fill
 from crypto_fpga.word import Word, cat, constants, xor
 
@@ -20,8 +23,8 @@ STARTING_VARIABLES = (
     0x6C68E9BE_5EC41E22_C825B7C7_AFFB4363_F5DF3999_0FC688F1_B07224CC_03E86CEA,
 )
 
-# The constant generator: its feedback polynomial, and its first value for each Q(j).
-GENERATOR_POLYNOMIAL = 0x1_C4D6496C_55C61C8D
+# The constant generator: its feedback taps, and its first value for each Q(j).
+GENERATOR_TAPS = 0xC4D6496C_55C61C8D
 GENERATOR_SEEDS = (
     0x181CCA53_380CDE06,
     0x5B6F0876_F16F8594,
@@ -33,15 +36,22 @@ GENERATOR_SEEDS = (
 # The mode of an injection that takes zeros for its block.
 BLANK = 1
 
+FOLDED = Timetable(beats=8, period=29, tail=34, release=11, blanks=1, delivered=44)
+
+
+def clock_generator(generator: Word) -> Word:
+    """One clock of the constant generator. Its output is the low half of the result."""
+    feedback = Word(GENERATOR_TAPS, 64).when(generator[63])
+    return (generator << 1 ^ feedback).rotl(32)
+
 
 @cache
 def step_constants(j: int) -> tuple[list[int], list[int]]:
     """What each step of Q(j) adds to word 0, and to word 4."""
-    generator, outputs = GENERATOR_SEEDS[j], []
+    generator, outputs = Word(GENERATOR_SEEDS[j], 64), []
     for _ in range(2 * STEPS):
-        generator = generator << 1 ^ GENERATOR_POLYNOMIAL * (generator >> 63)
-        outputs.append(generator >> 32)
-        generator = int(Word(generator, 64).rotl(32))
+        generator = clock_generator(generator)
+        outputs.append(int(generator[:32]))
     return outputs[0::2], outputs[1::2]
 
 
@@ -84,10 +94,14 @@ def sub_crumb(a0: Word, a1: Word, a2: Word, a3: Word) -> Chain:
     return [a0 ^ v, v ^ ~p, u & v, t ^ u]
 
 
-def mix_word(left: Word, right: Word) -> tuple[Word, Word]:
+def start_mix(left: Word, right: Word) -> tuple[Word, Word]:
+    """MixWord, up to its last XOR."""
     right = right ^ left
     left = left.rotl(2) ^ right
-    right = right.rotl(14) ^ left
+    return left, right.rotl(14) ^ left
+
+
+def finish_mix(left: Word, right: Word) -> tuple[Word, Word]:
     return left.rotl(10) ^ right, right.rotl(1)
 
 
@@ -97,7 +111,7 @@ def substitute(a: Chain) -> Chain:
 
 
 def mix(a: Chain) -> Chain:
-    left, right = zip(*(mix_word(a[k], a[k + 4]) for k in range(4)))
+    left, right = zip(*(finish_mix(*start_mix(a[k], a[k + 4])) for k in range(4)))
     return [*left, *right]
 
 
@@ -124,6 +138,23 @@ class Luffa(Algorithm):
 
     def pad(self, tail: bytes, length_bits: int) -> bytes:
         return fill(append_one(tail, length_bits), self.block_bits)
+
+    def architectures(self) -> Sequence[Architecture]:
+        if self.digest_bits != 256:
+            return ()
+        best = Architecture(
+            "best",
+            "one step unit in three stages, which the three chains of one message fill",
+            deferred(f"{__package__}.folded:FoldedCore", self),
+            FOLDED.cycles,
+        )
+        return (
+            best,
+            replace(best, name="best-multi"),
+            iterative(
+                "tillich", "a cycle for the injection and for each step (Tillich et al.)", self
+            ),
+        )
 
     def initial(self) -> State:
         chains = constants(STARTING_VARIABLES[: self.chains], 256)

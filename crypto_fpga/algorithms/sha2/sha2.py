@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from functools import cache
 
 from crypto_fpga.algorithm import Algorithm, Context, Phase, State, scratch
+from crypto_fpga.architecture import Architecture, deferred, iterative
+from crypto_fpga.architectures.timetable import Timetable
 from crypto_fpga.padding import append_one, fill
 from crypto_fpga.word import Word, cat, constants, xor
 
@@ -49,6 +51,19 @@ def next_schedule_word(w: Sequence[Word]) -> Word:
     return (small_sigma(1, w[14]) + w[9]) + (small_sigma(0, w[1]) + w[0])
 
 
+def interleaved(streams: int) -> Timetable:
+    """The timetable of `interleaved.py`. The tail leaves its rings of four steps in place."""
+    ring = 4 * streams
+    return Timetable(
+        beats=16,
+        period=68 * streams,
+        tail=-(-(streams + 10) // ring) * ring,
+        release=21 * streams + 1,
+        blanks=0,
+        delivered=11 + 21 * streams,
+    )
+
+
 class Sha2(Algorithm):
     """State: the hash value `h`, the working variables `v` and a window `w` on the schedule."""
 
@@ -65,6 +80,24 @@ class Sha2(Algorithm):
     def pad(self, tail: bytes, length_bits: int) -> bytes:
         length = length_bits.to_bytes(self.word_bits // 4)
         return fill(append_one(tail, length_bits), self.block_bits, length)
+
+    def architectures(self) -> Sequence[Architecture]:
+        if self.word_bits != 32:
+            return ()
+        tuned = [
+            Architecture(
+                name,
+                summary,
+                deferred(f"{__package__}.interleaved:InterleavedCore", self, streams),
+                interleaved(streams).cycles,
+                streams,
+            )
+            for name, streams, summary in (
+                ("best", 1, "a round a cycle, with all but two of its sums made ahead"),
+                ("best-multi", 3, "three messages in a round of three stages, one adder deep"),
+            )
+        ]
+        return (*tuned, iterative("tillich", "a plain round a cycle (Tillich et al.)", self))
 
     def initial(self) -> State:
         h = constants(prime_roots(2, 8, self.word_bits), self.word_bits)
