@@ -42,18 +42,18 @@ def pi_words(bits: int) -> tuple[int, ...]:
     return tuple(int(word) for word in fraction.split(bits))
 
 
-def half_g(column: Sequence[Word], addend: Word, half: int) -> list[Word]:
-    """The first or the second half of G, which differ only in their rotations."""
+def half_g(column: Sequence[Word], addend: Word, second: Word) -> list[Word]:
+    """The first or the `second` half of G, which differ only in their rotations."""
     a, b, c, d = column
-    turn_d, turn_b = ROTATIONS[a.width][half]
+    turns_d, turns_b = zip(*ROTATIONS[a.width])
     a = (a + addend) + b
-    d = (d ^ a).rotr(turn_d)
+    d = select(second, list(map((d ^ a).rotr, turns_d)))
     c = c + d
-    return [a, (b ^ c).rotr(turn_b), c, d]
+    return [a, select(second, list(map((b ^ c).rotr, turns_b))), c, d]
 
 
 def g(column: Sequence[Word], addends: Sequence[Word]) -> list[Word]:
-    return half_g(half_g(column, addends[0], 0), addends[1], 1)
+    return half_g(half_g(column, addends[0], Word(0, 1)), addends[1], Word(1, 1))
 
 
 def turn_rows(v: Sequence[Word], by: int) -> list[Word]:

@@ -1,0 +1,98 @@
+"""BLAKE's own architectures. Nothing here imports Migen."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from crypto_fpga.algorithm import Context, Phase, State
+from crypto_fpga.algorithms.blake.blake import Blake, g, half_g, join_columns
+from crypto_fpga.algorithms.blake.serial.timing import Timing
+from crypto_fpga.architecture import Architecture, deferred, iterative
+from crypto_fpga.word import mux
+
+
+class Blake32(Blake):
+    def __init__(self) -> None:
+        super().__init__("blake32", "BLAKE-32, round two: 10 rounds", word_bits=32, rounds=10)
+
+    def architectures(self) -> Sequence[Architecture]:
+        return [
+            iterative("tillich", "Tillich et al.: four G functions, half a round a cycle", self)
+        ]
+
+
+class Blake256(Blake):
+    def __init__(self) -> None:
+        super().__init__("blake256", "BLAKE-256, finalist: 14 rounds", word_bits=32, rounds=14)
+
+    def architectures(self) -> Sequence[Architecture]:
+        one, clocked, two = Timing(1, False), Timing(1, True), Timing(2, True)
+        return [
+            self._serial("best", "one G in four stages, on the columns in turn", one),
+            self._serial("best-multi", "one G in eight stages, for two messages", two),
+            iterative("fold-h2", "four halves of G: a quarter round a cycle", FoldedAcross()),
+            iterative("fold-v2", "two G functions: a quarter round a cycle", FoldedDown(2)),
+            iterative("fold-v4", "one G function: an eighth of a round a cycle", FoldedDown(4)),
+            self._serial(
+                "bram",
+                "as best, with the message tables and σ in block RAM",
+                clocked,
+                schedule_in_ram=True,
+                table_words=32,
+            ),
+            self._serial("dsp", "as best, with the six adders in DSP blocks", one, dsp=True),
+            self._serial("low-area", "as best, with σ in one block RAM", one, schedule_in_ram=True),
+        ]
+
+    def _serial(self, name: str, summary: str, timing: Timing, **options: Any) -> Architecture:
+        return Architecture(
+            name,
+            summary,
+            deferred(
+                "crypto_fpga.algorithms.blake.serial.core:SerialCore", self, timing, **options
+            ),
+            timing.cycles,
+            streams=timing.streams,
+            uses_block_ram=options.get("schedule_in_ram", False),
+            uses_dsp=options.get("dsp", False),
+        )
+
+
+class FoldedAcross(Blake256):
+    """Horizontal folding. One cycle loads, and 56 do half of G on each column or diagonal."""
+
+    def block_phases(self) -> Sequence[Phase]:
+        return [Phase(self.load), Phase(self.step, 4 * self.rounds, after=self.finalise)]
+
+    def step(self, state: State, at: Context) -> State:
+        second, schedule = at.index[0], self.schedule()
+        columns = []
+        for i in range(4):
+            entries = [entry for n, entry in enumerate(schedule) if n // 2 % 4 == i]
+            addend = self.addend(state["m"], at.index, entries)
+            columns.append(half_g(state["v"][i::4], addend, second))
+        v = join_columns(columns)
+        return {"v": [mux(second, *pair) for pair in zip(self.realign(v, at.index[1]), v)]}
+
+
+class FoldedDown(Blake256):
+    """Vertical folding. One cycle loads, and `folds` cycles do each half round.
+
+    The columns move left through the G functions, and their results enter on the right.
+    """
+
+    def __init__(self, folds: int):
+        super().__init__()
+        self.folds = folds
+
+    def block_phases(self) -> Sequence[Phase]:
+        steps = 2 * self.rounds * self.folds
+        return [Phase(self.load), Phase(self.step, steps, after=self.finalise)]
+
+    def step(self, state: State, at: Context) -> State:
+        units, bits = 4 // self.folds, self.folds.bit_length() - 1
+        addends = self.addends(state["m"], at.index, 2 * units)
+        columns = [state["v"][i::4] for i in range(4)]
+        results = [g(columns[i], addends[2 * i : 2 * i + 2]) for i in range(units)]
+        v = join_columns([*columns[units:], *results])
+        completes = at.index[:bits].equals(self.folds - 1)
+        return {"v": [mux(completes, *pair) for pair in zip(self.realign(v, at.index[bits]), v)]}

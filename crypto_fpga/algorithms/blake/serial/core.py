@@ -1,0 +1,131 @@
+"""The serial cores, and their message tables."""
+
+import operator
+
+from migen import Memory
+
+from crypto_fpga.algorithms.blake.blake import SIGMA, Blake, pi_words
+from crypto_fpga.algorithms.blake.serial.control import (
+    BlockCounter,
+    DigestPort,
+    LaneControl,
+    Sequencer,
+)
+from crypto_fpga.algorithms.blake.serial.datapath import (
+    CHAIN_TIME,
+    COUNTER_TIME,
+    MESSAGE_TIMES,
+    Datapath,
+)
+from crypto_fpga.algorithms.blake.serial.timeline import Timeline
+from crypto_fpga.algorithms.blake.serial.timing import COLUMNS, DIAGONALS, Timing
+from crypto_fpga.core import Core, Lane
+from crypto_fpga.dsp import DspAdder
+from crypto_fpga.word import Word, any_of, cat, mux, select, xor
+
+
+class SerialCore(Core):
+    """Takes and gives 32-bit words. The package's docstring has the schedule.
+
+    schedule_in_ram : σ is one table behind a register, which suits a block RAM.
+    table_words     : The depth of the message tables. From 32 on, they can be block RAMs.
+    """
+
+    def __init__(
+        self,
+        algorithm: Blake,
+        timing: Timing,
+        schedule_in_ram: bool = False,
+        table_words: int = 16,
+        dsp: bool = False,
+    ):
+        super().__init__(input_bits=32, output_bits=32, streams=timing.streams)
+        self.timing, self.table_words = timing, table_words
+
+        # # #
+
+        self.submodules.circuit = circuit = Timeline(timing.lead)
+        self.sequencer = sequencer = Sequencer(circuit, timing)
+        controls = [LaneControl(circuit, sequencer, lane) for lane in self.lanes]
+        lanes = list(zip(self.lanes, controls, sequencer.turns))
+
+        # The counters of two lanes are four words, which need a LUT and a cycle to merge.
+        counter = [
+            word
+            for lane, control, turn in lanes
+            for word in BlockCounter(
+                sequencer, control, turn, lane, COUNTER_TIME - timing.gap
+            ).sources
+        ]
+        datapath = Datapath(
+            algorithm,
+            sequencer,
+            DspAdder(circuit) if dsp else operator.add,
+            self._addends(controls, self._word_numbers(schedule_in_ram)),
+            [circuit.delay(xor(*counter), "t")] if timing.gap else counter,
+            folds=any_of(control.folds & turn for _, control, turn in lanes),
+            restarts=[c.fresh & sequencer.slots[0] & sequencer.turns[0] for c in controls],
+        )
+
+        ports = [DigestPort(sequencer, control, turn) for _, control, turn in lanes]
+        upper = circuit.at(CHAIN_TIME, any_of(port.upper for port in ports))
+        word = select(upper, datapath.newest)
+        unfinished = [port.connect(lane, word, CHAIN_TIME) for port, lane in zip(ports, self.lanes)]
+
+        in_block = any_of(control.in_block for control in controls)
+        wanted = any_of(c.wants_pass | port.collecting for c, port in zip(controls, ports))
+        sequencer.run(wanted, in_block)
+        folds = any_of(control.folds for control in controls)
+        folding = folds | circuit.later(folds, timing.fold_cycles - timing.period, "folding")
+        begins = any_of(control.begins for control in controls)
+        circuit.drive(self.busy, begins | in_block | folding | any_of(unfinished))
+
+    def _word_numbers(self, schedule_in_ram: bool) -> list[Word]:
+        """The two entries of σ for a slot, two cycles after the sequencer names it."""
+        circuit, sequencer = self.circuit, self.sequencer
+        pairs = [
+            row[2 * g] << 4 | row[2 * g + 1]
+            for row in SIGMA
+            for g in (*COLUMNS, *(4 + i for i in DIAGONALS))
+        ]
+        step = cat(sequencer.half, sequencer.slot_number)
+        if schedule_in_ram:
+            table = [pairs[i % len(pairs)] for i in range(1 << step.width)]
+            return circuit.later(step.lookup(table, 8), 2, "sigma").split(4)
+        # Two rounds fill a four-input LUT. The pages that are not in use are held at zero.
+        pages = []
+        for page in range(5):
+            elsewhere = step[4:].lookup([number % 5 != page for number in range(8)], 1)
+            pages.append(circuit.register(8, "sigma_page"))
+            entry = step[:4].lookup(pairs[16 * page : 16 * page + 16], 8)
+            circuit.update(pages[-1], entry, restart=(elsewhere, Word(0, 8)))
+        return circuit.delay(xor(*pages), "sigma").split(4)
+
+    def _addends(self, controls: list[LaneControl], numbers: list[Word]) -> list[Word]:
+        """m(σ(2i)) XOR c(σ(2i + 1)), and the reverse, at `MESSAGE_TIMES`."""
+        circuit, clocked = self.circuit, int(self.timing.clocked_tables)
+        tables = [self._add_table(*pair) for pair in zip(self.lanes, controls)]
+        addends = []
+        for time, pair in zip(MESSAGE_TIMES, (numbers, numbers[::-1])):
+            own, other = (circuit.later(n, time - MESSAGE_TIMES[0], "sigma") for n in pair)
+            word, *second = (circuit.later(self._read(t, own), clocked, "m") for t in tables)
+            if second:
+                word = mux(circuit.at(time - 1, self.sequencer.turns[1]), second[0], word)
+            constant = circuit.later(other.lookup(pi_words(32), 32), clocked, "pi")
+            addends.append(circuit.delay(word ^ constant, "addend"))
+        return addends
+
+    def _add_table(self, lane: Lane, control: LaneControl) -> Memory:
+        circuit, table = self.circuit, Memory(32, self.table_words, name="message")
+        port = table.get_port(write_capable=True, async_read=True)
+        circuit.specials += table, port
+        circuit.drive(port.we, circuit.delay(control.takes, "writes"))
+        circuit.drive(port.adr, circuit.delay(control.word, "write_at").resize(len(port.adr)))
+        circuit.drive(port.dat_w, circuit.delay(circuit.read(lane.data), "written"))
+        return table
+
+    def _read(self, table: Memory, number: Word) -> Word:
+        port = table.get_port(async_read=True)
+        self.circuit.specials += port
+        self.circuit.drive(port.adr, number.resize(len(port.adr)))
+        return self.circuit.read(port.dat_r)

@@ -1,0 +1,55 @@
+"""Delay lines, which carry both the data and the control of the serial cores."""
+
+from migen import Signal
+
+from crypto_fpga.circuit import Circuit
+from crypto_fpga.word import Word
+
+
+class Timeline(Circuit):
+    """A circuit whose sequencer describes each slot `lead` cycles before the slot's time 0."""
+
+    def __init__(self, lead: int):
+        super().__init__()
+        self.lead = lead
+        self._next: dict[Word, Word] = {}
+
+    def forward(self, name: str, width: int = 1) -> Word:
+        """A word that a loop needs before `define` says what it is."""
+        return self.read(Signal(width, name_override=name))
+
+    def define(self, forward: Word, word: Word) -> None:
+        self.drive(forward.detail, word)
+
+    def later(self, word: Word, cycles: int, name: str = "later") -> Word:
+        """`word`, delayed. All delays of a word share one line."""
+        assert cycles >= 0
+        for _ in range(cycles):
+            if word not in self._next:
+                self._next[word] = self.delay(word, name)
+            word = self._next[word]
+        return word
+
+    def at(self, time: int, fact: Word) -> Word:
+        """What the sequencer said of a slot, at that slot's `time`."""
+        return self.later(fact, self.lead + time, "control")
+
+    def only(self, time: int, fact: Word, word: Word, name: str) -> Word:
+        """`word` a cycle later, at `time`, and zero unless `fact` holds of the slot.
+
+        A flip-flop's reset is free, so one LUT can choose among four such words by XOR.
+        """
+        register = self.register(word.width, name)
+        self.update(register, word, restart=(self.at(time - 1, ~fact), Word(0, word.width)))
+        return register
+
+    def line(
+        self, word: Word, preset: Word, values: list[Word], name: str, enable: Word | None = None
+    ) -> list[Word]:
+        """A shift register behind `word`. After `preset`, its end gives `values` in their order."""
+        registers = []
+        for value in reversed(values):
+            registers.append(self.register(value.width, name, int(value)))
+            self.update(registers[-1], word, enable, (preset, value))
+            word = registers[-1]
+        return registers
