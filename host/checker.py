@@ -133,6 +133,14 @@ class Checker:
         self, port: str | Transport, link: Link | None, simulation: Simulation | None
     ) -> Transport:
         if port == SIMULATOR:
+            trace = simulation and simulation.trace
+            if (
+                trace
+                and trace.suffix.lower() != ".vcd"
+                and trace.is_file()
+                and trace.stat().st_size
+            ):
+                raise InputError(f"The waveform would overwrite {trace}. Name a .vcd file.")
             return SimulatedBoard.with_core(
                 self.spec, link or Link.CLASSIC, simulation or Simulation()
             )

@@ -60,8 +60,6 @@ def hash_message(
 ) -> None:
     """Hash one message, check the digest and show the cycles."""
     message = _message(file, text, hex_digits, bits)
-    if file and trace and trace.exists() and file.exists() and trace.samefile(file):
-        raise InputError(f"The waveform would overwrite the message {file}. Name another file.")
     simulation = Simulation(trace, stall_chance=stalls, seed=seed)
     with (
         progress_bar(core, max(message.bits // 8, 1)) as show,

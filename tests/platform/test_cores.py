@@ -1,0 +1,127 @@
+"""Every core against digests from outside code, and against its own cycle formula."""
+
+import pytest
+
+from crypto_fpga.catalog import algorithms, architectures, find_core
+from host import Checker, InputError, Link
+from host.scopes import Scope, measure_scope
+from host.verify import sample_message, shipped_vectors, sweep_vectors, verify
+
+EVERY_CORE = [
+    f"{name}:{architecture.name}"
+    for name, algorithm in algorithms().items()
+    for architecture in architectures(algorithm)
+]
+GENERIC_SAMPLE = ["sha256:x4", "jh256:x4", "blake32:x2-PPL4", "luffa256:x1-PPL2", "hamsi256:mu2"]
+TUNED = [name for name in EVERY_CORE if name.endswith((":best", ":best-multi"))]
+QUICK = {
+    *((f"{name}:basic", Link.CLASSIC) for name in algorithms()),
+    *((name, Link.CLASSIC) for name in GENERIC_SAMPLE + TUNED),
+    *(
+        (f"{name}:basic", link)
+        for name in ("sha256", "blake32", "hamsi256", "luffa256")
+        for link in Link
+    ),
+}
+
+
+def case(quick, *values):
+    return pytest.param(*values, marks=() if quick else pytest.mark.full)
+
+
+@pytest.mark.parametrize(
+    "core, link",
+    [case((core, link) in QUICK, core, link) for core in EVERY_CORE for link in Link],
+)
+def test_core_passes_its_vectors_in_its_declared_cycles(core, link):
+    with Checker(core, link=link) as checker:
+        verdict = verify(checker)
+        assert verdict.shortest is None, verdict.shortest.explain()
+        assert verdict.passed >= 30
+
+        algorithm, formula = checker.algorithm, checker.spec.architecture.cycles
+        lengths = [0, algorithm.block_bits - 8, 3 * algorithm.block_bits]
+        for result in checker.hash_many(map(sample_message, lengths)):
+            cycles, blocks = result.cycles, result.padded_bits // algorithm.block_bits
+            words = result.padded_bits // 16 + 4 * algorithm.needs_length
+            assert cycles.input == link.cycles_per_word * words
+            assert cycles.output == link.cycles_per_word * algorithm.digest_bits // 16
+            if link.overlaps:
+                saved = formula.busy_cycles(blocks) - cycles.core
+                assert 0 <= saved <= formula.overlap * blocks
+            else:
+                assert cycles.core == formula.busy_cycles(blocks)
+                assert cycles.total == cycles.input + cycles.core + cycles.output
+
+
+@pytest.mark.parametrize(
+    "core", [case(core in GENERIC_SAMPLE + TUNED, core) for core in EVERY_CORE]
+)
+def test_core_behind_fifos_hashes_unequal_messages_side_by_side(core):
+    spec = find_core(core)
+    speed = measure_scope(spec, Scope.FIFO)  # Raises on a wrong digest.
+    formula = spec.architecture.cycles
+    assert speed.streams == spec.architecture.streams
+    assert speed.single_cycles_per_block >= formula.per_block - formula.overlap
+    assert speed.cycles_per_block <= speed.single_cycles_per_block
+
+
+@pytest.mark.parametrize(
+    "core, cycles",
+    [("sha256", 65), ("keccak256", 24), ("blake32:x1-PPL2", 21), ("luffa256:mu2", 4.5)],
+)
+def test_fifo_ports_load_while_the_core_hashes(core, cycles):
+    assert measure_scope(find_core(core), Scope.FIFO).cycles_per_block == cycles
+
+
+@pytest.mark.parametrize("name", [case(name == "blake32", name) for name in algorithms()])
+def test_long_message(name):
+    with Checker(name) as checker:
+        verdict = verify(checker, shipped_vectors(checker.algorithm, long=True)[1:])
+    assert (verdict.passed, verdict.failed) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    "name", [case(name in ("sha256", "blake32", "luffa256"), name) for name in algorithms()]
+)
+def test_every_length_up_to_two_blocks(name):
+    with Checker(name) as checker:
+        verdict = verify(checker, [sweep_vectors(checker.algorithm)])
+    step = 1 if checker.algorithm.partial_byte else 8
+    assert (verdict.passed, verdict.failed) == (2 * checker.algorithm.block_bits // step + 1, 0)
+
+
+# I_core and I_final of Kobayashi et al., Table 2; then cycles a block of Tillich et al., Table 1.
+PUBLISHED_LIMITS = {
+    "sha256": (65, 0),
+    "skein256-256-r2": (21, 20),
+    "cubehash256-r2": (16, 160),
+    "blake32": (22, 0),
+    "echo256": (99, 0),
+    "groestl256-r2": (10, 10),
+    "hamsi256": (4, 3),
+    "shabal256": (63, 151),
+    "luffa256": (9, 9),
+    "bmw256": (2, None),
+    "fugue256": (2, None),
+    "jh256-r2": (39, None),
+    "keccak256-r2": (24, None),
+    "shavite256": (37, None),
+    "simd256": (36, None),
+}
+
+
+@pytest.mark.parametrize("name", PUBLISHED_LIMITS)
+def test_basic_core_is_no_slower_than_the_published_one(name):
+    per_block, final = PUBLISHED_LIMITS[name]
+    formula = find_core(name).architecture.cycles
+    assert formula.per_block <= per_block
+    assert final is None or formula.final <= final
+
+
+@pytest.mark.parametrize(
+    "core, reason", [("bmw256:x2", "cannot be unrolled"), ("sha256:mu99", "from 2 to 16")]
+)
+def test_impossible_architecture_is_refused_with_the_reason(core, reason):
+    with pytest.raises(InputError, match=reason):
+        find_core(core)
