@@ -9,8 +9,10 @@ import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
+from typing import Any
 
-from migen import Signal
+from migen import Instance, Signal
+from migen.fhdl.specials import Special
 
 from crypto_fpga.circuit import Circuit
 from crypto_fpga.core import Core, Lane
@@ -194,12 +196,40 @@ def offer_digest(circuit: Circuit, lane: Lane, digest: Word, capture: Word) -> N
     circuit.drive(lane.digest, gated_choice(circuit, beats, conditions, "digest_gate"))
 
 
-def kept(circuit: Circuit, words: Sequence[Word]) -> list[Word]:
-    """Ask synthesis to keep these wires, so that it maps the logic to LUTs as it is written."""
-    signals = [Signal(word.width, name_override="kept", attr={"keep"}) for word in words]
-    for signal, word in zip(signals, words):
-        circuit.drive(signal, word)
-    return [circuit.read(signal) for signal in signals]
+class LutBoundary(Special):
+    """Ends a level of LUTs: `kept = LutBoundary(circuit)`, then `words = kept(words)`.
+
+    ABC restructures logic across any wire, even one marked `keep`, and for wide XORs finds many
+    more LUTs than were written. It cannot look through a module, so the words pass through an
+    empty one. This costs no logic and no delay. Make one for each design.
+    """
+
+    SOURCE = """
+(* keep_hierarchy *)
+module lut_boundary #(parameter WIDTH = 1) (input [WIDTH-1:0] given, output [WIDTH-1:0] same);
+assign same = given;
+endmodule
+"""
+
+    def __init__(self, circuit: Circuit):
+        super().__init__()
+        self.circuit = circuit
+        circuit.specials += self
+
+    def __call__(self, words: Sequence[Word]) -> list[Word]:
+        outputs = [Signal(word.width, name_override="kept") for word in words]
+        self.circuit.specials += [
+            Instance(
+                "lut_boundary", p_WIDTH=len(same), i_given=self.circuit.wire(word), o_same=same
+            )
+            for word, same in zip(words, outputs)
+        ]
+        return [self.circuit.read(same) for same in outputs]
+
+    @staticmethod
+    def emit_verilog(boundary: "LutBoundary", names: Any, add_data_file: Any) -> str:
+        add_data_file("lut_boundary.v", boundary.SOURCE)
+        return ""
 
 
 def _or(words: Sequence[Word]) -> Word:

@@ -47,6 +47,14 @@ def architectures(algorithm: Jh) -> list[Architecture]:
         iterative("fold-v2", "half the S-boxes, two cycles a round", FoldedJh(bits)),
         ring("best", "one round a cycle in three LUT levels, absorbing in L", algorithm, 1),
         ring("best-multi", "three messages in a round of three stages", algorithm, 3),
+        Architecture(
+            "low-area",
+            "16 S-boxes, state in LUT RAM, constants in one block RAM, 8-bit input",
+            deferred(f"{PACKAGE}.strips:JhStrips", algorithm),
+            # A block loads in 64 cycles, and a round takes 16.
+            CycleFormula(64 + 16 * algorithm.rounds, final=16, overlap=64),
+            uses_block_ram=True,
+        ),
     ]
 
 

@@ -6,7 +6,7 @@ from crypto_fpga.algorithms.jh import lut_round
 from crypto_fpga.algorithms.jh import permutation as e8
 from crypto_fpga.algorithms.jh.jh import Jh
 from crypto_fpga.algorithms.jh.permutation import CONSTANT_BITS, PLANE_BITS
-from crypto_fpga.architectures.turns import Turns, gate, kept, offer_digest
+from crypto_fpga.architectures.turns import LutBoundary, Turns, gate, offer_digest
 from crypto_fpga.core import Core
 from crypto_fpga.word import Word
 
@@ -29,6 +29,7 @@ class JhRing(Core):
 
         # # #
 
+        self.kept = LutBoundary(self)
         self.streams = streams
         # Each turn comes one step late, which brings the next slot to L.
         gaps = [algorithm.rounds + 1] * (streams - 1) + [algorithm.rounds + 1 - streams]
@@ -62,7 +63,7 @@ class JhRing(Core):
     def _cut(self, words: Sequence[Word], name: str, from_streams: int) -> list[Word]:
         """The end of a LUT level: a register if there are that many messages."""
         if self.streams < from_streams:
-            return kept(self, words)
+            return self.kept(words)
         return [self.delay(word, name, self.step) for word in words]
 
     def _constant(self) -> list[Word]:

@@ -3,7 +3,7 @@
 from crypto_fpga.algorithms.keccak import permutation as f
 from crypto_fpga.algorithms.keccak.keccak import Keccak
 from crypto_fpga.algorithms.keccak.permutation import LANE_BITS, LANES, ROUNDS
-from crypto_fpga.architectures.turns import Turns, gate, kept, offer_digest
+from crypto_fpga.architectures.turns import LutBoundary, Turns, gate, offer_digest
 from crypto_fpga.core import Core
 from crypto_fpga.word import Word, cat, unpack, xor
 
@@ -26,6 +26,7 @@ class KeccakRing(Core):
 
         # # #
 
+        kept = LutBoundary(self)
         # Each turn comes one step late, which brings the next slot to χ.
         gaps = [ROUNDS + 1] * (streams - 1) + [ROUNDS + 1 - streams]
         turns = Turns(self, algorithm.block_bits, gaps, drain=3)
@@ -42,12 +43,12 @@ class KeccakRing(Core):
         a = [self.register(LANE_BITS, f"a{i}") for i in range(LANES)]
         # θ adds ten bits to each: two sums of four, and the sum of the two bits left over.
         fours = [xor(*a[x:20:5]) for x in range(5)]
-        sums = kept(self, [*fours, *f.theta_effect(a[20:])])
+        sums = kept([*fours, *f.theta_effect(a[20:])])
         lanes = a
         if streams > 2:
             lanes, sums = cut(lanes, "lane"), cut(sums, "sum")
         b = f.add_to_columns(f.add_to_columns(lanes, sums[5:]), f.theta_effect(sums[:5]))
-        b = cut(b, "b", clears=True) if streams > 1 else kept(self, b)
+        b = cut(b, "b", clears=True) if streams > 1 else kept(b)
 
         result = f.chi(f.pi(f.rho(b)))
         added = self._addends(turns, streams)
