@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -62,10 +62,12 @@ class MappedFpga(Target):
             commands = [f"{synth} -run :{label}", *PREFER_BLOCK_RAM, f"{synth} -run {label}:check"]
         else:
             commands = [f"{synth} -nobram -run :check"]
-        return run_yosys(job.design, [*commands, *self._export(job)], limits)
+        export, files = self._export(job)
+        return run_yosys(job.design, [*commands, *export], limits, files)
 
-    def _export(self, job: Job) -> list[str]:
-        return []
+    def _export(self, job: Job) -> tuple[list[str], Mapping[str, str]]:
+        """The commands that hand the netlist on to the next tool, and the files that they read."""
+        return [], {}
 
     def _count(self, netlist: Netlist, job: Job) -> Outcome:
         return Outcome(
@@ -88,12 +90,17 @@ class RoutedFpga(MappedFpga):
     lut_resource   : What nextpnr calls the LUTs that it counts after packing.
     out_of_context : nextpnr's option that keeps ports off the pins. Without one, the ports are
                      cut off after mapping, when nothing can optimise their logic away.
+    clock_pin      : Whether the clock then stays a port.
+    repairs        : Yosys commands that make its netlist acceptable to nextpnr, and their files.
     """
 
     nextpnr: str
     devices: Mapping[str, str]
     lut_resource: str
     out_of_context: str = ""
+    clock_pin: bool = False
+    repairs: Sequence[str] = ()
+    repair_files: Mapping[str, str] = field(default_factory=dict)
 
     method = "routed"
 
@@ -141,15 +148,18 @@ class RoutedFpga(MappedFpga):
         fmax_mhz, path = read_timing(routed)
         yield replace(known, fmax_mhz=fmax_mhz, critical_path=path, folder=str(routed.parent))
 
-    def _export(self, job: Job) -> list[str]:
+    def _export(self, job: Job) -> tuple[list[str], Mapping[str, str]]:
         top = job.design.top
-        return [
+        ports = f"{top}/x:* {top}/clk %d" if self.clock_pin else f"{top}/x:*"
+        commands = [
+            *self.repairs,
             # A register named after its output makes the critical path readable.
             "rename -wire -suffix _reg " + " ".join(f"t:{cell}" for cell in self.ffs),
-            *([] if self.out_of_context else [f"delete -port {top}/x:* {top}/clk %d"]),
+            *([] if self.out_of_context else [f"delete -port {ports}"]),
             "blackbox =A:whitebox",
             "write_json netlist.json",
         ]
+        return commands, self.repair_files
 
     def _nextpnr(
         self, netlist: Netlist, device: str, options: Sequence[str], limits: Limits

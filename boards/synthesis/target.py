@@ -42,12 +42,12 @@ class Target(ABC):
     def stages(self, job: Job, limits: Limits) -> Iterator[Outcome]:
         """Run the flow. After each stage, yield all that is known so far."""
 
-    def run(self, job: Job, limits: Limits = Limits()) -> Outcome:  # noqa: B008 (it is frozen)
+    def run(self, job: Job, limits: Limits | None = None) -> Outcome:
         """The outcome of a job. A flow that stops early keeps the figures that it reached."""
         job = replace(job, settings=self.complete(job.settings))
         known = Outcome(settings=job.settings)
         try:
-            for known in self.stages(job, limits):  # noqa: B007 (the last one counts)
+            for known in self.stages(job, limits or Limits()):  # noqa: B007 (the last one counts)
                 pass
         except ToolMissingError as error:
             return replace(known, status=Status.TOOL_MISSING, reason=str(error))

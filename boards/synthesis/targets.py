@@ -6,6 +6,7 @@ from boards.synthesis.asic import Asic
 from boards.synthesis.fpga import MappedFpga, RoutedFpga
 from boards.synthesis.job import Settings
 from boards.synthesis.target import Target
+from boards.synthesis.vendor import Ise, Quartus, Vivado
 from protocol.errors import InputError
 
 # LUTs in each of Xilinx's distributed RAMs, by the size of the family's LUT.
@@ -17,6 +18,16 @@ XILINX_LUT6_RAMS = {
     **{"RAM32X1S": 1, "RAM64X1S": 1, "RAM128X1S": 2, "RAM256X1S": 4},
     **{"RAM32X1D": 2, "RAM64X1D": 2, "RAM128X1D": 4, "RAM32M": 4, "RAM64M": 4},
 }
+
+# Yosys ties the unused carry input of a chain's first cell to a constant. nextpnr wants it open.
+NEXUS_OPEN_CARRY = """\
+module CCU2(input A0, B0, C0, D0, A1, B1, C1, D1, CIN, output S0, S1, COUT);
+    parameter INIT0 = "", INIT1 = "", INJECT = "";
+    CCU2 #(.INIT0(INIT0), .INIT1(INIT1), .INJECT(INJECT)) _TECHMAP_REPLACE_ (
+        .A0(A0), .B0(B0), .C0(C0), .D0(D0), .A1(A1), .B1(B1), .C1(C1), .D1(D1),
+        .S0(S0), .S1(S1), .COUT(COUT));
+endmodule
+"""
 
 
 def _xilinx(family: str, summary: str, rams: dict[str, int]) -> MappedFpga:
@@ -70,6 +81,7 @@ _TARGETS: list[Target] = [
         nextpnr="nextpnr-ice40",
         devices={"iCE40HX1K": "--hx1k --package tq144", "iCE40HX8K": "--hx8k --package ct256"},
         lut_resource="ICESTORM_LC",
+        clock_pin=True,
     ),
     RoutedFpga(
         name="nexus",
@@ -84,6 +96,8 @@ _TARGETS: list[Target] = [
         nextpnr="nextpnr-nexus",
         devices={"LIFCL-17": "--device LIFCL-17-9BG256C", "LIFCL-40": "--device LIFCL-40-9BG400C"},
         lut_resource="OXIDE_COMB",
+        repairs=["techmap -max_iter 1 -map open_carry.v t:VLO t:VHI %u %co2:+[Z,CIN] t:CCU2 %i"],
+        repair_files={"open_carry.v": NEXUS_OPEN_CARRY},
     ),
     _xilinx("xc5v", "Xilinx Virtex-5, the crypto FPGA of SASEBO-GII", XILINX_LUT6_RAMS),
     _xilinx("xc7", "Xilinx 7 series", XILINX_LUT6_RAMS),
@@ -105,6 +119,21 @@ _TARGETS: list[Target] = [
         defaults=Settings(strategy="brent-kung"),
         library=Path("/usr/share/qflow/tech/osu018/osu018_stdcells.lib"),
         install_hint="Run `sudo apt install qflow-tech-osu018`, or give your own with --liberty.",
+    ),
+    Vivado(
+        name="vivado",
+        summary="AMD Vivado (this flow has never been run)",
+        defaults=Settings(device="xc7a100tcsg324-3", clock_mhz=200, strategy="default"),
+    ),
+    Ise(
+        name="ise",
+        summary="Xilinx ISE (this flow has never been run)",
+        defaults=Settings(device="xc5vlx30-3-ff324", clock_mhz=200, strategy="speed", seed=1),
+    ),
+    Quartus(
+        name="quartus",
+        summary="Intel Quartus Prime Lite or Standard (this flow has never been run)",
+        defaults=Settings(device="5CEBA7F23C7", clock_mhz=200, strategy="balanced", seed=1),
     ),
 ]
 TARGETS = {target.name: target for target in _TARGETS}

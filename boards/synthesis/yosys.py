@@ -53,10 +53,15 @@ def run_yosys(
         return Netlist(folder, cells, statistics.get("area"))
 
 
+def sources(design: Design) -> list[str]:
+    """The files that a tool is given. It finds the headers by itself."""
+    return [name for name in design.files if not name.endswith(HEADERS)]
+
+
 def _read_command(design: Design) -> str:
-    sources = [name for name in design.files if not name.endswith(HEADERS)]
-    if any(name.endswith(".sv") for name in sources):
+    names = sources(design)
+    if any(name.endswith(".sv") for name in names):
         # Yosys's own reader knows only a part of SystemVerilog.
         options = "-j 1 --single-unit --ignore-assertions --ignore-timing -D SYNTHESIS"
-        return f"read_slang {options} --top {design.top} {' '.join(sources)}"
-    return "read_verilog " + " ".join(f'"{name}"' for name in sources)
+        return f"read_slang {options} --top {design.top} {' '.join(names)}"
+    return "read_verilog " + " ".join(f'"{name}"' for name in names)

@@ -13,6 +13,7 @@ COMMANDS = {
     "hash": "cores:hash_message",
     "verify": "verify:verify",
     "synth": "synth:synth",
+    "export": "synth:export",
 }
 
 

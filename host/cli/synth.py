@@ -6,11 +6,12 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Context, Option
 
 from boards.synthesis.job import DEFAULT_CPU_LIMIT_S, SMALLEST, Settings, Status
-from host.cli.options import CoresArgument, JsonOption
+from host.cli.options import CoreArgument, CoresArgument, JsonOption
 from host.cli.output import print_json, print_table, progress_bar
+from host.cli.storing import ResultsOption, StoreOption, start_run
 from host.scopes import Scope
 from protocol.errors import ToolError
 from protocol.link import Link
@@ -30,6 +31,7 @@ ScopeLinkOption = Annotated[Link, Option(case_sensitive=False, help="For the sco
 
 
 def synth(
+    context: Context,
     cores: CoresArgument,
     target: Annotated[str, Option(help=TARGET_HELP)] = "ecp5",
     scope: ScopeOption = Scope.FIFO,
@@ -49,6 +51,8 @@ def synth(
     ] = DEFAULT_CPU_LIMIT_S,
     jobs: Annotated[int | None, Option(help="Tools at once; by default one a processor.")] = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask cluster.")] = None,
+    results: ResultsOption = None,
+    store: StoreOption = True,
     json: JsonOption = False,
 ) -> None:
     """Verify cores, then find their area, Fmax and throughput."""
@@ -57,29 +61,57 @@ def synth(
     settings = Settings(device, clock, strategy, seed)
     request = Request(target, scope, link, settings, effort, map_only, liberty)
     with progress_bar(f"Synthesising for {target}", len(cores)) as show:
-        results = synthesise(
+        found = synthesise(
             cores,
             request,
             jobs=jobs,
             scheduler=scheduler,
             cpu_limit_s=time_limit,
+            run=start_run(context, results, store),
             on_progress=lambda progress: show(progress.done),
         )
     if json:
-        print_json([result.to_json() for result in results])
+        print_json([result.to_json() for result in found])
     else:
-        _print_ranking(results)
-        for result in results:
+        _print_ranking(found)
+        for result in found:
             if len(result.runs) > 1:
                 _print_search(result)
             if details:
                 _print_details(result)
-    unfinished = [result for result in results if result.status is not Status.OK]
+    unfinished = [result for result in found if result.status is not Status.OK]
     for result in unfinished:
         print(f"{result.core}: {result.status}. {result.reason}", file=sys.stderr)
     # A core that is too large or too slow to route is a finding. A broken flow is a failure.
     if any(result.status in (Status.TOOL_MISSING, Status.FAILED) for result in unfinished):
         sys.exit(ToolError.exit_status)
+
+
+def export(
+    core: CoreArgument,
+    out: Annotated[Path, Option(metavar="DIR", help="The folder to write into.")] = Path(),
+    scope: ScopeOption = Scope.FIFO,
+    link: ScopeLinkOption = Link.CLASSIC,
+    target: Annotated[
+        str | None, Option(help="Add the project for vivado, ise or quartus.")
+    ] = None,
+    device: Annotated[str | None, Option(help="The project's part.")] = None,
+    clock: Annotated[float | None, Option(metavar="MHZ", help="The project's clock.")] = None,
+    force: Annotated[bool, Option("--force", help="Replace files that differ.")] = False,
+    json: JsonOption = False,
+) -> None:
+    """Write a core as stand-alone Verilog."""
+    from host.synthesis.export import export_core
+
+    exported = export_core(core, out, scope, link, target, Settings(device, clock), force)
+    if json:
+        print_json(vars(exported))
+        return
+    print(f"Wrote {', '.join(exported.files)} in {out}. The top module is {exported.top}.")
+    for direction, ports in (("Inputs ", exported.inputs), ("Outputs", exported.outputs)):
+        print(direction, *(name if n == 1 else f"{name}[{n}]" for name, n in ports.items()))
+    if exported.command:
+        print(f"Run it there with: {exported.command}")
 
 
 def _print_ranking(results: list[Synthesis]) -> None:

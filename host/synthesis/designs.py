@@ -1,12 +1,17 @@
 """A core's Verilog in a scope. A warm cache finds it without running Migen."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from boards.cache import cached, source_hash
-from crypto_fpga.catalog import CoreSpec
+from boards.design_hash import expected_design_hash
+from crypto_fpga.catalog import CoreSpec, find_core
 from crypto_fpga.verilog import Design
 from host.scopes import Scope, scope_design
+from protocol.descriptor import DESIGN_HASH_BYTES
+from protocol.errors import InputError
 from protocol.link import Link
 
 
@@ -18,3 +23,23 @@ def cached_design(spec: CoreSpec, scope: Scope, link: Link = Link.CLASSIC) -> De
         return scope_design(spec, scope, link)
     key = (source_hash("protocol", "crypto_fpga"), spec.name, scope, link)
     return Design(**json.loads((cached("design", key, build) / "design.json").read_text()))
+
+
+def design_hash(spec: CoreSpec, scope: Scope, link: Link = Link.CLASSIC) -> str:
+    """Names the Verilog. In the scope `link` it is the hash in the core's descriptor."""
+    if scope is Scope.LINK:
+        return expected_design_hash(spec, link)
+    return cached_design(spec, scope).content_hash[: 2 * DESIGN_HASH_BYTES]
+
+
+def is_current(result: Mapping[str, Any], spec: CoreSpec | None = None) -> bool:
+    """Whether a stored or shipped result was made from the Verilog that its core gives today.
+
+    A user's core cannot be found by its name, so it must be given as `spec`.
+    """
+    try:
+        spec = spec or find_core(result["core"])
+    except InputError:
+        return False
+    today = design_hash(spec, Scope(result["scope"]), Link(result["link"] or Link.CLASSIC))
+    return bool(result["design_hash"] == today)

@@ -1,10 +1,14 @@
 """What to synthesise a core for."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
+from typing import Any, Self
 
-from boards.synthesis.job import Settings
+from boards.synthesis.job import Job, Settings
 from boards.synthesis.targets import find_target
+from crypto_fpga.catalog import CoreSpec
+from crypto_fpga.verilog import Design
 from host.scopes import Scope
 from protocol.errors import InputError
 from protocol.link import Link
@@ -44,8 +48,25 @@ class Request:
             raise InputError(f"The effort is a number of runs, from 1 to {MAX_EFFORT}.")
         if self.effort > 1 and (self.map_only or target.method == "mapped"):
             raise InputError("Effort is spent on a higher Fmax, and mapping alone gives none.")
+        if self.map_only and target.method == "vendor":
+            raise InputError(f"{target.name} runs its whole flow. To map only, choose a family.")
         if self.liberty is not None and target.area_unit != "GE":
             raise InputError(f"{target.name} is an FPGA. A Liberty file is for the target asic180.")
+
+    def job(self, spec: CoreSpec, design: Design, liberty: str | None = None) -> Job:
+        """Block RAM and DSPs are off unless the architecture asks for them."""
+        settings = find_target(self.target).complete(self.settings)
+        wants = spec.architecture
+        return Job(design, settings, wants.uses_block_ram, wants.uses_dsp, self.map_only, liberty)
+
+    def to_json(self, core: str) -> dict[str, Any]:
+        liberty = self.liberty and str(Path(self.liberty).absolute())
+        return {"core": core} | asdict(self) | {"liberty": liberty}
+
+    @classmethod
+    def from_json(cls, entry: Mapping[str, Any]) -> Self:
+        values = {each.name: entry[each.name] for each in fields(cls)}
+        return cls(**values | {"settings": Settings(**entry["settings"])})
 
     def read_liberty(self) -> str | None:
         if self.liberty is None:

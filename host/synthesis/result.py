@@ -50,6 +50,10 @@ class Synthesis(Outcome):
         return self.core.partition(":")[0]
 
     @property
+    def device(self) -> str | None:
+        return self.settings.device
+
+    @property
     def throughput_mbps(self) -> float | None:
         """For long messages, through the scope's interface."""
         return self._mbps(self.cycles_per_block)
@@ -71,7 +75,7 @@ class Synthesis(Outcome):
 
     def to_json(self) -> dict[str, Any]:
         derived = (
-            *("algorithm", "throughput_mbps", "single_throughput_mbps"),
+            *("algorithm", "device", "throughput_mbps", "single_throughput_mbps"),
             *("throughput_per_area", "median_fmax_mhz"),
         )
         first = {"core": self.core, "target": self.target}

@@ -1,23 +1,25 @@
 """Verifying, measuring and synthesising cores."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from boards.synthesis.job import DEFAULT_CPU_LIMIT_S, Flag, Job, Outcome, Settings
 from boards.synthesis.runner import Runner, open_runner
 from boards.synthesis.search import best, search
 from boards.synthesis.targets import find_target
 from crypto_fpga.catalog import CoreSpec, find_core
+from host import store
 from host.scopes import BlockSpeed, Scope, measure_scope
-from host.synthesis.designs import cached_design
+from host.synthesis.designs import cached_design, design_hash
 from host.synthesis.request import Request
 from host.synthesis.result import Run, Synthesis
 from protocol.errors import InputError
 
-DESIGN_HASH_DIGITS = 16
+LIBRARY_HASH_DIGITS = 16
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ def synthesise(
     jobs: int | None = None,
     scheduler: str | None = None,
     cpu_limit_s: float = DEFAULT_CPU_LIMIT_S,
+    run: store.Run | None = None,
     on_progress: Callable[[Progress], object] = lambda progress: None,
     cancel: Flag | None = None,
 ) -> list[Synthesis]:
@@ -45,6 +48,7 @@ def synthesise(
     jobs        : Tools to run at once on this machine; by default one for each processor.
     scheduler   : The address of a Dask cluster, to run them there instead.
     cpu_limit_s : Processor time for each run of a tool.
+    run         : Where in a result store to keep each result, as soon as it is known.
     on_progress : Called in the calling thread.
     cancel      : An event that another thread may set. The tools then stop, and `CancelledError`
                   is raised.
@@ -60,6 +64,9 @@ def synthesise(
         if future not in reported:
             reported.add(future)
             result = future.result()
+            if run is not None:
+                asked = request.to_json(specs[futures.index(future)].reference)
+                run.add(store.Kind.SYNTHESIS, asked, [result.to_json()])
             message = f"{result.core}: {result.status}"
             on_progress(Progress(len(reported), len(specs), message, result))
 
@@ -74,14 +81,9 @@ def synthesise(
             # Migen is not safe in threads, so designs are made here, while earlier ones are routed.
             design = cached_design(spec, request.scope, request.link)
             speed = measure_scope(spec, request.scope, request.link, design)
-            job = Job(
-                design,
-                block_ram=spec.architecture.uses_block_ram,
-                dsp=spec.architecture.uses_dsp,
-                map_only=request.map_only,
-                liberty=liberty,
-            )
-            futures.append(searches.submit(_search, runner, spec, request, job, speed))
+            job = request.job(spec, design, liberty)
+            hashed = design_hash(spec, request.scope, request.link)
+            futures.append(searches.submit(_search, runner, spec, request, job, speed, hashed))
             for future in filter(Future.done, futures):
                 report(future)
         on_progress(Progress(len(reported), len(specs), f"Synthesising for {request.target}"))
@@ -90,8 +92,14 @@ def synthesise(
     return [future.result() for future in futures]
 
 
+def repeat(asked: Mapping[str, Any], cancel: Flag | None = None) -> dict[str, Any]:
+    """The result of a stored request, from today's sources and tools."""
+    (result,) = synthesise([asked["core"]], Request.from_json(asked), cancel=cancel)
+    return result.to_json()
+
+
 def _search(
-    runner: Runner, spec: CoreSpec, request: Request, job: Job, speed: BlockSpeed
+    runner: Runner, spec: CoreSpec, request: Request, job: Job, speed: BlockSpeed, hashed: str
 ) -> Synthesis:
     target = find_target(request.target)
 
@@ -102,7 +110,7 @@ def _search(
     library = None
     if request.liberty and job.liberty:
         digest = hashlib.sha256(job.liberty.encode()).hexdigest()
-        library = f"{Path(request.liberty).name} {digest[:DESIGN_HASH_DIGITS]}"
+        library = f"{Path(request.liberty).name} {digest[:LIBRARY_HASH_DIGITS]}"
     return Synthesis(
         core=spec.name,
         target=target.name,
@@ -111,7 +119,7 @@ def _search(
         scope=request.scope.value,
         link=request.link.value if request.scope is Scope.LINK else None,
         library=library,
-        design_hash=job.design.content_hash[:DESIGN_HASH_DIGITS],
+        design_hash=hashed,
         block_bits=spec.algorithm.block_bits,
         runs=[Run(each.settings, each.status, each.area, each.fmax_mhz) for each in outcomes],
         **vars(speed),
