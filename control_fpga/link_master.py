@@ -4,7 +4,7 @@ from typing import Any
 
 from litex.gen import LiteXModule
 from litex.soc.interconnect.stream import Endpoint
-from migen import Array, Case, If, Mux, Record, Signal
+from migen import Array, Case, Cat, If, Mux, Record, Signal
 from migen.genlib.fifo import SyncFIFO
 
 from protocol.commands import (
@@ -15,7 +15,7 @@ from protocol.commands import (
     Opcode,
     Status,
 )
-from protocol.link import LAYOUT, WORD_BITS
+from protocol.link import LAYOUT, WIRES, WORD_BITS
 
 # `START` or `FETCH` with its argument, or `LOAD` or `LOAD_LAST` with one word.
 STEP_LAYOUT = [("opcode", 3), ("data", WORD_BITS)]
@@ -33,27 +33,37 @@ class LinkMaster(LiteXModule):
     steps           : in   From the decoder.
     reply           : out  Fetched words, then the report. Always taken while `has_room`.
     pins            :      The link.
-    clock_enable    : out  Give the crypto FPGA a rising edge in the middle of the cycle that
-                           comes `clock_lead` cycles after this one.
-    tick            : out  This is such a cycle.
+    tick            : out  A cycle of the link ends with this one: at most one in `divider`.
+    clock           : out  For an even `divider`, the crypto FPGA's clock. It is high for the
+                           second half of each cycle of the link. With a `divider` of 1, the
+                           board must make an edge in the middle of each tick.
+    period          : out  One cycle in `divider`, whether the link runs or not.
+    running         : out  The link has work, and room for its replies.
     trigger         : out  The core is busy.
     idle            : out  No job is queued or under way.
     watchdog_cycles : in   How long to wait for an `ack`.
+    drive, drives   : in   With `drives`, while idle: put `drive` on the wires towards the core.
+    sensed          : out  The wires from the core.
 
     Everything that the core can see or that is counted changes only at a tick. The clock stops
     before the steps run out or the replies overflow, so no count depends on the pace of USB.
     """
 
-    def __init__(self, clock_lead: int = 1, counter_bits: int = COUNTER_BITS):
+    def __init__(self, divider: int = 1, counter_bits: int = COUNTER_BITS):
         self.steps = Endpoint(STEP_LAYOUT)
         self.reply = Endpoint([("data", WORD_BITS)])
         self.pins = Record(LAYOUT, name="link")
-        self.clock_enable = Signal()
         self.tick = Signal()
+        self.clock = Signal()
+        self.period = Signal()
+        self.running = Signal()
         self.trigger = Signal()
         self.idle = Signal()
         self.has_room = Signal()
         self.watchdog_cycles = Signal(32)
+        self.drive = Signal(32)
+        self.drives = Signal()
+        self.sensed = Signal(32)
 
         # # #
 
@@ -62,10 +72,12 @@ class LinkMaster(LiteXModule):
         self._pop = Signal()
         self._supplied = Signal()
         self._finishing = Signal()
-        self._add_queue_and_clock(clock_lead)
+        self._add_queue()
+        self._add_clock(divider)
         self._add_jobs(counter_bits)
+        self._add_wire_test()
 
-    def _add_queue_and_clock(self, clock_lead: int) -> None:
+    def _add_queue(self) -> None:
         self.queue = queue = SyncFIFO(len(self._head), QUEUE_STEPS)
         whole_jobs = Signal(max=QUEUE_STEPS + 1)
         enters = queue.we & queue.writable & (self.steps.opcode == Opcode.FETCH)
@@ -79,17 +91,35 @@ class LinkMaster(LiteXModule):
             self.steps.ready.eq(queue.writable),
             self._head.raw_bits().eq(queue.dout),
             queue.re.eq(self.tick & self._pop),
-            # Each tick that is already promised may take a step.
-            self._supplied.eq((queue.level > clock_lead + 1) | (whole_jobs != 0)),
-            self.clock_enable.eq((self._supplied | self._finishing) & self.has_room),
+            # A tick that is already promised may take a step.
+            self._supplied.eq((queue.level > 2) | (whole_jobs != 0)),
+            self.running.eq((self._supplied | self._finishing) & self.has_room),
             self.idle.eq((self._state == IDLE) & ~queue.readable),
         ]
-        promise = self.clock_enable
-        for _ in range(clock_lead):
-            later = Signal()
-            self.sync += later.eq(promise)
-            promise = later
-        self.comb += self.tick.eq(promise)
+
+    def _add_clock(self, divider: int) -> None:
+        """The clock is a plain register, so it cannot glitch and needs no vendor's primitive."""
+        if divider == 1:
+            self.comb += self.period.eq(1)
+            self.sync += self.tick.eq(self.running)
+            return
+        phase = Signal(max=divider, reset_less=True)
+        self.comb += [
+            self.period.eq(phase == 0),
+            self.tick.eq(self.clock & (phase == divider // 2)),
+        ]
+        self.sync += [
+            If(phase == divider - 1, phase.eq(0)).Else(phase.eq(phase + 1)),
+            If(self.period & self.running, self.clock.eq(1)).Elif(self.tick, self.clock.eq(0)),
+        ]
+
+    def _add_wire_test(self) -> None:
+        outputs, inputs = (
+            Cat(getattr(self.pins, wire.name) for wire in WIRES if wire.to_core == to_core)
+            for to_core in (True, False)
+        )
+        self.sync += If(self.drives, outputs.eq(self.drive))
+        self.comb += self.sensed.eq(inputs)
 
     def _add_jobs(self, counter_bits: int) -> None:
         pins, state, head, reply = self.pins, self._state, self._head, self.reply
@@ -157,6 +187,7 @@ class LinkMaster(LiteXModule):
             IDLE: If(
                 self._supplied & (head.opcode == Opcode.START),
                 job.raw_bits().eq(started.raw_bits()),
+                *release,
                 pins.rst_n.eq(0),
                 pins.idata.eq(started.variant),
                 *(each.eq(0) for each in (status, position, waited, has_acked, *counters.values())),

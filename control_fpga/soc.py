@@ -6,7 +6,7 @@ from typing import Any
 from litex.gen import LiteXModule
 from litex.soc.integration.soc_core import SoCMini
 from litex.soc.interconnect.csr import CSRStatus, CSRStorage
-from migen import Mux, ResetInserter
+from migen import If, Mux, ResetInserter
 
 from control_fpga.decoder import CommandDecoder
 from control_fpga.frames import FrameReceiver, FrameTransmitter
@@ -30,13 +30,17 @@ class Registers(LiteXModule):
         self.features = CSRStatus(32, int(features), name="features")
         self.board = CSRStatus(8 * BOARD_NAME_BYTES, name, name="board")
         self.watchdog_cycles = CSRStorage(32, DEFAULT_WATCHDOG_CYCLES, name="watchdog_cycles")
+        self.uptime = CSRStatus(32, name="uptime")
+        self.drive = CSRStorage(32, name="drive")
+        self.sense = CSRStatus(32, name="sense")
 
 
 class ControlSoC(SoCMini):
     """USB PHY, frame engine, decoder and link master, in the clock domain `sys`.
 
-    The board adds that domain and connects `master.pins`, `master.clock_enable` and
-    `master.trigger`. `phy` is any module with a `source` and a `sink` of bytes.
+    The board adds that domain and connects `master.pins`, `master.clock` and `master.trigger`.
+    `phy` is any module with a `source` and a `sink` of bytes. `clock_hz` is the frequency of
+    `sys`, and the link is slower by `divider`.
     """
 
     csr_map = {"registers": 0}
@@ -48,7 +52,7 @@ class ControlSoC(SoCMini):
         phy: Any,
         board: str,
         features: Feature = Feature.BUSY_WIRE,
-        clock_lead: int = 1,
+        divider: int = 1,
         counter_bits: int = COUNTER_BITS,
     ):
         # LiteX sends all logging to the terminal, unless it finds a handler in place.
@@ -57,16 +61,20 @@ class ControlSoC(SoCMini):
         super().__init__(platform, clock_hz, with_ctrl=False, bus_timeout=None)
         logging.root.removeHandler(placeholder)
         self.phy = phy
-        self.registers = Registers(board, clock_hz, features)
+        self.registers = registers = Registers(board, round(clock_hz / divider), features)
         self.receiver = receiver = FrameReceiver()
         self.decoder = decoder = ResetInserter()(CommandDecoder(self.mem_map["csr"]))
-        self.master = master = ResetInserter()(LinkMaster(clock_lead, counter_bits))
+        self.master = master = ResetInserter()(LinkMaster(divider, counter_bits))
         self.transmitter = transmitter = ResetInserter()(FrameTransmitter(QUEUE_STEPS))
         self.bus.add_master("commands", decoder.bus)
 
         # # #
 
-        self.sync += transmitter.greet.eq(receiver.restart)
+        uptime = registers.uptime.status
+        self.sync += [
+            transmitter.greet.eq(receiver.restart),
+            If(master.period, uptime.eq(uptime + 1)),
+        ]
         self.comb += [
             *(part.reset.eq(receiver.restart) for part in (decoder, master, transmitter)),
             phy.source.connect(receiver.sink),
@@ -74,7 +82,10 @@ class ControlSoC(SoCMini):
             decoder.steps.connect(master.steps),
             transmitter.source.connect(phy.sink),
             decoder.link_idle.eq(master.idle),
-            master.watchdog_cycles.eq(self.registers.watchdog_cycles.storage),
+            master.watchdog_cycles.eq(registers.watchdog_cycles.storage),
+            master.drive.eq(registers.drive.storage),
+            master.drives.eq(registers.drive.re),
+            registers.sense.status.eq(master.sensed),
             # The decoder replies only while the master is idle.
             transmitter.sink.valid.eq(master.reply.valid | decoder.reply.valid),
             transmitter.sink.data.eq(
@@ -86,5 +97,7 @@ class ControlSoC(SoCMini):
             transmitter.faulty.eq(receiver.faulty),
             transmitter.credit.eq(receiver.credit),
             transmitter.receiving.eq(receiver.receiving),
-            transmitter.working.eq(receiver.source.valid | decoder.working | master.tick),
+            transmitter.working.eq(
+                receiver.source.valid | decoder.working | master.running | master.tick
+            ),
         ]

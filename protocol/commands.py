@@ -38,11 +38,18 @@ class Register(IntEnum):
     """The control SoC's CSRs, by word address."""
 
     VERSION = 0
+    # Of the crypto FPGA.
     CLOCK_HZ = 1
     FEATURES = 2
     # The board's name in ASCII, in four registers.
     BOARD = 3
     WATCHDOG_CYCLES = 7
+    # Periods of that clock since power-up, whether it ran or was stopped.
+    UPTIME = 8
+    # For the wire test: set the wires towards the core, and read those from it, with no clock
+    # edge. Each holds its wires from bit 0 up, in the order of `protocol.link.WIRES`.
+    DRIVE = 9
+    SENSE = 10
 
 
 REGISTER_BYTES = 4

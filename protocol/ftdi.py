@@ -1,10 +1,10 @@
-"""The asynchronous FIFO timing of FTDI's chips, for the PHY and for the model that checks it."""
+"""The timing of FTDI's chips, for the PHYs and for the models that check them."""
 
 from typing import NamedTuple
 
 
 class FifoTiming(NamedTuple):
-    """Datasheet limits in nanoseconds. Both chips take a byte on the write strobe's falling edge."""
+    """Datasheet limits in nanoseconds. Both chips take a byte as the write strobe falls."""
 
     read_low_ns: int
     read_data_valid_ns: int
@@ -18,6 +18,17 @@ class FifoTiming(NamedTuple):
     write_setup_ns: int
     write_hold_ns: int
 
+
+class UartTiming(NamedTuple):
+    """Eight data bits, no parity, one stop bit, no flow control."""
+
+    baud: int
+
+
+Chip = FifoTiming | UartTiming
+
+# Every FTDI chip makes this rate exactly. The host sets it on all ports; a FIFO ignores it.
+UART = UartTiming(1_000_000)
 
 FT2232H = FifoTiming(30, 14, 14, 49, True, 0, 30, 5, 20)
 

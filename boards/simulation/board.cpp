@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "ftdi_fifo.h"
+#include "ftdi_uart.h"
 
 // The structures that Python fills in have their twins in board.py.
 struct Fpga {
@@ -25,36 +26,46 @@ struct LinkPins {
     uint16_t* odata;
 };
 
+// Of `fifo` and `uart`, one is null. So is `crypto`, if `control` is a whole board.
 struct Wiring {
     Fpga control, crypto;
     LinkPins control_link, crypto_link;
-    uint8_t* tick;
+    uint8_t *tick, *settle;
     FifoPins fifo;
     FifoTiming timing;
-    int64_t period;
+    UartPins uart;
+    int64_t bit_time, period;
 };
 
 struct Board : Wiring {
     Usb usb;
-    FtdiFifo chip{usb, fifo, timing, period};
-    int64_t now = 0;
+    FtdiFifo fifo_chip{usb, fifo, timing, period};
+    FtdiUart uart_chip{usb, uart, bit_time, period};
+    uint8_t never = 0;
+    int64_t now = 0, quiet = 0;
     // The link's wires at each edge of the crypto clock, packed from bit 0 in the order of WIRES.
     std::vector<uint64_t> recording;
     size_t recording_limit = 0;
 
-    explicit Board(const Wiring& wiring) : Wiring(wiring) {}
+    explicit Board(const Wiring& wiring) : Wiring(wiring) {
+        if (!crypto.model) tick = settle = &never;
+    }
+
+    void step_chip() { uart.rx ? uart_chip.step(now) : fifo_chip.step(now); }
+
+    bool chip_is_pausing() const { return uart.rx ? uart_chip.pausing(now) : fifo_chip.pausing(now); }
 
     bool cycle() {
         control.clock(0);
         // The crypto clock is the inverse of ours, and stops; a stopped model needs no time.
-        if (*tick && !clock_crypto()) return false;
+        if ((*tick || *settle) && !run_crypto(*tick)) return false;
         control.clock(1);
         now += period;
-        chip.step(now);
+        step_chip();
         return !usb.violation;
     }
 
-    bool clock_crypto() {
+    bool run_crypto(bool with_edge) {
         LinkPins &ours = control_link, &theirs = crypto_link;
         *theirs.rst_n = *ours.rst_n;
         *theirs.init = *ours.init;
@@ -62,11 +73,11 @@ struct Board : Wiring {
         *theirs.fetch = *ours.fetch;
         *theirs.eom = *ours.eom;
         *theirs.idata = *ours.idata;
-        if (!crypto.clock(0) || !crypto.clock(1)) return false;
+        if (!crypto.clock(0) || (with_edge && !crypto.clock(1))) return false;
         *ours.ack = *theirs.ack;
         *ours.busy = *theirs.busy;
         *ours.odata = *theirs.odata;
-        if (recording.size() < recording_limit)
+        if (with_edge && recording.size() < recording_limit)
             recording.push_back(*ours.rst_n | *ours.init << 1 | *ours.load << 2 | *ours.fetch << 3 |
                                 *ours.eom << 4 | *ours.idata << 5 | *ours.ack << 21 |
                                 *ours.busy << 22 | uint64_t(*ours.odata) << 23);
@@ -79,7 +90,7 @@ struct Board : Wiring {
 API Board* board_create(const Wiring* wiring) {
     Board* board = new Board(*wiring);
     board->control.clock(0);
-    board->chip.step(0);
+    board->step_chip();
     return board;
 }
 
@@ -91,24 +102,28 @@ API void board_set_stalls(Board* board, uint32_t chance, uint32_t cycles, uint32
     board->usb.random.seed(seed);
 }
 
+API void board_set_byte_time(Board* board, int64_t time) { board->usb.byte_time = time; }
+
 API void board_write(Board* board, const uint8_t* data, size_t size) {
     board->usb.to_board.insert(board->usb.to_board.end(), data, data + size);
 }
 
 // Run for at most `limit` cycles, and less once the board has taken all its input and either has
-// just finished a reply or has been quiet for `patience` cycles. Returns whether it fell quiet,
-// or -1 after a fault.
+// just finished a reply or has been quiet for `patience` cycles. Returns whether it has been so
+// quiet, or -1 after a fault.
 API int board_run(Board* board, int64_t limit, int64_t patience) {
     const int64_t REPLY_GAP = 24;
     Usb& usb = board->usb;
     size_t replied = usb.to_host.size();
-    for (int64_t quiet = 0; limit--;) {
+    int64_t& quiet = board->quiet;
+    while (limit--) {
         if (!board->cycle()) return -1;
         bool active = !usb.to_board.empty() || usb.to_host.size() != replied || *board->tick ||
-                      board->chip.pausing(board->now);
+                      board->chip_is_pausing();
         replied = usb.to_host.size();
         quiet = active ? 0 : quiet + 1;
-        if (quiet > (replied ? REPLY_GAP : patience)) return 1;
+        if (quiet > patience) return 1;
+        if (replied && quiet > REPLY_GAP) break;
     }
     return 0;
 }

@@ -11,10 +11,11 @@ from boards.simulation.model import Model
 from crypto_fpga.catalog import CoreSpec
 from protocol.commands import COUNTER_BITS
 from protocol.errors import BoardError
-from protocol.ftdi import FT2232H, FifoTiming
+from protocol.ftdi import FT2232H, Chip, FifoTiming
 from protocol.link import WIRES, Link
 
 _FIFO_PINS = ("rxf_n", "txe_n", "rd_n", "wr", "data_i", "data_o", "data_oe")
+_UART_PINS = ("rx", "tx")
 
 # Cycles between two looks at Ctrl-C, and cycles of complete rest after which no reply will come.
 _SLICE_CYCLES = 1 << 17
@@ -28,6 +29,7 @@ class Simulation:
     trace        : Write the crypto FPGA's signals to this VCD file.
     stall_chance : The USB chip pauses after this share of its bytes, for up to `stall_cycles`.
     seed         : For the pauses. Other than 0, it also randomises uninitialised registers.
+    chip         : The USB chip: `FT2232H`, `FT2232D` or `UART` of `protocol.ftdi`.
     """
 
     trace: Path | None = None
@@ -35,7 +37,7 @@ class Simulation:
     stall_cycles: int = 500
     seed: int = 0
     clock_hz: int = 24_000_000
-    chip: FifoTiming = FT2232H
+    chip: Chip = FT2232H
     counter_bits: int = COUNTER_BITS
 
 
@@ -48,32 +50,45 @@ class _Wiring(ctypes.Structure):
         ("control_link", ctypes.c_void_p * len(WIRES)),
         ("crypto_link", ctypes.c_void_p * len(WIRES)),
         ("tick", ctypes.c_void_p),
+        ("settle", ctypes.c_void_p),
         ("fifo", ctypes.c_void_p * len(_FIFO_PINS)),
         ("timing", ctypes.c_int64 * len(FifoTiming._fields)),
+        ("uart", ctypes.c_void_p * len(_UART_PINS)),
+        ("bit_time", ctypes.c_int64),
         ("period", ctypes.c_int64),
     ]
 
 
-class SimulatedBoard:
-    """Both FPGAs and the USB chip. Time passes only inside `read`."""
+class Harness:
+    """A USB chip on the pins of `model`, as a byte stream. Time passes only in `read` and `run`.
 
-    def __init__(self, crypto: Path, simulation: Simulation):
-        """`crypto` is the library of any design with the link's ports."""
-        self.control = Model(
-            control_library(simulation.clock_hz, simulation.chip, simulation.counter_bits)
-        )
-        self.crypto = Model(crypto, seed=simulation.seed, waveform=simulation.trace)
-        wires = [wire.name for wire in WIRES]
-        wiring = _Wiring(
-            _fpga(self.control),
-            _fpga(self.crypto),
-            _addresses(self.control, wires),
-            _addresses(self.crypto, wires),
-            self.control.address("tick"),
-            _addresses(self.control, _FIFO_PINS),
-            tuple(1000 * ns for ns in simulation.chip),
-            round(1e12 / simulation.clock_hz),
-        )
+    `patience_cycles` is how long the model may seem to rest and still have a reply to come.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        simulation: Simulation,
+        patience_cycles: int,
+        crypto: Model | None = None,
+    ):
+        self._models = [model]
+        self._patience_cycles = patience_cycles
+        self.clock_hz = simulation.clock_hz
+        wiring = _Wiring(control=_fpga(model), period=round(1e12 / simulation.clock_hz))
+        if isinstance(simulation.chip, FifoTiming):
+            wiring.fifo = _addresses(model, _FIFO_PINS)
+            wiring.timing = tuple(1000 * ns for ns in simulation.chip)
+        else:
+            wiring.uart = _addresses(model, _UART_PINS)
+            wiring.bit_time = round(1e12 / simulation.chip.baud)
+        if crypto:
+            self._models.append(crypto)
+            wires = [wire.name for wire in WIRES]
+            wiring.crypto = _fpga(crypto)
+            wiring.control_link = _addresses(model, wires)
+            wiring.crypto_link = _addresses(crypto, wires)
+            wiring.tick, wiring.settle = _addresses(model, ("tick", "settle"))
         self._api = api = ctypes.CDLL(str(harness_library()))
         api.board_create.restype = ctypes.c_void_p
         api.board_violation.restype = ctypes.c_char_p
@@ -87,11 +102,6 @@ class SimulatedBoard:
         chance = round(1024 * simulation.stall_chance)
         api.board_set_stalls(self._handle, chance, simulation.stall_cycles, simulation.seed)
         self._received = ctypes.create_string_buffer(1 << 16)
-        self._recording_limit = 0
-
-    @classmethod
-    def with_core(cls, spec: CoreSpec, link: Link, simulation: Simulation) -> "SimulatedBoard":
-        return cls(crypto_library(spec, link, simulation.trace is not None), simulation)
 
     def write(self, data: bytes) -> None:
         self._api.board_write(self._live_handle(), data, len(data))
@@ -99,19 +109,57 @@ class SimulatedBoard:
     def read(self, timeout_s: float = 0) -> bytes:
         """Run until there is a reply. Empty only if the board has come to rest without one."""
         while True:
-            at_rest = self._api.board_run(self._live_handle(), _SLICE_CYCLES, _PATIENCE_CYCLES)
-            if at_rest < 0:
-                self.crypto.check_running()
-                violation = self._api.board_violation(self._handle).decode()
-                raise BoardError(f"The control FPGA broke the USB chip's timing: {violation}.")
-            size = self._api.board_read(self._handle, self._received, len(self._received))
-            if size or at_rest:
-                return ctypes.string_at(self._received, size)
+            data, at_rest = self.run(_SLICE_CYCLES)
+            if data or at_rest:
+                return data
+
+    def run(self, max_cycles: int) -> tuple[bytes, bool]:
+        """What the board sends within so many cycles, and whether it has come to rest."""
+        at_rest = self._api.board_run(self._live_handle(), max_cycles, self._patience_cycles)
+        if at_rest < 0:
+            for model in self._models:
+                model.check_running()
+            violation = self._api.board_violation(self._handle).decode()
+            raise BoardError(f"The control FPGA broke the USB chip's timing: {violation}.")
+        size = self._api.board_read(self._handle, self._received, len(self._received))
+        return ctypes.string_at(self._received, size), bool(at_rest)
+
+    def limit_rate(self, bytes_per_s: float) -> None:
+        """Slow a FIFO chip down to this rate, for both directions together."""
+        byte_time = ctypes.c_int64(round(1e12 / bytes_per_s))
+        self._api.board_set_byte_time(self._live_handle(), byte_time)
 
     @property
     def elapsed_s(self) -> float:
         """Simulated time."""
         return float(self._api.board_picoseconds(self._live_handle())) / 1e12
+
+    def close(self) -> None:
+        self._destroy()
+        for model in self._models:
+            model.close()
+
+    def _live_handle(self) -> ctypes.c_void_p:
+        if not self._destroy.alive:
+            raise BoardError("The simulated board has been closed.")
+        return self._handle
+
+
+class SimulatedBoard(Harness):
+    """Both FPGAs and the USB chip."""
+
+    def __init__(self, crypto: Path, simulation: Simulation):
+        """`crypto` is the library of any design with the link's ports."""
+        self.control = Model(
+            control_library(simulation.clock_hz, simulation.chip, simulation.counter_bits)
+        )
+        self.crypto = Model(crypto, seed=simulation.seed, waveform=simulation.trace)
+        super().__init__(self.control, simulation, _PATIENCE_CYCLES, self.crypto)
+        self._recording_limit = 0
+
+    @classmethod
+    def with_core(cls, spec: CoreSpec, link: Link, simulation: Simulation) -> "SimulatedBoard":
+        return cls(crypto_library(spec, link, simulation.trace is not None), simulation)
 
     def record_link(self, max_cycles: int) -> None:
         """Note the link's wires at each of the next edges of the crypto clock."""
@@ -128,16 +176,6 @@ class SimulatedBoard:
             wires[wire.name] = [sample >> low & (1 << wire.width) - 1 for sample in samples]
             low += wire.width
         return wires
-
-    def close(self) -> None:
-        self._destroy()
-        self.control.close()
-        self.crypto.close()
-
-    def _live_handle(self) -> ctypes.c_void_p:
-        if not self._destroy.alive:
-            raise BoardError("The simulated board has been closed.")
-        return self._handle
 
 
 def _fpga(model: Model) -> tuple[int | None, ...]:

@@ -1,31 +1,42 @@
 """The control SoC as the simulated board has it."""
 
-import re
-
 from litex.build.generic_platform import GenericPlatform
 from litex.gen.fhdl.verilog import convert
 from migen import ClockDomain, Signal
 
+from boards.litex_text import without_comments
 from control_fpga.fifo_phy import FifoPhy
 from control_fpga.soc import ControlSoC
+from control_fpga.uart_phy import UartPhy
 from crypto_fpga.verilog import Design
 from protocol.commands import Feature
-from protocol.ftdi import FifoTiming
+from protocol.ftdi import Chip, FifoTiming
 from protocol.link import WIRES
 
 
-def control_design(clock_hz: int, timing: FifoTiming, counter_bits: int) -> Design:
-    """Module `control_fpga`, with the link, the FIFO pins and `tick` as ports."""
+def control_design(clock_hz: int, chip: Chip, counter_bits: int) -> Design:
+    """Module `control_fpga`, with the link and the chip's pins as ports.
+
+    The crypto FPGA is due an edge in a cycle with `tick`. With `settle`, its inputs have changed
+    without one.
+    """
     platform = GenericPlatform("simulated", [], name="sim")
-    phy = FifoPhy(clock_hz, timing)
+    phy: FifoPhy | UartPhy
+    if isinstance(chip, FifoTiming):
+        phy = FifoPhy(clock_hz, chip)
+        inputs = {name: getattr(phy, name) for name in ("rxf_n", "txe_n", "data_i")}
+        outputs = {name: getattr(phy, name) for name in ("rd_n", "wr", "data_o", "data_oe")}
+    else:
+        phy = UartPhy(clock_hz, chip)
+        inputs, outputs = {"rx": phy.rx}, {"tx": phy.tx}
     features = Feature.BUSY_WIRE | Feature.SIMULATED
     soc = ControlSoC(platform, clock_hz, phy, "sim", features, counter_bits=counter_bits)
     soc.cd_sys = domain = ClockDomain("sys", reset_less=True)
     master = soc.master
 
-    inputs = {name: getattr(phy, name) for name in ("rxf_n", "txe_n", "data_i")}
-    outputs = {name: getattr(phy, name) for name in ("rd_n", "wr", "data_o", "data_oe")}
-    outputs |= {"tick": master.tick, "trigger": master.trigger}
+    settle = Signal()
+    soc.sync += settle.eq(master.drives)
+    outputs |= {"tick": master.tick, "settle": settle, "trigger": master.trigger}
     for wire in WIRES:
         (outputs if wire.to_core else inputs)[wire.name] = getattr(master.pins, wire.name)
     ports = {
@@ -38,11 +49,9 @@ def control_design(clock_hz: int, timing: FifoTiming, counter_bits: int) -> Desi
 
     soc.finalize()
     text = convert(soc, {domain.clk, *ports.values()}, "control_fpga", platform).main_source
-    # The comments hold the date, which would defeat the cache.
-    text = re.sub(r"(?m)^//.*\n", "", text)
     return Design(
         "control_fpga",
-        {"control_fpga.v": text},
+        {"control_fpga.v": without_comments(text)},
         inputs={"clk": 1} | {name: len(ports[name]) for name in inputs},
         outputs={name: len(ports[name]) for name in outputs},
     )

@@ -3,24 +3,7 @@
 
 #pragma once
 
-#include <cstdint>
-#include <deque>
-#include <random>
-#include <vector>
-
-// The bytes between the host and the chip's pins, and the pauses that USB puts between them.
-struct Usb {
-    std::deque<uint8_t> to_board;
-    std::vector<uint8_t> to_host;
-    // After a byte, the chip pauses with this chance in 1024, for up to `stall_cycles`.
-    uint32_t stall_chance = 0, stall_cycles = 0;
-    std::minstd_rand random;
-    const char* violation = nullptr;
-
-    int64_t stall() {
-        return stall_chance && random() % 1024 < stall_chance ? 1 + random() % stall_cycles : 0;
-    }
-};
+#include "usb.h"
 
 // As `FifoTiming` in protocol/ftdi.py, in picoseconds.
 struct FifoTiming {
@@ -51,7 +34,7 @@ class FtdiFifo {
 
         int64_t next = now + period;
         bool late_rxf = !rd_n || next < read_rose + timing.flag_delay;
-        *pins.rxf_n = !late_rxf && (next < readable_at || usb.to_board.empty());
+        *pins.rxf_n = !late_rxf && (next < readable_at || next < usb.next_in || usb.to_board.empty());
         *pins.txe_n = next >= write_fell + timing.flag_delay && next < writable_at;
         bool valid = !rd_n && next >= read_fell + timing.read_data_valid;
         *pins.data_i = valid ? byte : ~byte;
@@ -67,6 +50,7 @@ class FtdiFifo {
             require(now - read_fell >= timing.read_low, "RD# too short");
             read_rose = now;
             readable_at = recovered(now);
+            usb.carry_in(now);
         } else {
             read_fell = now;
             if (!require(now >= readable_at && !usb.to_board.empty(), "read while RXF# is high"))
@@ -88,17 +72,14 @@ class FtdiFifo {
         require(data >= 0 && now - data_changed >= timing.write_setup, "write data not set up");
         usb.to_host.push_back(data);
         write_fell = now;
-        writable_at = recovered(now);
+        writable_at = std::max(recovered(now), usb.carry_out(now));
     }
 
     int64_t recovered(int64_t now) {
         return now + timing.flag_delay + timing.flag_high + usb.stall() * period;
     }
 
-    bool require(bool holds, const char* violation) {
-        if (!holds && !usb.violation) usb.violation = violation;
-        return holds;
-    }
+    bool require(bool holds, const char* violation) { return usb.require(holds, violation); }
 
     static constexpr int64_t LONG_AGO = -1000000000;
     Usb& usb;

@@ -8,7 +8,7 @@ from boards.cache import cached, source_hash
 from boards.simulation.verilator import LIBRARY, build_model, compile_library, toolchain_key
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.verilog import Design
-from protocol.ftdi import FifoTiming
+from protocol.ftdi import Chip
 from protocol.link import Link
 
 _HERE = Path(__file__).parent
@@ -20,14 +20,14 @@ def harness_library() -> Path:
     return cached("harness", key, lambda to: compile_library([_HERE / "board.cpp"], to)) / LIBRARY
 
 
-def control_library(clock_hz: int, timing: FifoTiming, counter_bits: int) -> Path:
+def control_library(clock_hz: int, chip: Chip, counter_bits: int) -> Path:
     def design() -> Design:
         from boards.simulation.control import control_design
 
-        return control_design(clock_hz, timing, counter_bits)
+        return control_design(clock_hz, chip, counter_bits)
 
     sources = (source_hash("protocol", "control_fpga"), (_HERE / "control.py").read_text())
-    return _by_source((sources, clock_hz, timing, counter_bits), design)
+    return _by_source((sources, clock_hz, chip, counter_bits), design)
 
 
 def crypto_library(spec: CoreSpec, link: Link, trace: bool = False) -> Path:

@@ -1,4 +1,4 @@
-"""Answering the descriptor query (`protocol/descriptor.py`) and the wire test in front of a core."""
+"""In front of a core: the descriptor query (`protocol/descriptor.py`) and the wire test."""
 
 from typing import Any
 

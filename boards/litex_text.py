@@ -1,0 +1,8 @@
+"""Making LiteX's output the same from run to run."""
+
+import re
+
+
+def without_comments(verilog: str) -> str:
+    """The comments hold the date, which would defeat the cache."""
+    return re.sub(r"(?m)^//.*\n", "", verilog)
