@@ -13,6 +13,7 @@ class Sequencer:
 
     tick     : The cycle between passes; every cycle at rest.
     boundary : A tick after which a block may start.
+    closes   : The cycle before the boundary that ends a block.
     slots    : One bit for each slot; `turns` has one for each lane.
     half     : The number of the half round; 31 in a chain pass.
     chain, opening : This is a chain pass; the first half round.
@@ -27,7 +28,8 @@ class Sequencer:
         self.opening = circuit.delay(self.chain & ~self.boundary, "opening", self.tick)
         self.turns = [circuit.register(1, f"turn{i}") for i in range(timing.streams)]
         self.slot_number = circuit.delay(cat(self.among(1, 2), self.among(0, 2)), "slot_number")
-        self.next_boundary = circuit.forward("next_boundary")
+        last_half = self.half.equals(HALF_ROUNDS - 1)
+        self.closes = circuit.delay(last_half & self.turns[-1] & self.slots[2], "closes")
 
     def among(self, *slots: int) -> Word:
         return any_of(self.slots[k] for k in slots)
@@ -40,18 +42,16 @@ class Sequencer:
         for turn, start in zip(self.turns, starts):
             circuit.update(turn, start | (turn & self.among(0, 1, 2)))
         next_tick = ~any_of(starts) & ~self.among(0, 1, 2)
-        closing = circuit.delay(self.half.equals(HALF_ROUNDS - 1), "closing")
         circuit.update(self.tick, next_tick)
-        circuit.define(self.next_boundary, next_tick & (closing | ~in_block))
-        circuit.update(self.boundary, self.next_boundary)
+        circuit.update(self.boundary, self.closes | (next_tick & ~in_block))
         circuit.update(self.half, self.half + 1, self.tick, (self.boundary, Word(-1, 5)))
 
 
 class LaneControl:
     """Loads a message's blocks, a word a cycle, while their first half rounds already run.
 
-    If a word is late, the lane drops out before h has changed, and starts again with the whole
-    block in its table.
+    If a word is late, the lane drops out before h has changed, and starts again at a boundary
+    with the whole block in its table.
 
     takes, word : A word of the block arrives; its number.
     in_block    : The lane takes part in these half rounds.
@@ -70,15 +70,15 @@ class LaneControl:
         self.takes = valid & ready
         self.begins = self.takes & ~loading
 
-        last = circuit.delay(circuit.read(lane.last), "last", ~loading & boundary & valid & ready)
+        last = circuit.delay(circuit.read(lane.last), "last", self.begins)
         final_word = self.flag("final_word")
         completes = self.takes & final_word
         self.set(self.word, self.word + 1, self.takes)
         self.set(final_word, self.word.equals(14), self.takes)
         self.set(loading, ~final_word, self.takes)
-        waits = (completes & ~self.in_block) | (loaded & ~boundary)
-        self.set(loaded, waits)
-        self.set(ready, mux(self.takes, ~final_word, loading) | (sequencer.next_boundary & ~waits))
+        self.set(loaded, (completes & ~self.in_block) | (loaded & ~boundary))
+        table_free = ~loaded & (sequencer.closes | ~self.in_block)
+        self.set(ready, mux(loading, ~(valid & final_word), self.takes | table_free))
         stays = self.in_block & (valid | ~loading)
         self.set(self.in_block, mux(boundary, self.begins | loaded, stays))
 
@@ -86,7 +86,7 @@ class LaneControl:
         self.set(self.folds, finishes, sequencer.tick)
         self.set(self.fresh, self.fresh & ~finishes)
         self.set(self.done, self.done | (finishes & last))
-        self.wants_pass = valid | loaded | self.in_block
+        self.wants_pass = valid | loaded
         circuit.drive(lane.ready, ready)
 
     def flag(self, name: str, start: int = 0) -> Word:
@@ -107,12 +107,14 @@ class LaneControl:
 class BlockCounter:
     """The counter t of a lane, which has half a block's time to count and so does it bit by bit.
 
-    sources : Words that XOR to the right half of t in the first half round's slots, at `time`.
+    Of the slots of a first half round, 0 and 2 start with the high word of t and 1 and 3 with
+    the low one.
+
+    high : The high word in its slots of the first half round, at time 0. Else zero.
+    low  : The low word in its slots of a chain pass, at `Timing.last_xor_time`. Else zero.
     """
 
-    def __init__(
-        self, sequencer: Sequencer, control: LaneControl, turn: Word, lane: Lane, time: int
-    ):
+    def __init__(self, sequencer: Sequencer, control: LaneControl, turn: Word, lane: Lane):
         circuit, length = sequencer.circuit, sequencer.circuit.read(lane.length)
         # The whole blocks of the message, up to and including this one.
         blocks = circuit.register(64, "blocks")
@@ -138,15 +140,13 @@ class BlockCounter:
         control.set(blocks, cat(mux(shifts, turned[1:], blocks[1:]), lowest))
 
         blank = circuit.delay(drained | (ends & length[:9].equals(0)), "blank")
-        counted = sequencer.opening & turn & ~blank
-        high, low = (counted & sequencer.among(*slots) for slots in ((0, 2), (1, 3)))
-        self.sources = [
-            circuit.only(time, high, blocks[23:55], "t_high"),
-            cat(
-                circuit.only(time, low, blocks[:23], "t_low"),
-                circuit.only(time, low & ends, length[:9], "t_low"),
-            ),
-        ]
+        high = sequencer.opening & turn & sequencer.among(0, 2)
+        self.high = circuit.only(0, high, blocks[23:55], "t_high", unless=blank)
+        time, low = sequencer.timing.last_xor_time, sequencer.chain & turn & sequencer.among(1, 3)
+        self.low = cat(
+            circuit.only(time, low, blocks[:23], "t_low", unless=blank),
+            circuit.only(time, low, length[:9], "t_low", unless=drained | ~ends),
+        )
 
 
 class DigestPort:

@@ -13,7 +13,6 @@ from crypto_fpga.algorithms.blake.serial.control import (
 )
 from crypto_fpga.algorithms.blake.serial.datapath import (
     CHAIN_TIME,
-    COUNTER_TIME,
     MESSAGE_TIMES,
     Datapath,
 )
@@ -49,20 +48,12 @@ class SerialCore(Core):
         controls = [LaneControl(circuit, sequencer, lane) for lane in self.lanes]
         lanes = list(zip(self.lanes, controls, sequencer.turns))
 
-        # The counters of two lanes are four words, which need a LUT and a cycle to merge.
-        counter = [
-            word
-            for lane, control, turn in lanes
-            for word in BlockCounter(
-                sequencer, control, turn, lane, COUNTER_TIME - timing.gap
-            ).sources
-        ]
         datapath = Datapath(
             algorithm,
             sequencer,
             DspAdder(circuit) if dsp else operator.add,
             self._addends(controls, self._word_numbers(schedule_in_ram)),
-            [circuit.delay(xor(*counter), "t")] if timing.gap else counter,
+            [BlockCounter(sequencer, control, turn, lane) for lane, control, turn in lanes],
             folds=any_of(control.folds & turn for _, control, turn in lanes),
             restarts=[c.fresh & sequencer.slots[0] & sequencer.turns[0] for c in controls],
         )
@@ -73,8 +64,8 @@ class SerialCore(Core):
         unfinished = [port.connect(lane, word, CHAIN_TIME) for port, lane in zip(ports, self.lanes)]
 
         in_block = any_of(control.in_block for control in controls)
-        wanted = any_of(c.wants_pass | port.collecting for c, port in zip(controls, ports))
-        sequencer.run(wanted, in_block)
+        goes_on = circuit.delay(in_block | any_of(port.collecting for port in ports), "goes_on")
+        sequencer.run(goes_on | any_of(control.wants_pass for control in controls), in_block)
         folds = any_of(control.folds for control in controls)
         folding = folds | circuit.later(folds, timing.fold_cycles - timing.period, "folding")
         begins = any_of(control.begins for control in controls)

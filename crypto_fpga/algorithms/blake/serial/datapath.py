@@ -3,15 +3,14 @@
 from collections.abc import Callable, Sequence
 
 from crypto_fpga.algorithms.blake.blake import ROTATIONS, Blake
-from crypto_fpga.algorithms.blake.serial.control import Sequencer
+from crypto_fpga.algorithms.blake.serial.control import BlockCounter, Sequencer
 from crypto_fpga.algorithms.blake.serial.timing import COLUMNS
 from crypto_fpga.word import Word, mux, xor
 
 Adder = Callable[[Word, Word], Word]
 
-# When the message words are added, and when the counter is read.
+# When the message words are added.
 MESSAGE_TIMES = (-1, 1)
-COUNTER_TIME = 0
 # When a chain pass leaves a slot's two words in `Datapath.newest`.
 CHAIN_TIME = 3
 
@@ -23,7 +22,6 @@ class Datapath:
     enter through the flip-flops' set and reset.
 
     addends  : The two message words of a slot, at `MESSAGE_TIMES`.
-    counter  : At most two words that XOR to the slot's half of t, at `COUNTER_TIME`.
     folds    : Of a slot: it ends a block.
     restarts : For each lane, with the first slot of a chain pass: h becomes the IV.
     newest   : out  h(i) and h(i + 4) of the slot's column, at `CHAIN_TIME`.
@@ -35,7 +33,7 @@ class Datapath:
         sequencer: Sequencer,
         add: Adder,
         addends: Sequence[Word],
-        counter: Sequence[Word],
+        counters: Sequence[BlockCounter],
         folds: Word,
         restarts: Sequence[Word],
     ):
@@ -46,31 +44,30 @@ class Datapath:
         (turn_d1, turn_b1), (turn_d2, turn_b2) = ROTATIONS[32]
 
         # The ends of the pipeline, which feed its start.
-        a2, b1, c2 = (circuit.register(32, name) for name in ("a2", "b1", "c2"))
-        a2_sum, d1_end, d2 = (circuit.forward(n, 32) for n in ("a2s", "d1e", "d2"))
+        a2, b1, c2, d1, d2 = (circuit.forward(n, 32) for n in ("a2", "b1", "c2", "d1", "d2"))
         self.newest = [circuit.forward(name, 32) for name in ("h_low", "h_high")]
         h_low, h_high = (later(word, 3 * gap, "h_new") for word in self.newest)
 
         a = self._row_a(a2, h_low)
         b = self._row_b((b1 ^ c2).rotr(turn_b2), h_high)
         c = self._row_c(c2)
-        # With one cycle a quarter, the last slot's d is needed before its XOR has been made.
-        late_d = [later(d2, 1)] if gap else [d1_end.rotr(turn_d2), a2_sum.rotr(turn_d2)]
-        d = self._row_d(d2, late_d, counter)
+        d = self._row_d(d2, d1.rotr(turn_d2), a2.rotr(turn_d2), [each.high for each in counters])
 
         a0 = circuit.delay(add(later(a, gap, "a"), addends[0]), "a0")
-        # In a chain pass a is held at zero, so that d comes through its XOR unchanged.
-        a1 = circuit.only(1, ~sequencer.chain, add(a0, later(b, gap, "b")), "a1")
-        d1 = xor(*d, a1).rotr(turn_d1)
+        # A chain pass holds a at zero, so that d comes through its first XOR unchanged, and clears
+        # both operands of the second, so that the counter can enter there.
+        in_round, end = ~sequencer.chain, sequencer.timing.last_xor_time
+        a1 = circuit.only(1, in_round, add(a0, later(b, gap, "b")), "a1")
+        circuit.define(d1, (d ^ a1).rotr(turn_d1))
         c1 = circuit.delay(add(later(c, gap, "c"), later(d1, gap, "d1")), "c1")
         b1_xor = (later(b, 2 * gap + 2, "b") ^ c1).rotr(turn_b1)
         a1_more = later(add(a1, addends[1]), 2 * gap + 1, "a1_more")
-        circuit.define(a2_sum, add(a1_more, later(b1_xor, gap, "b1")))
-        circuit.define(d1_end, later(d1, 2 * gap + 1, "d1"))
-        circuit.define(d2, (later(d1, 2 * gap + 2, "d1") ^ a2).rotr(turn_d2))
-        circuit.update(a2, a2_sum)
-        circuit.update(b1, later(b1_xor, 2 * gap + 1, "b1"))
-        circuit.update(c2, add(later(c1, 2 * gap + 1, "c1"), later(d2, gap, "d2")))
+        circuit.define(a2, circuit.only(end, in_round, add(a1_more, later(b1_xor, gap)), "a2"))
+        d1_end = circuit.only(end, in_round, later(d1, 2 * gap + 1, "d1"), "d1_end")
+        circuit.define(d2, xor((d1_end ^ a2).rotr(turn_d2), *(each.low for each in counters)))
+        circuit.define(b1, later(b1_xor, 2 * gap + 2, "b1"))
+        c1_end = later(c1, 2 * gap + 1, "c1")
+        circuit.define(c2, circuit.delay(add(c1_end, later(d2, gap, "d2")), "c2"))
 
         # All four rows of a slot meet at time 2.
         changes = (
@@ -100,17 +97,19 @@ class Datapath:
         long = self._long_way(short, self.starts[:4], 1, "c_long")[-1]
         return mux(self.circuit.at(1, self._within_block(0, 1)), short, long)
 
-    def _row_d(self, d2: Word, late: Sequence[Word], counter: Sequence[Word]) -> list[Word]:
-        """Words that XOR to d, at time 1."""
-        circuit, sequencer = self.circuit, self.sequencer
+    def _row_d(self, d2: Word, d1_turned: Word, a2_turned: Word, t_high: Sequence[Word]) -> Word:
+        circuit, sequencer, opening = self.circuit, self.sequencer, self.sequencer.opening
         line = self._long_way(circuit.later(d2, 2 * self.gap, "d2"), self.starts[4:], -1, "d_line")
-        short = circuit.only(0, self._within_block(1, 2), line[0], "d_short")
-        long = circuit.only(0, sequencer.slots[3] | sequencer.opening, line[-1], "d_long")
-        first = self._within_block(0)
-        return [
-            circuit.delay(xor(short, long, *counter), "d_held"),
-            *(circuit.only(1, first, word, "d_late") for word in late),
-        ]
+        takes_short = mux(opening, sequencer.among(1, 3), sequencer.among(1, 2))
+        short = circuit.only(0, takes_short, line[0], "d_short")
+        long = circuit.only(0, sequencer.slots[3] | opening, line[-1], "d_long")
+        held, overtakes = xor(short, long, *t_high), self._within_block(0)
+        if self.gap:
+            late = circuit.only(1, overtakes, circuit.later(d2, 1), "d_late")
+            return circuit.delay(held, "d_held") ^ late
+        # The last slot's d is needed before it is made, so its two operands come one by one.
+        held ^= circuit.only(0, overtakes, d1_turned, "d_late")
+        return circuit.delay(held, "d_held") ^ a2_turned.when(circuit.at(1, overtakes))
 
     def _within_block(self, *slots: int) -> Word:
         return self.sequencer.among(*slots) & ~self.sequencer.opening

@@ -34,13 +34,18 @@ class Timeline(Circuit):
         """What the sequencer said of a slot, at that slot's `time`."""
         return self.later(fact, self.lead + time, "control")
 
-    def only(self, time: int, fact: Word, word: Word, name: str) -> Word:
+    def only(
+        self, time: int, fact: Word, word: Word, name: str, unless: Word | None = None
+    ) -> Word:
         """`word` a cycle later, at `time`, and zero unless `fact` holds of the slot.
 
-        A flip-flop's reset is free, so one LUT can choose among four such words by XOR.
+        A flip-flop's reset is free, so one LUT can choose among four such words by XOR. `unless`
+        is a veto that comes too late for the sequencer; it is read at `time` - 2.
         """
         register = self.register(word.width, name)
-        self.update(register, word, restart=(self.at(time - 1, ~fact), Word(0, word.width)))
+        clears = self.at(time - 2, ~fact)
+        clears = self.later(clears if unless is None else clears | unless, 1, "control")
+        self.update(register, word, restart=(clears, Word(0, word.width)))
         return register
 
     def line(

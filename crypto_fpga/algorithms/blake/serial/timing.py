@@ -32,6 +32,11 @@ class Timing:
         return 4 * self.streams + 1
 
     @property
+    def last_xor_time(self) -> int:
+        """When G makes its second d."""
+        return 3 + 2 * self.gap
+
+    @property
     def lead(self) -> int:
         """How far the sequencer runs ahead of the datapath.
 
