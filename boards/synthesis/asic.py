@@ -109,6 +109,10 @@ def _map(job: Job, liberty: str, limits: Limits) -> Netlist:
         "abc.constr": f"set_driving_cell {inverter}\nset_load 0.01\n",
     }
     commands = [
+        # ABC must see whole paths to buffer and size them.
+        f"hierarchy -top {job.design.top}",
+        "setattr -mod -unset keep_hierarchy",
+        "setattr -unset keep_hierarchy",
         # ABC runs once only: a first pass without the library turns fast adders into small ones.
         f"synth -flatten -noabc -top {job.design.top} {ADDERS[str(job.settings.strategy)]}",
         # A chip's registers have no value at power-up.

@@ -17,7 +17,7 @@ from protocol.errors import ToolError
 # that asks for block RAM gets it for each memory of 32 words or more whose reads are clocked.
 PREFER_BLOCK_RAM = [
     f'setattr -set ram_style "block" t:$mem_v2 r:SIZE>=32 %i r:RD_PORTS={ports} %i '
-    f"r:RD_CLK_ENABLE={2**ports - 1} %i"
+    f"r:RD_CLK_ENABLE>={2**ports - 1} %i"
     for ports in (1, 2)
 ]
 

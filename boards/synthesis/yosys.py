@@ -1,10 +1,12 @@
 """Running Yosys on a design, and counting the cells that it leaves."""
 
 import json
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Any
 
 from boards.synthesis.job import Limits
 from boards.synthesis.report import reading
@@ -44,13 +46,21 @@ def run_yosys(
     inputs = {**design.files, **(files or {}), "script.ys": "\n".join(script) + "\n"}
     folder = run_step(yowasp("yosys"), ["-s", "script.ys"], inputs, limits)
     with reading(folder / "cells.json"):
-        statistics = json.loads((folder / "cells.json").read_text())["design"]
-        cells = {
-            cell: int(number)
-            for cell, number in statistics["num_cells_by_type"].items()
-            if cell != "$scopeinfo"
-        }
-        return Netlist(folder, cells, statistics.get("area"))
+        report = json.loads((folder / "cells.json").read_text())
+        cells = _cells(report["modules"], design.top)
+        return Netlist(folder, dict(cells), report["design"].get("area"))
+
+
+def _cells(modules: Mapping[str, Any], name: str) -> Counter[str]:
+    """A module's cells and its submodules'. Yosys's own total misses the latter's registers."""
+    by_name = {each.removeprefix("\\"): module for each, module in modules.items()}
+    cells: Counter[str] = Counter()
+    for cell, number in by_name[name]["num_cells_by_type"].items():
+        if cell in by_name:
+            cells.update({kind: n * number for kind, n in _cells(modules, cell).items()})
+        elif cell != "$scopeinfo":
+            cells[cell] += number
+    return cells
 
 
 def sources(design: Design) -> list[str]:

@@ -1,10 +1,9 @@
 """Area, Fmax and throughput of cores: `from host.synthesis import Request, synthesise`."""
 
 from boards.synthesis.job import CancelledError, Settings, Status
-from host.synthesis.designs import is_current
+from host.synthesis.data import shipped
 from host.synthesis.request import Request
 from host.synthesis.result import Synthesis
-from host.synthesis.shipped import shipped_results
 from host.synthesis.sweep import Progress, repeat, synthesise
 
 __all__ = [
@@ -14,8 +13,7 @@ __all__ = [
     "Settings",
     "Status",
     "Synthesis",
-    "is_current",
     "repeat",
-    "shipped_results",
+    "shipped",
     "synthesise",
 ]

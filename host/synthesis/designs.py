@@ -1,13 +1,12 @@
 """A core's Verilog in a scope. A warm cache finds it without running Migen."""
 
 import json
-from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from boards.cache import cached, source_hash
 from boards.design_hash import expected_design_hash
-from crypto_fpga.catalog import CoreSpec, find_core
+from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.verilog import Design
 from host.scopes import Scope, scope_design
 from protocol.descriptor import DESIGN_HASH_BYTES
@@ -32,14 +31,10 @@ def design_hash(spec: CoreSpec, scope: Scope, link: Link = Link.CLASSIC) -> str:
     return cached_design(spec, scope).content_hash[: 2 * DESIGN_HASH_BYTES]
 
 
-def is_current(result: Mapping[str, Any], spec: CoreSpec | None = None) -> bool:
-    """Whether a stored or shipped result was made from the Verilog that its core gives today.
-
-    A user's core cannot be found by its name, so it must be given as `spec`.
-    """
-    try:
-        spec = spec or find_core(result["core"])
-    except InputError:
-        return False
-    today = design_hash(spec, Scope(result["scope"]), Link(result["link"] or Link.CLASSIC))
-    return bool(result["design_hash"] == today)
+def link_hashes(spec: CoreSpec) -> list[str]:
+    """The hash that the core's descriptor shows on each link that it can have."""
+    hashes = []
+    for link in Link:
+        with suppress(InputError):
+            hashes.append(expected_design_hash(spec, link))
+    return hashes

@@ -26,6 +26,8 @@ class Synthesis(Outcome):
     link             : `None` outside the scope `link`.
     library          : The name and hash of the user's Liberty file, if there was one.
     design_hash      : Of the Verilog that was both simulated and synthesised.
+    link_hashes      : What the same core's descriptor shows on each link. A measurement may be
+                       timed with this Fmax only if its design hash is among them.
     streams          : Messages in flight.
     cycles_per_block : Averaged over all of them. `single_cycles_per_block` is for one.
     runs             : Every run of the search, in order.
@@ -39,6 +41,7 @@ class Synthesis(Outcome):
     link: str | None
     library: str | None = None
     design_hash: str
+    link_hashes: Sequence[str] = field(default_factory=list)
     streams: int
     block_bits: int
     cycles_per_block: float

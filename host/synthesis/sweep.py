@@ -13,8 +13,8 @@ from boards.synthesis.search import best, search
 from boards.synthesis.targets import find_target
 from crypto_fpga.catalog import CoreSpec, find_core
 from host import store
-from host.scopes import BlockSpeed, Scope, measure_scope
-from host.synthesis.designs import cached_design, design_hash
+from host.scopes import Scope, measure_scope
+from host.synthesis.designs import cached_design, design_hash, link_hashes
 from host.synthesis.request import Request
 from host.synthesis.result import Run, Synthesis
 from protocol.errors import InputError
@@ -79,11 +79,8 @@ def synthesise(
             runner.caller.check_cancelled()
             on_progress(Progress(len(reported), len(specs), f"Verifying {spec.name}"))
             # Migen is not safe in threads, so designs are made here, while earlier ones are routed.
-            design = cached_design(spec, request.scope, request.link)
-            speed = measure_scope(spec, request.scope, request.link, design)
-            job = request.job(spec, design, liberty)
-            hashed = design_hash(spec, request.scope, request.link)
-            futures.append(searches.submit(_search, runner, spec, request, job, speed, hashed))
+            job, known = _prepare(spec, request, liberty)
+            futures.append(searches.submit(_search, runner, request, job, known))
             for future in filter(Future.done, futures):
                 report(future)
         on_progress(Progress(len(reported), len(specs), f"Synthesising for {request.target}"))
@@ -92,36 +89,44 @@ def synthesise(
     return [future.result() for future in futures]
 
 
-def repeat(asked: Mapping[str, Any], cancel: Flag | None = None) -> dict[str, Any]:
+def repeat(asked: Mapping[str, Any], cancel: Flag | None = None) -> Synthesis:
     """The result of a stored request, from today's sources and tools."""
     (result,) = synthesise([asked["core"]], Request.from_json(asked), cancel=cancel)
-    return result.to_json()
+    return result
 
 
-def _search(
-    runner: Runner, spec: CoreSpec, request: Request, job: Job, speed: BlockSpeed, hashed: str
-) -> Synthesis:
+def _prepare(spec: CoreSpec, request: Request, liberty: str | None) -> tuple[Job, Synthesis]:
+    """Verify and time a core. Gives its job, and its result with all but the tools' figures."""
+    target = find_target(request.target)
+    design = cached_design(spec, request.scope, request.link)
+    speed = measure_scope(spec, request.scope, request.link, design)
+    method = "mapped" if request.map_only else target.method
+    library = None
+    if request.liberty and liberty:
+        digest = hashlib.sha256(liberty.encode()).hexdigest()
+        library = f"{Path(request.liberty).name} {digest[:LIBRARY_HASH_DIGITS]}"
+    known = Synthesis(
+        core=spec.name,
+        target=target.name,
+        method=method,
+        area_unit=target.area_unit,
+        scope=request.scope.value,
+        link=request.link.value if request.scope is Scope.LINK else None,
+        library=library,
+        design_hash=design_hash(spec, request.scope, request.link),
+        link_hashes=[] if method == "mapped" else link_hashes(spec),
+        block_bits=spec.algorithm.block_bits,
+        **vars(speed),
+    )
+    return request.job(spec, design, liberty), known
+
+
+def _search(runner: Runner, request: Request, job: Job, known: Synthesis) -> Synthesis:
     target = find_target(request.target)
 
     def run(choices: Sequence[Settings]) -> list[Outcome]:
         return runner.run(target, [replace(job, settings=settings) for settings in choices])
 
-    outcomes = search(target, request.settings, request.effort, run)
-    library = None
-    if request.liberty and job.liberty:
-        digest = hashlib.sha256(job.liberty.encode()).hexdigest()
-        library = f"{Path(request.liberty).name} {digest[:LIBRARY_HASH_DIGITS]}"
-    return Synthesis(
-        core=spec.name,
-        target=target.name,
-        method="mapped" if request.map_only else target.method,
-        area_unit=target.area_unit,
-        scope=request.scope.value,
-        link=request.link.value if request.scope is Scope.LINK else None,
-        library=library,
-        design_hash=hashed,
-        block_bits=spec.algorithm.block_bits,
-        runs=[Run(each.settings, each.status, each.area, each.fmax_mhz) for each in outcomes],
-        **vars(speed),
-        **vars(best(outcomes)),
-    )
+    outcomes = search(target, job.settings, request.effort, run)
+    runs = [Run(each.settings, each.status, each.area, each.fmax_mhz) for each in outcomes]
+    return replace(known, runs=runs, **vars(best(outcomes)))
