@@ -36,10 +36,11 @@ def full_round(x: Sequence[Word]) -> list[Word]:
 
 
 @cache
-def initial_words(digest_bits: int) -> tuple[Word, ...]:
+def initial_words(digest_bits: int, halves_short: int = 0) -> tuple[Word, ...]:
+    """The initial state, or the one that is some half-rounds short of it."""
     x = constants([digest_bits // 8, BLOCK_BITS // 8, ROUNDS] + [0] * 29, 32)
-    for _ in range(OUTER_ROUNDS):
-        x = full_round(x)
+    for half in range(2 * OUTER_ROUNDS - halves_short):
+        x = half_round(half % 2, x)
     return tuple(x)
 
 
@@ -69,6 +70,11 @@ class CubeHash(Algorithm):
         return (
             best,
             replace(best, name="best-multi"),
+            iterative(
+                "best-asic",
+                "a round a cycle, with the block added behind the adders",
+                LateCubeHash(self.digest_bits),
+            ),
             iterative("tillich", "two rounds a cycle (Tillich et al.)", self, unroll=2),
         )
 
@@ -93,3 +99,19 @@ class CubeHash(Algorithm):
 
     def round(self, state: State, at: Context) -> State:
         return {"x": full_round(state["x"])}
+
+
+class LateCubeHash(CubeHash):
+    """The same function, resting one round early.
+
+    A block then enters at the end of a cycle, and its gating does not delay the adders.
+    """
+
+    def initial(self) -> State:
+        return {"x": list(initial_words(self.digest_bits, halves_short=2))}
+
+    def block_phases(self) -> Sequence[Phase]:
+        return [Phase(self.round, after=self.absorb), Phase(self.round, ROUNDS - 1)]
+
+    def final_phases(self) -> Sequence[Phase]:
+        return [Phase(self.round, after=self.mark_end), Phase(self.round, OUTER_ROUNDS)]

@@ -18,7 +18,7 @@ because the block is added in that round's last XORs.
 
 from collections.abc import Sequence
 
-from crypto_fpga.algorithms.cubehash.cubehash import FOLDED, HALVES, ROUNDS, CubeHash
+from crypto_fpga.algorithms.cubehash.cubehash import FOLDED, HALVES, ROUNDS, CubeHash, initial_words
 from crypto_fpga.architectures.timetable import BEAT_BITS, Pulse, Seat, Turns, delay_line
 from crypto_fpga.core import Core
 from crypto_fpga.word import Word, cat, mux, xor
@@ -35,14 +35,6 @@ def crossed(column: int) -> int:
     return column & 4 | column >> 1 & 1 | column << 1 & 2
 
 
-def before_second_half(x: Sequence[Word]) -> list[Word]:
-    """Undo the second half of a round."""
-    rotation, first_swap, second_swap = HALVES[1]
-    sums = [x[16 + (i ^ second_swap)] for i in range(16)]
-    low = [(x[i ^ first_swap] ^ sums[i ^ first_swap]).rotr(rotation) for i in range(16)]
-    return low + [total - word for total, word in zip(sums, low)]
-
-
 def in_columns(words: Sequence[Word], group: int) -> list[Word]:
     """A group's eight of sixteen words, as they stand before the second half."""
     return [words[(c & 4) << 1 | group << 2 | crossed(c) & 3] for c in COLUMNS]
@@ -55,6 +47,8 @@ def second_half_terms(low: Sequence[Word]) -> list[Word]:
 class FoldedCore(Core):
     """64 cycles a block."""
 
+    buffers_input = True
+
     def __init__(self, algorithm: CubeHash):
         super().__init__(BEAT_BITS, BEAT_BITS)
 
@@ -66,7 +60,7 @@ class FoldedCore(Core):
         init = self.delay(seat.init, "restart")
         moves = turn.during(range(START, START + FOLDED.period))
 
-        x = before_second_half(algorithm.initial()["x"])
+        x = initial_words(algorithm.digest_bits, halves_short=1)
         low_start, high_start = in_columns(x[:16], 0), in_columns(x[16:], 0)
         low_b, high_b = in_columns(x[:16], 1), in_columns(x[16:], 1)
         sum_start = [high_b[crossed(c ^ 2)] for c in COLUMNS]

@@ -48,6 +48,8 @@ def shown(turn: Pulse, words: Chain, cycles: list[int]) -> Chain:
 class FoldedCore(Core):
     """29 cycles a block."""
 
+    buffers_input = True
+
     def __init__(self, algorithm: Luffa):
         super().__init__(BEAT_BITS, BEAT_BITS)
 

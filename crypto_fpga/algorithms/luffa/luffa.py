@@ -148,13 +148,8 @@ class Luffa(Algorithm):
             deferred(f"{__package__}.folded:FoldedCore", self),
             FOLDED.cycles,
         )
-        return (
-            best,
-            replace(best, name="best-multi"),
-            iterative(
-                "tillich", "a cycle for the injection and for each step (Tillich et al.)", self
-            ),
-        )
+        plain = iterative("tillich", "a cycle for the injection and for each step", self)
+        return best, replace(best, name="best-multi"), replace(plain, name="best-asic"), plain
 
     def initial(self) -> State:
         chains = constants(STARTING_VARIABLES[: self.chains], 256)

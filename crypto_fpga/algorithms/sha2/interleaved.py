@@ -10,7 +10,7 @@ The working variables keep nothing between turns, so nothing in the round needs 
 
 from collections.abc import Callable, Sequence
 
-from crypto_fpga.algorithms.sha2.sha2 import Sha2, big_sigma, ch, interleaved, maj, small_sigma
+from crypto_fpga.algorithms.sha2.sha2 import LAG, Sha2, big_sigma, ch, interleaved, maj, small_sigma
 from crypto_fpga.architectures.timetable import (
     BEAT_BITS,
     Turns,
@@ -20,12 +20,11 @@ from crypto_fpga.architectures.timetable import (
 from crypto_fpga.core import Core
 from crypto_fpga.word import Word, any_of, cat, mux, xor
 
-# By how many cycles the variables a to d follow e to h.
-LAG = 2
-
 
 class InterleavedCore(Core):
     """68 cycles a block, for 1 to 3 messages. Lane n does everything n cycles after lane 0."""
+
+    buffers_input = True
 
     def __init__(self, algorithm: Sha2, streams: int):
         super().__init__(BEAT_BITS, BEAT_BITS, streams)
