@@ -26,6 +26,7 @@ class Plan:
     """What the datapath does in the next cycle, so that wide enables can come from registers.
 
     step       : The ring moves.
+    due        : A step would be a turn.
     turn       : The ring moves, and this step is a turn.
     lane       : Whose turn comes next, one bit for each lane.
     fresh      : A step would be a turn of a slot with no message: give it the initial state.
@@ -34,11 +35,23 @@ class Plan:
     """
 
     step: Word
+    due: Word
     turn: Word
     lane: Word
     fresh: Word
     continuing: Word
     loading: Word
+
+    def delayed(self, circuit: Circuit) -> "Plan":
+        # Resets use the inverse of these two. Storing that saves a LUT before a long wire.
+        return Plan(
+            **{
+                name: ~circuit.delay(~word, name)
+                if name in ("continuing", "loading")
+                else circuit.delay(word, name)
+                for name, word in vars(self).items()
+            }
+        )
 
 
 class Turns:
@@ -48,6 +61,7 @@ class Turns:
     drain  : The cycles from a message's last step to `digest_valid`.
     ending : For each lane, a pulse in each of those cycles.
 
+    `digest_valid` drops for a cycle after each beat, in which the core can fetch the next.
     Lanes narrower than a block share one buffer, which fills between two turns.
     """
 
@@ -87,20 +101,20 @@ class Turns:
             core.update(closed, closed | (absorbs[i] & last[i]), restart=restart)
 
         step, under_way = ~self.due | turn, self.of_lane(self.active)
-        self.plan = Plan(
-            step, turn, self.lane, self.due & ~under_way, self.due & under_way, loading
-        )
-        if is_narrow:
-            self.plan = Plan(*(core.delay(word, "plan") for word in vars(self.plan).values()))
+        fresh, continuing = self.due & ~under_way, self.due & under_way
+        plan = Plan(step, self.due, turn, self.lane, fresh, continuing, loading)
+        self.plan = plan.delayed(core) if is_narrow else plan
 
         lead = 1 + is_narrow
         working = self._echo(any_of(absorbs) | (step & any_of(self.active)), lead, ZERO)
         echoes = [self._echo(ends[i], lead + drain - 1, self.forget[i]) for i in count]
         self.ending = [echo[lead:] for echo in echoes]
         for lane, echo, forget in zip(core.lanes, echoes, self.forget):
-            done = core.register(1, "done")
+            done, offers = core.register(1, "done"), core.register(1, "offers")
             core.update(done, done | echo[-1], restart=(forget, ZERO))
-            core.drive(lane.digest_valid, done)
+            gives = offers & core.read(lane.digest_ready)
+            core.update(offers, (done | echo[-1]) & ~gives, restart=(forget, ZERO))
+            core.drive(lane.digest_valid, offers)
         draining = any_of(pulse for ending in self.ending for pulse in ending)
         core.drive(core.busy, filling | any_of(working) | draining)
 
@@ -148,20 +162,23 @@ class Turns:
         # One more bit is set by each beat.
         beats = core.register(block_bits // core.input_bits - 1, "beats")
         started = beats[0]
-        drops = turn | self.of_lane([core.delay(init, "was_init") for init in self.init])
+        drops = turn | core.delay(self.of_lane(self.init), "abandoned")
         core.update(beats, beats << 1 | 1, takes, restart=(drops, Word(0, beats.width)))
 
         passes = []
         for i, lane in enumerate(core.lanes):
             is_silent = ready[i] & ~self.valid[i] & ~started
             is_spare = self.may_pass[i] & (is_silent | self.closed[i])
-            passes.append(mux(self.active[i], self.closed[i], is_spare))
-            stays = ~self.closed[i] & ~passes[i] & ~(ready[i] & self.valid[i] & beats[-1])
-            core.update(ready[i], self.lane[i] & ~settled & stays, restart=(self.forget[i], ZERO))
+            gives_up = mux(self.active[i], self.closed[i], is_spare)
+            passes.append(core.register(1, "passes"))
+            is_open, restart = self.lane[i] & ~settled & ~passes[i], (self.forget[i], ZERO)
+            core.update(passes[i], is_open & gives_up, restart=restart)
+            stays = ~self.closed[i] & ~gives_up & ~(ready[i] & self.valid[i] & beats[-1])
+            core.update(ready[i], is_open & stays, restart=restart)
             core.drive(lane.ready, ready[i])
         fills = takes & beats[-1]
         core.update(full, full | fills, restart=(drops, ZERO))
-        core.update(settled, settled | fills | self.of_lane(passes), restart=(drops, ZERO))
+        core.update(settled, settled | fills | any_of(passes), restart=(drops, ZERO))
 
         beat = gated_choice(core, self.data, [self.lane[i] for i in count], "beat")
         self.block = core.register(block_bits, "buffer")
@@ -189,10 +206,10 @@ def offer_digest(circuit: Circuit, lane: Lane, digest: Word, capture: Word) -> N
     """Hand out `digest` in beats, the first of them two cycles after `capture`."""
     beats = circuit.delay(digest, "digest_held", capture).split(len(lane.digest))
     init, valid, ready = map(circuit.read, (lane.init, lane.digest_valid, lane.digest_ready))
-    current = circuit.register(len(beats), "digest_beat", 1)
-    following = mux(valid & ready, current << 1, current)
-    circuit.update(current, following, restart=(init, Word(1, len(beats))))
-    conditions = [following[i] for i in range(len(beats))]
+    others = Word(-2, len(beats))
+    hidden = circuit.register(len(beats), "digest_hidden", int(others))
+    circuit.update(hidden, hidden.rotl(1), valid & ready, restart=(init, others))
+    conditions = [~hidden[i] for i in range(len(beats))]
     circuit.drive(lane.digest, gated_choice(circuit, beats, conditions, "digest_gate"))
 
 
@@ -219,10 +236,8 @@ endmodule
     def __call__(self, words: Sequence[Word]) -> list[Word]:
         outputs = [Signal(word.width, name_override="kept") for word in words]
         self.circuit.specials += [
-            Instance(
-                "lut_boundary", p_WIDTH=len(same), i_given=self.circuit.wire(word), o_same=same
-            )
-            for word, same in zip(words, outputs)
+            Instance("lut_boundary", p_WIDTH=len(same), i_given=given, o_same=same)
+            for given, same in zip(map(self.circuit.wire, words), outputs)
         ]
         return [self.circuit.read(same) for same in outputs]
 
