@@ -43,6 +43,7 @@ _SCHEMA = (
 
 
 class Kind(StrEnum):
+    PROFILE = "profile"
     LATENCY = "latency"
     THROUGHPUT = "throughput"
     SYNTHESIS = "synthesis"
@@ -51,7 +52,7 @@ class Kind(StrEnum):
 
 
 class Record(NamedTuple):
-    """`result` is what the command's `--json` shows; `request` is what repeats it."""
+    """A result, with the request that repeats it."""
 
     id: int
     run: int

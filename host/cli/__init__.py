@@ -12,8 +12,19 @@ COMMANDS = {
     "list": "cores:list_cores",
     "hash": "cores:hash_message",
     "verify": "verify:verify",
+    "latency": "studies:latency",
+    "throughput": "studies:throughput",
+    "demo": "studies:demo",
+    "report": "report:report",
+    "runs": "studies:runs",
+    "rerun": "studies:rerun",
     "synth": "synth:synth",
     "export": "synth:export",
+    "build": "boards:build",
+    "load": "boards:load",
+    "ports": "boards:ports",
+    "serve": "boards:serve",
+    "doctor": "boards:doctor",
 }
 
 

@@ -1,0 +1,88 @@
+"""A figure as plain data. `drawing.py` draws it, for reports and for the GUI alike."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from protocol.errors import InputError
+
+REFERENCE = "sha256"
+
+
+@dataclass(frozen=True)
+class Series:
+    """Series with one `key` are drawn alike in every panel. A panel with `rows` has no `y`."""
+
+    label: str
+    key: str
+    x: Sequence[float | None]
+    y: Sequence[float] = ()
+
+
+@dataclass(frozen=True)
+class Panel:
+    """`rows` are the categories of bars and dots; each series then has an `x` for each row."""
+
+    title: str
+    x_label: str
+    y_label: str
+    series: Sequence[Series]
+    rows: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Chart:
+    name: str
+    title: str
+    form: Literal["lines", "points", "bars", "dots"]
+    panels: Sequence[Panel]
+    note: str
+
+    def normalised(self) -> "Chart":
+        """Relative to SHA-256 in each panel. A panel that has no SHA-256 keeps its units."""
+        return replace(self, panels=[self._relative(panel) or panel for panel in self.panels])
+
+    def _relative(self, panel: Panel) -> Panel | None:
+        names = panel.rows or [each.key for each in panel.series]
+        found = sorted((name, n) for n, name in enumerate(names) if _is_reference(name))
+        if not found:
+            return None
+        name, index = found[0]
+
+        def label(text: str) -> str:
+            return f"{text.partition(' (')[0]}, relative to {name}"
+
+        if panel.rows:
+            units = [each.x[index] for each in panel.series]
+            if self.form == "bars":
+                units = [sum(filter(None, units))] * len(units)
+            series = [
+                replace(each, x=[x / unit if unit and x is not None else None for x in each.x])
+                for each, unit in zip(panel.series, units)
+            ]
+            return replace(panel, x_label=label(panel.x_label), series=series)
+        base = panel.series[index]
+        if self.form == "points":
+            series = [
+                replace(each, x=[(each.x[0] or 0) / (base.x[0] or 1)], y=[each.y[0] / base.y[0]])
+                for each in panel.series
+            ]
+            return Panel(panel.title, label(panel.x_label), label(panel.y_label), series)
+        at = dict(zip(base.x, base.y))
+        series = [
+            replace(each, x=shared, y=[y / at[x] for x, y in zip(each.x, each.y) if x in at])
+            for each in panel.series
+            if (shared := [x for x in each.x if x in at])
+        ]
+        return replace(panel, y_label=label(panel.y_label), series=series)
+
+
+def normalised(charts: Sequence[Chart]) -> list[Chart]:
+    relative = [chart.normalised() for chart in charts]
+    if charts and relative == list(charts):
+        raise InputError(f"Normalising needs results of SHA-256: `checker latency {REFERENCE}`.")
+    return relative
+
+
+def _is_reference(label: str) -> bool:
+    return label.replace(":", " ").split()[0] == REFERENCE

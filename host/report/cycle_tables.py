@@ -1,0 +1,213 @@
+"""The tables of cycles, latency and throughput."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from statistics import geometric_mean
+from typing import Any
+
+from host.published import KOBAYASHI, TABLE_BITS, Published, kobayashi
+from host.report.subject import Subject
+from host.report.table import PUBLISHED, Column, Table, text
+from host.studies.plan import DEFAULT_LENGTHS, parse_lengths
+
+MAX_LENGTH_COLUMNS = 6
+
+_LEAD = (text("core"), text("link"))
+_CLOCK = (Column("clock_mhz", "MHz", digits=1), text("clock"))
+_ORIGIN = (text("source"), text("board", printed=False), text("design_hash", printed=False))
+_TERMS = {"i_in": "I_in", "i_core": "I_core", "i_final": "I_final", "i_out": "I_out"}
+
+
+def performance(subjects: Sequence[Subject], published: bool = False) -> Table:
+    """In the layout of Kobayashi's Table 2."""
+    columns = [
+        Column("block_bits", "Block bits"),
+        Column("cycles_per_block", "Cycles a block"),
+        Column("one_block_cycles", "I", "derived", bracketed=True),
+        Column("i_core", "I_core"),
+        Column("i_core_and_final", "+ I_final", bracketed=True),
+        Column("throughput_mbps", "Mbit/s", "derived", 0),
+        Column("core_throughput_mbps", "core", "derived", 0, bracketed=True),
+        Column("latency_us", "µs", "derived", 2),
+        Column("core_latency_us", "core", "derived", 3, bracketed=True),
+    ]
+    rows, beside = [], _papers_after(subjects) if published else {}
+    for index, each in enumerate(subjects):
+        profile = each.findings.profile
+        terms, bits = profile.terms, profile.block_bits
+        cycles = [profile.cycles_per_block, profile.one_block_cycles, terms.i_core]
+        speeds = [each.mbps(bits, profile.cycles_per_block), each.mbps(bits, terms.i_core)]
+        times = [each.us(profile.table_cycles.total), each.us(profile.table_cycles.core)]
+        rows.append(_row(each, bits, *cycles, terms.core_cycles(1), *speeds, *times, *each.clock))
+        if index in beside:
+            rows.append(_published_performance(beside[index]))
+    note = (
+        "Cycles a block are with the interface: I_in + I_core, or less on the stream link. I is "
+        f"for a message of one block. Mbit/s is for long messages, and µs for {TABLE_BITS} bits."
+    )
+    if beside:
+        note += f" Published rows are as {KOBAYASHI} print them."
+    for row in beside.values():
+        note += "".join(
+            f" {row['algorithm']}: the {remark}."
+            for remark in row["note"].replace("; formula", ", the formula").split("; ")
+            if remark.startswith("printed")
+        )
+    note += _missing_clocks(subjects)
+    return Table("performance", "Performance", [*_LEAD, *columns, *_CLOCK, *_ORIGIN], rows, note)
+
+
+def terms(subjects: Sequence[Subject]) -> Table:
+    columns = [Column(key, heading) for key, heading in _TERMS.items()]
+    columns += [Column("i_length", "Length words"), Column("cycles_per_block", "Cycles a block")]
+    rows = [
+        _row(each, *asdict(profile.terms).values(), profile.cycles_per_block)
+        for each in subjects
+        for profile in [each.findings.profile]
+    ]
+    note = "I_in and I_core are spent on each block; I_final, I_out and length words once."
+    return Table("terms", "The terms of the latency", [*_LEAD, *columns, *_ORIGIN], rows, note)
+
+
+def against_paper(subjects: Sequence[Subject]) -> Table:
+    """The cycles of the functions that Kobayashi measured, beside the paper's."""
+    columns = []
+    for key, heading in (_TERMS | {"total_cycles": f"{TABLE_BITS} bits"}).items():
+        columns.append(Column(key, heading))
+        columns.append(Column(f"published_{key}", "paper", "published", bracketed=True))
+    columns.append(Column("times_fewer", "Times fewer", "derived", 2))
+    rows = []
+    ratios: dict[str, list[float]] = {}
+    for each in subjects:
+        setup, profile = each.findings.setup, each.findings.profile
+        if paper := kobayashi().get(setup.algorithm):
+            ours = [*(getattr(profile.terms, key) for key in _TERMS), profile.table_cycles.total]
+            theirs = [getattr(paper.terms, key) for key in _TERMS]
+            theirs.append(paper.terms.total_cycles(paper.blocks(TABLE_BITS)))
+            ratio = theirs[-1] / ours[-1]
+            rows.append(_row(each, *(n for pair in zip(ours, theirs) for n in pair), ratio))
+            ratios.setdefault(setup.link, []).append(ratio)
+    means = ", ".join(
+        f"{geometric_mean(each):.2f} on {link} over {len(each)}" for link, each in ratios.items()
+    )
+    note = f"The paper's cycles are in brackets. Geometric mean of times fewer: {means}."
+    title = f"Cycles beside those of {KOBAYASHI}"
+    return Table("against-paper", title, [*_LEAD, *columns, *_ORIGIN], rows, note)
+
+
+def latency(subjects: Sequence[Subject], in_time: bool = False) -> Table:
+    """A few lengths side by side, in cycles or in microseconds."""
+    measured = sorted(set().union(*(each.findings.latencies for each in subjects)))
+    lengths = _few(measured)
+    unit = "us" if in_time else "cycles"
+    shape: dict[str, Any] = {"kind": "derived", "digits": 2} if in_time else {}
+    columns = []
+    for bits in lengths:
+        columns.append(Column(f"total_{unit}_{bits}", f"{bits} bits", **shape))
+        columns.append(Column(f"core_{unit}_{bits}", "core", bracketed=True, **shape))
+    rows = []
+    for each in subjects:
+        found = [each.findings.latencies.get(bits) for bits in lengths]
+        pairs = [one.cycles[:2] if one else (None, None) for one in found]
+        cycles = [count for pair in pairs for count in pair]
+        if each.findings.latencies:
+            rows.append(_row(each, *([*map(each.us, cycles), *each.clock] if in_time else cycles)))
+    note = f"{len(lengths)} of {len(measured)} lengths." if lengths != measured else ""
+    title = f"Latency in {'microseconds' if in_time else 'cycles'}, with the interface and without"
+    return Table(
+        f"latency-{unit}", title, [*_LEAD, *columns, *_CLOCK * in_time, *_ORIGIN], rows, note
+    )
+
+
+def measurements(subjects: Sequence[Subject]) -> Table:
+    columns = [
+        *(Column("message_bits", "Bits"), Column("padded_bits", "Padded")),
+        *(Column(f"{name}_cycles", name.title()) for name in ("total", "core", "input", "output")),
+        Column("core_bound", "Bound", "derived"),
+        Column("latency_us", "µs", "derived", 3),
+        Column("core_latency_us", "core", "derived", 3, bracketed=True),
+    ]
+    rows = []
+    for each in subjects:
+        blank = _row(each, *each.clock)
+        lead, rest, us = blank[: len(_LEAD)], blank[len(_LEAD) :], each.us
+        for bits, one in sorted(each.findings.latencies.items()):
+            cycles = one.cycles
+            bound = cycles.not_moving_words if cycles.core is None else None
+            times = us(cycles.total), us(cycles.core)
+            rows.append((*lead, bits, one.padded_bits, *cycles, bound, *times, *rest))
+    note = "Total, core, input and output are cycles."
+    if any(each.findings.profile.terms.i_core is None for each in subjects):
+        note += (
+            " Without a busy wire, core cycles are unknown; the bound is total - input - output."
+        )
+    note += _missing_clocks(subjects)
+    return Table("measurements", "Measurements", [*_LEAD, *columns, *_CLOCK, *_ORIGIN], rows, note)
+
+
+def throughput(subjects: Sequence[Subject]) -> Table:
+    def pair(key: str, heading: str, **shape: Any) -> list[Column]:
+        return [
+            Column(key, heading, **shape),
+            Column(f"core_{key}", "core", bracketed=True, **shape),
+        ]
+
+    columns = [
+        text("workload"),
+        *(
+            Column("payload_bits", "Payload bits", digits=0),
+            Column("padded_bits", "Padded", digits=0),
+        ),
+        *pair("cycles", "Cycles", digits=1),
+        *pair("payload_mbps", "Payload Mbit/s", kind="derived", digits=1),
+        *pair("padded_mbps", "Padded Mbit/s", kind="derived", digits=1),
+    ]
+    rows = []
+    for each in subjects:
+        for name, payload, padded, total, core in each.loads():
+            speeds = [each.mbps(bits, n) for bits in (payload, padded) for n in (total, core)]
+            rows.append(_row(each, name, payload, padded, total, core, *speeds, *each.clock))
+    note = (
+        "One message at a time. Bits and cycles are for one block of a long message, or for the "
+        f"mean packet of a mix.{_missing_clocks(subjects)}"
+    )
+    return Table("throughput", "Throughput", [*_LEAD, *columns, *_CLOCK, *_ORIGIN], rows, note)
+
+
+def _row(subject: Subject, *cells: Any) -> tuple[Any, ...]:
+    setup = subject.findings.setup
+    return (subject.label, str(setup.link), *cells, setup.source, setup.board, setup.design_hash)
+
+
+def _papers_after(subjects: Sequence[Subject]) -> dict[int, Published]:
+    """The paper's row for each algorithm, by the index of that algorithm's last subject."""
+    last = {each.findings.setup.algorithm: index for index, each in enumerate(subjects)}
+    return {last[name]: row for name, row in kobayashi().items() if name in last}
+
+
+def _published_performance(row: Published) -> tuple[Any, ...]:
+    names = (
+        *("block_bits", "cycles_per_block_with_interface", "total_cycles_with_interface"),
+        *("cycles_per_block_core", "total_cycles_core"),
+        *("throughput_mbps_with_interface", "throughput_mbps_core"),
+        *("latency_us_with_interface", "latency_us_core", "fmax_mhz"),
+    )
+    clock = f"{row['technology']} Fmax"
+    return (row["algorithm"], "classic", *map(row.number, names), clock, PUBLISHED, None, None)
+
+
+def _few(lengths: list[int]) -> list[int]:
+    """All of them, else the paper's, else some that are evenly spaced."""
+    if len(lengths) <= MAX_LENGTH_COLUMNS:
+        return lengths
+    usual = parse_lengths(DEFAULT_LENGTHS)
+    if set(usual) <= set(lengths):
+        return usual
+    steps = MAX_LENGTH_COLUMNS - 1
+    return [lengths[step * (len(lengths) - 1) // steps] for step in range(steps + 1)]
+
+
+def _missing_clocks(subjects: Sequence[Subject]) -> str:
+    if all(each.clock.mhz for each in subjects):
+        return ""
+    return " A core without an Fmax has no times: run `checker synth` on it, or give --clock."

@@ -1,0 +1,75 @@
+"""Finding places for labels so that they do not cover each other."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+Point = tuple[float, float]
+
+# Right, left, above and below a point, then the corners, at growing distances in inches.
+_SIDES = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1))
+_DISTANCES = (0.065, 0.14, 0.24, 0.36, 0.5)
+_MARKER = 0.11
+
+
+class Box(NamedTuple):
+    left: float
+    bottom: float
+    right: float
+    top: float
+
+    @classmethod
+    def around(cls, centre: Point, size: Point) -> "Box":
+        (x, y), (width, height) = centre, size
+        return cls(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
+
+    @property
+    def centre(self) -> Point:
+        return (self.left + self.right) / 2, (self.bottom + self.top) / 2
+
+    def nearest(self, point: Point) -> Point:
+        return min(max(point[0], self.left), self.right), min(max(point[1], self.bottom), self.top)
+
+    def overlap(self, other: "Box") -> float:
+        width = min(self.right, other.right) - max(self.left, other.left)
+        height = min(self.top, other.top) - max(self.bottom, other.bottom)
+        return max(width, 0) * max(height, 0)
+
+
+def spread(heights: Sequence[float], gap: float) -> list[float]:
+    """Heights between 0 and 1, in the same order, moved apart to at least `gap`."""
+    order = sorted(range(len(heights)), key=heights.__getitem__)
+    gap = min(gap, 1 / len(heights))
+    # Neighbours that would touch are pooled into a stack, centred on their mean.
+    stacks: list[list[float]] = []
+
+    def bottom(stack: list[float]) -> float:
+        extent = gap * (len(stack) - 1)
+        return min(max(sum(stack) / len(stack) - extent / 2, gap / 2), 1 - gap / 2 - extent)
+
+    for index in order:
+        stacks.append([heights[index]])
+        while len(stacks) > 1 and bottom(stacks[-2]) + gap * len(stacks[-2]) > bottom(stacks[-1]):
+            stacks[-2:] = [stacks[-2] + stacks[-1]]
+    levels = [bottom(stack) + gap * step for stack in stacks for step in range(len(stack))]
+    return [level for _, level in sorted(zip(order, levels))]
+
+
+def place_beside(points: Sequence[Point], sizes: Sequence[Point], room: Point) -> list[Box]:
+    """For each point, the nearest box of its size that is free, or else the least covered one."""
+    frame = Box(0, 0, *room)
+    taken = [Box.around(point, (_MARKER, _MARKER)) for point in points]
+
+    def covered(box: Box) -> float:
+        outside = box.overlap(box) - box.overlap(frame)
+        return round(outside + sum(box.overlap(other) for other in taken), 6)
+
+    for (x, y), (width, height) in zip(points, sizes):
+        choices = [
+            Box.around((x + dx * (far + width / 2), y + dy * (far + height / 2)), (width, height))
+            for far in _DISTANCES
+            for dx, dy in _SIDES
+        ]
+        taken.append(
+            next((box for box in choices if not covered(box)), None) or min(choices, key=covered)
+        )
+    return taken[len(points) :]

@@ -1,0 +1,30 @@
+"""Latency and throughput of several cores: `from host.studies import Plan, study`."""
+
+from host.studies.findings import Findings, stored_findings
+from host.studies.plan import (
+    DEFAULT_LENGTHS,
+    DEFAULT_PACKETS,
+    Plan,
+    packet_plan,
+    parse_lengths,
+    parse_links,
+)
+from host.studies.profile import Profile
+from host.studies.sweep import study
+from host.studies.traffic import IMIX, Mix, Traffic
+
+__all__ = [
+    "DEFAULT_LENGTHS",
+    "DEFAULT_PACKETS",
+    "IMIX",
+    "Findings",
+    "Mix",
+    "Plan",
+    "Profile",
+    "Traffic",
+    "packet_plan",
+    "parse_lengths",
+    "parse_links",
+    "stored_findings",
+    "study",
+]

@@ -1,0 +1,105 @@
+"""What to measure on each core, and its limits."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from host.studies.mix_file import read_mix
+from host.studies.traffic import Mix, parse_packets
+from protocol.errors import InputError
+from protocol.link import Link
+
+# The lengths of Kobayashi's Figures 16 and 17, and the packets that routers are tested with.
+DEFAULT_LENGTHS = "128,256,384,512,1024"
+DEFAULT_PACKETS = "40,576,1500,imix"
+
+MAX_LENGTHS = 100_000
+MAX_MESSAGE_BITS = 1 << 30
+MAX_SWEEP_BITS = 1 << 36
+MAX_MIXES = 1000
+MAX_MEASUREMENTS = 2_000_000
+
+# A piece takes about a second: small enough to show progress, large enough to keep the link busy.
+_PIECE_LENGTHS = 500
+_PIECE_BITS = 1 << 23
+_PIECE_MIXES = 10
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Message lengths in bits, and packet mixes. A core's `Profile` is always measured."""
+
+    lengths: Sequence[int] = ()
+    mixes: Sequence[Mix] = ()
+
+    def __post_init__(self) -> None:
+        if len(self.lengths) > MAX_LENGTHS or len(self.mixes) > MAX_MIXES:
+            raise InputError(f"A study has at most {MAX_LENGTHS} lengths and {MAX_MIXES} mixes.")
+        if not all(0 <= bits <= MAX_MESSAGE_BITS for bits in self.lengths):
+            raise InputError(
+                f"A length runs from 0 to {MAX_MESSAGE_BITS} bits. `checker hash` takes more."
+            )
+        if sum(self.lengths) > MAX_SWEEP_BITS:
+            raise InputError(
+                f"The lengths add up to more than {MAX_SWEEP_BITS >> 33} GiB. Take a larger step."
+            )
+
+    def pieces(self) -> list["Plan"]:
+        """Parts that can run side by side, each stored as soon as it ends."""
+        starts = range(0, len(self.mixes), _PIECE_MIXES)
+        pieces = [Plan(lengths) for lengths in _runs_of(self.lengths)]
+        pieces += [Plan(mixes=self.mixes[start : start + _PIECE_MIXES]) for start in starts]
+        return pieces or [self]
+
+
+def packet_plan(packets: str | None, files: Sequence[Path] = (), hmac: bool = False) -> Plan:
+    """Sizes like `40,imix` and the mixes in CSV files; with neither, `DEFAULT_PACKETS`."""
+    mixes = parse_packets(packets or ("" if files else DEFAULT_PACKETS))
+    mixes = list(dict.fromkeys([*mixes, *map(read_mix, files)]))
+    if len({mix.name for mix in mixes}) < len(mixes):
+        raise InputError("A mix is named after its file, and two of these have one name.")
+    return Plan(mixes=mixes + [mix.with_hmac() for mix in mixes if hmac])
+
+
+def parse_lengths(text: str) -> list[int]:
+    """The lengths of a list like `128,256,1024-4096:512`. A range steps by 8 unless it says."""
+    lengths: set[int] = set()
+    for item in re.sub(r"\s*(-|\.\.|:)\s*", r"\1", text).replace(",", " ").split():
+        match = re.fullmatch(r"(0|[1-9]\d{0,18})(?:(?:-|\.\.)(\d{1,18})(?::(\d{1,18}))?)?", item)
+        if not match:
+            raise InputError(
+                f"{item[:40]!r} is not a length in bits or a range. Try 128,256 or 0-4096:64."
+            )
+        first, last, step = int(match[1]), int(match[2] or match[1]), int(match[3] or 8)
+        if last < first or step == 0:
+            raise InputError(f"The range {item} is empty. Write FIRST-LAST:STEP, like 0-4096:64.")
+        lengths.update(range(first, last + 1, step)[: MAX_LENGTHS + 1])
+        if len(lengths) > MAX_LENGTHS:
+            raise InputError(f"A study has at most {MAX_LENGTHS} lengths. Take a larger step.")
+    if not lengths:
+        raise InputError("Give at least one length in bits, like 128,256 or 0-4096:64.")
+    return sorted(lengths)
+
+
+def parse_links(texts: Iterable[str]) -> list[Link]:
+    """The links of lists like `classic,stream`, or `all`."""
+    links: list[Link] = []
+    for name in ",".join(texts).lower().replace(",", " ").split():
+        if name != "all" and name not in list(Link):
+            raise InputError(f"Unknown link {name!r}. Choose from: {', '.join(Link)}, all.")
+        links += list(Link) if name == "all" else [Link(name)]
+    return list(dict.fromkeys(links))
+
+
+def _runs_of(lengths: Sequence[int]) -> Iterator[list[int]]:
+    run: list[int] = []
+    size = 0
+    for bits in lengths:
+        run.append(bits)
+        size += bits
+        if len(run) == _PIECE_LENGTHS or size >= _PIECE_BITS:
+            yield run
+            run, size = [], 0
+    if run:
+        yield run

@@ -1,0 +1,152 @@
+"""Packets of mixed sizes through a core, hashed or authenticated with HMAC."""
+
+import hmac
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Self, cast
+
+from crypto_fpga.algorithm import HashFunction
+from crypto_fpga.message import Message
+from crypto_fpga.model import model_digest
+from host.checker import Checker
+from host.measurement import Measurement
+from host.store import Json
+from host.verify import sample_message
+from protocol.errors import InputError, WrongDigestError
+
+MAX_PACKET_BYTES = 1 << 24
+MAX_MIX_SIZES = 10_000
+MAX_MIX_BYTES = 1 << 27
+MAX_COUNT = 1e15
+
+# RFC 2104 needs a block that holds a digest. Functions with smaller blocks get SHA-256's.
+FALLBACK_HMAC_BLOCK_BYTES = 64
+
+
+@dataclass(frozen=True)
+class Mix:
+    """`packets` pairs each size in bytes with how often it occurs: a count or a share."""
+
+    name: str
+    packets: tuple[tuple[int, float], ...]
+    hmac: bool = False
+
+    def __post_init__(self) -> None:
+        sizes, counts = [size for size, _ in self.packets], [count for _, count in self.packets]
+        if len(sizes) > MAX_MIX_SIZES or sum(sizes) > MAX_MIX_BYTES:
+            raise InputError(
+                f"{self.name}: a mix has at most {MAX_MIX_SIZES} sizes, "
+                f"which add up to at most {MAX_MIX_BYTES >> 20} MiB."
+            )
+        if not all(0 <= size <= MAX_PACKET_BYTES for size in sizes):
+            raise InputError(f"{self.name}: a packet has from 0 to {MAX_PACKET_BYTES} bytes.")
+        if not all(0 <= count <= MAX_COUNT for count in counts) or not any(counts):
+            raise InputError(f"{self.name}: counts run from 0 to {MAX_COUNT:g}, not all of them 0.")
+
+    @property
+    def title(self) -> str:
+        return f"HMAC, {self.name}" if self.hmac else self.name
+
+    def with_hmac(self) -> Self:
+        return replace(self, hmac=True)
+
+
+# The simple Internet mix, in IP packet sizes.
+IMIX = Mix("IMIX", ((40, 7), (576, 4), (1500, 1)))
+
+
+@dataclass(frozen=True)
+class Traffic:
+    """The mean packet of a mix. With HMAC, padded bits and cycles are those of both hashes."""
+
+    mix: Mix
+    payload_bits: float
+    padded_bits: float
+    total_cycles: float
+    core_cycles: float | None
+
+    def to_json(self) -> Json:
+        mix = self.mix
+        named = {"workload": mix.name, "hmac": mix.hmac, "packets": list(map(list, mix.packets))}
+        return named | {name: value for name, value in vars(self).items() if name != "mix"}
+
+    @classmethod
+    def from_json(cls, entry: Json) -> Self:
+        mix = Mix(entry["workload"], tuple(map(tuple, entry["packets"])), entry["hmac"])
+        names = ("payload_bits", "padded_bits", "total_cycles", "core_cycles")
+        return cls(mix, *(entry[name] for name in names))
+
+
+def parse_packets(text: str) -> list[Mix]:
+    """A mix for each item of a list like `40,576,imix`."""
+    mixes = []
+    for item in text.lower().replace(",", " ").split():
+        if item == "imix":
+            mixes.append(IMIX)
+        elif item.isdecimal() and len(item) < 20:
+            mixes.append(Mix(f"{int(item)} bytes", ((int(item), 1),)))
+        else:
+            raise InputError(f"{item[:40]!r} is not a size in bytes, or `imix`. Try 40,576,imix.")
+    return mixes
+
+
+def measure_traffic(checker: Checker, mix: Mix) -> Traffic:
+    """Send one packet of each size, and weigh the counters by how often it occurs."""
+    packets = [sample_message(8 * size).to_bytes() for size, _ in mix.packets]
+    passes = _hmac(checker, packets) if mix.hmac else [list(checker.hash_many(packets))]
+    counts = [count for _, count in mix.packets]
+
+    def mean(values: Sequence[int | None]) -> float:
+        return math.fsum(n * (value or 0) for n, value in zip(counts, values)) / math.fsum(counts)
+
+    core = sum(mean([each.cycles.core for each in hashes]) for hashes in passes)
+    return Traffic(
+        mix,
+        payload_bits=mean([8 * len(packet) for packet in packets]),
+        padded_bits=sum(mean([each.padded_bits for each in hashes]) for hashes in passes),
+        total_cycles=sum(mean([each.cycles.total for each in hashes]) for hashes in passes),
+        core_cycles=None if passes[0][0].cycles.core is None else core,
+    )
+
+
+def hmac_block_bytes(algorithm: HashFunction) -> int:
+    if algorithm.block_bits >= max(algorithm.digest_bits, 128):
+        return algorithm.block_bits // 8
+    return max(FALLBACK_HMAC_BLOCK_BYTES, algorithm.digest_bits // 8)
+
+
+def _hmac(checker: Checker, packets: list[bytes]) -> list[list[Measurement]]:
+    """The inner and the outer hash of each packet. The link cannot restore a keyed state."""
+    algorithm = checker.algorithm
+    key = sample_message(algorithm.digest_bits, "key").to_bytes()
+    key_block = key.ljust(hmac_block_bytes(algorithm), b"\0")
+    inner_pad, outer_pad = (bytes(byte ^ pad for byte in key_block) for pad in (0x36, 0x5C))
+    inner = list(checker.hash_many(inner_pad + packet for packet in packets))
+    outer = list(checker.hash_many(outer_pad + each.digest for each in inner))
+    reference = algorithm.hashlib_name or cast(Any, partial(_ModelHash, algorithm))
+    for packet, tag in zip(packets, outer):
+        if tag.digest != hmac.new(key, packet, reference).digest():
+            raise WrongDigestError(
+                f"The HMAC of {len(packet)} bytes through {checker.setup.core} is not Python's."
+            )
+    return [inner, outer]
+
+
+class _ModelHash:
+    """The software model, with as much of a `hashlib` object as the `hmac` module uses."""
+
+    def __init__(self, algorithm: HashFunction, data: bytes = b""):
+        self.algorithm, self.data = algorithm, data
+        self.digest_size = algorithm.digest_bits // 8
+        self.block_size = hmac_block_bytes(algorithm)
+
+    def update(self, data: bytes) -> None:
+        self.data += data
+
+    def copy(self) -> "_ModelHash":
+        return _ModelHash(self.algorithm, self.data)
+
+    def digest(self) -> bytes:
+        return model_digest(self.algorithm, Message.of(self.data))
