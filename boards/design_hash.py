@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import boards.hdl  # noqa: F401 (it reads the sources of users' cores)
 from boards.cache import cached, source_hash
 from crypto_fpga.catalog import CoreSpec
 from protocol.link import Link
@@ -16,7 +17,15 @@ def expected_design_hash(spec: CoreSpec, link: Link) -> str:
     def build(folder: Path) -> None:
         (folder / "hash").write_text(compute())
 
-    if spec.architecture.is_external:
+    key = source_key(spec)
+    if key is None:
         return compute()
-    key = (source_hash("protocol", "crypto_fpga"), spec.name, link)
-    return (cached("design-hash", key, build) / "hash").read_text()
+    return (cached("design-hash", (key, link), build) / "hash").read_text()
+
+
+def source_key(spec: CoreSpec) -> object | None:
+    """Changes whenever the core's Verilog may. `None` if only that Verilog can tell."""
+    ours = (source_hash("protocol", "crypto_fpga"), spec.name)
+    if spec.user:
+        return (*ours, spec.user.cache_key)
+    return None if spec.architecture.is_external else ours

@@ -1,28 +1,42 @@
 """Finding algorithms and cores by name. Nothing here imports Migen."""
 
 import pkgutil
-import re
-from collections.abc import Iterable, Sequence
+import sys
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from difflib import get_close_matches
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 
 from crypto_fpga import algorithms as families
 from crypto_fpga.algorithm import Algorithm, HashFunction
-from crypto_fpga.architecture import Architecture
+from crypto_fpga.architecture import Architecture, deferred
 from crypto_fpga.architectures.generic import LISTED, generic_architecture
+from crypto_fpga.external.algorithm import check_algorithm, load_algorithm
+from crypto_fpga.external.manifest import FILE_NAME, Interface, plain, read_manifest, suggestion
+from crypto_fpga.external.user_core import UserCore
+from crypto_fpga.framing import Framing
 from protocol.errors import InputError
+from protocol.link import Link
+
+# An entry point of this group names a module with `ALGORITHMS`, like a family's package.
+PLUG_IN_GROUP = "sasebo_checker.families"
 
 
 @dataclass(frozen=True)
 class CoreSpec:
-    """A core, named but not yet built. `manifest` is the path of a user's `core.toml`."""
+    """A core, named but not yet built. `user` is there for a core from a `core.toml`."""
 
     algorithm: HashFunction
     architecture: Architecture
-    manifest: str | None = None
+    user: UserCore | None = None
+
+    @property
+    def manifest(self) -> str | None:
+        """The path of a user's `core.toml`."""
+        return str(self.user.manifest.path) if self.user else None
 
     @property
     def reference(self) -> str:
@@ -38,25 +52,36 @@ class CoreSpec:
         """Every algorithm that the built core computes."""
         return self.architecture.variants or (self.algorithm,)
 
+    @property
+    def framing(self) -> Framing:
+        if self.user:
+            return self.user.framing
+        return Framing(self.algorithm, self.algorithm.needs_length)
+
+    @property
+    def default_link(self) -> Link:
+        return self.user.manifest.link if self.user else Link.CLASSIC
+
+    @property
+    def is_converted(self) -> bool:
+        """Whether its Verilog comes from GHDL, and so is trusted only once it passes vectors."""
+        return self.user is not None and self.user.manifest.is_vhdl
+
 
 @cache
 def algorithms() -> dict[str, HashFunction]:
     """Every algorithm, by name."""
-    found = [
-        algorithm
-        for module in pkgutil.iter_modules(families.__path__)
-        if module.ispkg
-        for algorithm in import_module(f"{families.__name__}.{module.name}").ALGORITHMS
-    ]
+    found = [*_built_in().values(), *_plugged_in().values()]
     return {algorithm.name: algorithm for algorithm in sorted(found, key=lambda each: each.name)}
 
 
 def find_algorithm(name: str) -> HashFunction:
-    known = {_plain(each): algorithm for each, algorithm in algorithms().items()}
-    if _plain(name) not in known:
-        hint = _suggestion(name, algorithms())
+    # Looking for plug-ins takes time, which a built-in name need not wait for.
+    algorithm = _built_in().get(plain(name)) or _plugged_in().get(plain(name))
+    if algorithm is None:
+        hint = suggestion(name, algorithms())
         raise InputError(f"Unknown algorithm {name!r}.{hint} `checker list` shows them all.")
-    return known[_plain(name)]
+    return algorithm
 
 
 def architectures(algorithm: HashFunction) -> list[Architecture]:
@@ -70,17 +95,46 @@ def architectures(algorithm: HashFunction) -> list[Architecture]:
 
 
 def find_core(name: str) -> CoreSpec:
-    """The core called `ALGORITHM` or `ALGORITHM:ARCHITECTURE`."""
+    """The core called `ALGORITHM` or `ALGORITHM:ARCHITECTURE`, or that of a `core.toml`."""
     algorithm_name, _, architecture_name = name.partition(":")
+    if name.lower().endswith(".toml"):
+        return _user_core(Path(name))
+    if plain(algorithm_name) not in _built_in() and (Path(name) / FILE_NAME).is_file():
+        return _user_core(Path(name) / FILE_NAME)
     algorithm = find_algorithm(algorithm_name)
     architecture = _architecture(algorithm, architecture_name.strip().lower() or "basic")
     if architecture is None:
         names = [each.name for each in architectures(algorithm)]
         raise InputError(
             f"{algorithm.name} has no architecture {architecture_name!r}."
-            f"{_suggestion(architecture_name, names)} It has: {', '.join(names)}."
+            f"{suggestion(architecture_name, names)} It has: {', '.join(names)}."
         )
+    if plain(algorithm.name) not in _built_in():
+        architecture = replace(architecture, is_external=True)
     return CoreSpec(algorithm, architecture)
+
+
+def _user_core(path: Path) -> CoreSpec:
+    manifest = read_manifest(path)
+    if manifest.algorithm.lower().endswith(".py"):
+        algorithm = load_algorithm(manifest.folder / manifest.algorithm)
+        if plain(algorithm.name) in _built_in():
+            raise manifest.error(f"{algorithm.name} is built in. Give your algorithm another name.")
+    else:
+        algorithm = find_algorithm(manifest.algorithm)
+    with suppress(InputError):
+        # Results go by name, so a user's core must not pass for one of ours.
+        if _architecture(algorithm, manifest.name):
+            manifest = replace(manifest, name=f"own-{manifest.name}")
+    if manifest.interface is Interface.LWC and algorithm.partial_byte:
+        # The lightweight API counts in bytes.
+        algorithm = copy(algorithm)
+        algorithm.partial_byte = None
+    user = UserCore(manifest, algorithm)
+    build = deferred("crypto_fpga.external.wrappers:as_core", user)
+    summary = f"{manifest.top}, a user's {manifest.interface} core"
+    architecture = Architecture(manifest.name, summary, build, cycles=None, is_external=True)
+    return CoreSpec(algorithm, architecture, user)
 
 
 def _architecture(algorithm: HashFunction, name: str) -> Architecture | None:
@@ -95,11 +149,29 @@ def _architecture(algorithm: HashFunction, name: str) -> Architecture | None:
     return None
 
 
-def _plain(name: str) -> str:
-    return re.sub(r"[-_\s]", "", name.lower().replace("ø", "oe"))
+@cache
+def _built_in() -> dict[str, HashFunction]:
+    return {
+        plain(algorithm.name): algorithm
+        for module in pkgutil.iter_modules(families.__path__)
+        if module.ispkg
+        for algorithm in import_module(f"{families.__name__}.{module.name}").ALGORITHMS
+    }
 
 
-def _suggestion(name: str, names: Iterable[str]) -> str:
-    by_plain = {_plain(each): each for each in names}
-    close = [by_plain[each] for each in get_close_matches(_plain(name), by_plain)]
-    return f" Did you mean {' or '.join(close)}?" if close else ""
+@cache
+def _plugged_in() -> dict[str, HashFunction]:
+    from importlib.metadata import entry_points
+
+    found: dict[str, HashFunction] = {}
+    for entry in entry_points(group=PLUG_IN_GROUP):
+        try:
+            for algorithm in entry.load().ALGORITHMS:
+                check_algorithm(algorithm)
+                if plain(algorithm.name) in _built_in() | found:
+                    raise ValueError(f"the name {algorithm.name} is taken")
+                found[plain(algorithm.name)] = algorithm
+        except Exception as error:
+            # Somebody else's package must not stop work on the other algorithms.
+            print(f"Warning: cannot load the plug-in {entry.value}: {error}.", file=sys.stderr)
+    return found

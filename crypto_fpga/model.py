@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from crypto_fpga.algorithm import MODE_BITS, Algorithm, Context, HashFunction, Phase, State
+from crypto_fpga.external.algorithm import OwnAlgorithm
 from crypto_fpga.message import Message, padded
 from crypto_fpga.word import Word
 from protocol.link import LENGTH_BITS
@@ -20,7 +21,9 @@ _interpreted_s: dict[Algorithm, float] = defaultdict(float)
 
 
 def model_digest(algorithm: HashFunction, message: Message) -> bytes:
-    """The digest by `hashlib` where it has the algorithm, else by the algorithm's description."""
+    """The digest by a user's reference function, by `hashlib`, or else by the description."""
+    if isinstance(algorithm, OwnAlgorithm):
+        return algorithm.reference_digest(message)
     if algorithm.hashlib_name and message.bits % 8 == 0:
         hasher = hashlib.new(algorithm.hashlib_name)
         for chunk in message.read():

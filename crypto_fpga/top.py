@@ -6,6 +6,8 @@ from typing import Any
 from migen import ClockDomain, Module, Signal
 
 from crypto_fpga.catalog import CoreSpec
+from crypto_fpga.external.manifest import Interface
+from crypto_fpga.external.wrappers import WordPorts, on_link
 from crypto_fpga.interfaces.descriptor import DescriptorResponder, descriptor_rom
 from crypto_fpga.interfaces.fifo import MAX_PORT_BITS, FifoInterface
 from crypto_fpga.interfaces.link import LinkInterface
@@ -14,20 +16,29 @@ from protocol.descriptor import DESIGN_HASH_BYTES, Descriptor
 from protocol.link import WIRES, Link
 
 
-def link_design(spec: CoreSpec, link: Link = Link.CLASSIC) -> Design:
-    """The whole crypto FPGA: module `crypto_fpga`, with `clk` and the link's wires as ports."""
-    interface = LinkInterface(spec.architecture.build(), spec.algorithm, link)
+def link_design(spec: CoreSpec, link: Link = Link.CLASSIC, probed: bool = False) -> Design:
+    """The whole crypto FPGA: module `crypto_fpga`, with `clk` and the link's wires as ports.
+
+    If `probed`, each port of a user's core is also an output, `probe_` and its role.
+    """
+    probes = {}
+    if spec.user:
+        interface, user_module = on_link(spec.user, link)
+        if probed:
+            probes = {f"probe_{role}": port for role, port in user_module.port.items()}
+    else:
+        interface = LinkInterface(spec.architecture.build(), spec.algorithm, link)
     responder = DescriptorResponder(interface.pins)
     inputs, outputs = (
         {wire.name: getattr(responder.pins, wire.name) for wire in WIRES if wire.to_core == inward}
         for inward in (True, False)
     )
-    design = _clocked("crypto_fpga", [interface, responder], inputs, outputs)
+    design = _clocked(spec, "crypto_fpga", [interface, responder], inputs, outputs | probes)
     descriptor = Descriptor(
         algorithms=tuple(variant.name for variant in spec.variants),
         architecture=spec.architecture.name,
         link=link,
-        has_busy=True,
+        has_busy=spec.user.has_busy if spec.user else True,
         design_hash=design_hash(design),
     )
     return replace(design, files=design.files | descriptor_rom(descriptor).files)
@@ -41,15 +52,21 @@ def design_hash(design: Design) -> str:
 
 def core_design(spec: CoreSpec) -> Design:
     """The core alone: module `hash_core`, with each lane's ports suffixed by its number."""
+    if _has_own_fifo_ports(spec):
+        return fifo_design(spec)
     core = spec.architecture.build()
     inputs, outputs = _numbered_ports(core.lanes)
-    return _clocked("hash_core", [core], inputs, outputs | {"busy": core.busy})
+    return _clocked(spec, "hash_core", [core], inputs, outputs | {"busy": core.busy})
 
 
 def fifo_design(spec: CoreSpec) -> Design:
     """Module `hash_fifo`: a `FifoInterface` for each lane, and a synchronous reset `rst`."""
-    core, algorithm, cycles = spec.architecture.build(), spec.algorithm, spec.architecture.cycles
     rst = Signal()
+    if spec.user and _has_own_fifo_ports(spec):
+        ports = WordPorts(spec.user, rst)
+        inputs, outputs = _numbered_ports([ports])
+        return _clocked(spec, "hash_fifo", [ports], inputs | {"rst": rst}, outputs)
+    core, algorithm, cycles = spec.architecture.build(), spec.algorithm, spec.architecture.cycles
     slack = (
         cycles is not None
         and core.input_bits == algorithm.block_bits
@@ -58,7 +75,12 @@ def fifo_design(spec: CoreSpec) -> Design:
     digest_bits = max(variant.digest_bits for variant in spec.variants)
     interfaces = [FifoInterface(lane, algorithm, digest_bits, rst, slack) for lane in core.lanes]
     inputs, outputs = _numbered_ports(interfaces)
-    return _clocked("hash_fifo", [core, *interfaces], inputs | {"rst": rst}, outputs)
+    return _clocked(spec, "hash_fifo", [core, *interfaces], inputs | {"rst": rst}, outputs)
+
+
+def _has_own_fifo_ports(spec: CoreSpec) -> bool:
+    """Such a core is measured bare, in the scope `core` as in the scope `fifo`."""
+    return spec.user is not None and spec.user.manifest.interface in (Interface.FIFO, Interface.LWC)
 
 
 def _numbered_ports(parts: list[Any]) -> tuple[dict[str, Signal], dict[str, Signal]]:
@@ -70,11 +92,18 @@ def _numbered_ports(parts: list[Any]) -> tuple[dict[str, Signal], dict[str, Sign
 
 
 def _clocked(
-    name: str, parts: list[Any], inputs: dict[str, Signal], outputs: dict[str, Signal]
+    spec: CoreSpec,
+    name: str,
+    parts: list[Any],
+    inputs: dict[str, Signal],
+    outputs: dict[str, Signal],
 ) -> Design:
     top = Module()
     # There is no global reset: `init` restarts all that needs it.
     domain = ClockDomain("sys", reset_less=True)
     top.clock_domains += domain
     top.submodules += parts
-    return emit(top, name, {"clk": domain.clk} | inputs, outputs)
+    design = emit(top, name, {"clk": domain.clk} | inputs, outputs)
+    if spec.user:
+        return replace(design, files=design.files | {spec.user.hdl.file_name: spec.user.hdl.text})
+    return design

@@ -40,6 +40,10 @@ def emit(module: Any, top: str, inputs: Mapping[str, Any], outputs: Mapping[str,
     output = convert(module, set(ports.values()), top, create_clock_domains=False)
     text = output.main_source
     for name, contents in output.data_files.items():
+        if name.endswith(".v"):
+            # A module that the design instantiates.
+            text += contents
+            continue
         # A tool that misses a memory's file fills it with zeros, so put the contents in place.
         memory = name.removesuffix(".init")
         lines = [f"{memory}[{i}] = 'h{entry};" for i, entry in enumerate(contents.split())]

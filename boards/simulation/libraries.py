@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from boards.cache import cached, source_hash
+from boards.design_hash import source_key
 from boards.simulation.verilator import LIBRARY, build_model, compile_library, toolchain_key
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.verilog import Design
@@ -36,9 +37,8 @@ def crypto_library(spec: CoreSpec, link: Link, trace: bool = False) -> Path:
 
         return link_design(spec, link)
 
-    if spec.architecture.is_external:
-        return build_model(design(), trace)
-    return _by_source((source_hash("protocol", "crypto_fpga"), spec.name, link), design, trace)
+    key = source_key(spec)
+    return build_model(design(), trace) if key is None else _by_source((key, link), design, trace)
 
 
 def _by_source(key: object, design: Callable[[], Design], trace: bool = False) -> Path:

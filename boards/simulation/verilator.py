@@ -1,12 +1,14 @@
 """Compiling a design with Verilator into a shared library, cached by content."""
 
 import os
+import re
 import shutil
 from functools import cache
 from pathlib import Path
 
 from boards.cache import cached
 from boards.tools import find_tool, run_tool
+from crypto_fpga.external.hdl import FILE_STEM
 from crypto_fpga.verilog import Design
 
 HARNESS = Path(__file__).with_name("model.cpp")
@@ -29,6 +31,12 @@ _PRELUDE = """
 #define VL_TIME_CONTEXT
 #define VL_PRINTF(...) fprintf(stderr, __VA_ARGS__)
 #include <verilated.h>
+"""
+
+# A user's loop that never ends takes no clock cycle, so no watchdog would see it.
+_LOOP_GUARD = """
+#define WHILE(...) for (int turns = 0; (__VA_ARGS__); ++turns < 1 << 24 ? void() : \\
+    throw std::runtime_error("it hangs in a loop that never ends"))
 """
 
 
@@ -66,16 +74,25 @@ def compile_library(sources: list[str | Path], folder: Path, *options: str | Pat
     run_tool([*command, "-o", LIBRARY], folder, BUILD_TIMEOUT_S)
 
 
+def verilate(design: Design, folder: Path, *options: str) -> None:
+    """Write the design's C++ into the subfolder `generated`."""
+    command = [find_verilator(), *_VERILATOR_OPTIONS, "--top-module", design.top, *options]
+    run_tool([*command, *design.write(folder)], folder, BUILD_TIMEOUT_S)
+
+
 def build_model(design: Design, trace: bool = False) -> Path:
     """The library for `Model`. With `trace` it writes a waveform."""
 
     def build(folder: Path) -> None:
-        options = [*_VERILATOR_OPTIONS, "--top-module", design.top, *(["--trace"] if trace else [])]
-        run_tool([find_verilator(), *options, *design.write(folder)], folder, BUILD_TIMEOUT_S)
+        verilate(design, folder, *(["--trace"] if trace else []))
         # One translation unit reads Verilator's headers once, which is most of a small build.
         generated = sorted(path.name for path in (folder / "generated").glob("*.cpp"))
         ports = " ".join(f"X({name})" for name in design.inputs | design.outputs)
         lines = [f"#define VM_TRACE {trace:d}", f"#define PORTS(X) {ports}", HARNESS.read_text()]
+        if any(name.startswith(FILE_STEM) for name in design.files):
+            lines.append(_LOOP_GUARD)
+            for path in (folder / "generated").glob("*.cpp"):
+                path.write_bytes(re.sub(rb"(?m)^( +)while \(", rb"\1WHILE (", path.read_bytes()))
         lines += [f'#include "generated/{name}"' for name in generated]
         (folder / "all.cpp").write_text("\n".join(lines))
         runtime = _runtime()

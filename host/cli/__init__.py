@@ -18,6 +18,8 @@ COMMANDS = {
     "report": "report:report",
     "runs": "studies:runs",
     "rerun": "studies:rerun",
+    "new-core": "own_cores:new_core",
+    "monitor": "own_cores:monitor",
     "synth": "synth:synth",
     "export": "synth:export",
     "build": "boards:build",

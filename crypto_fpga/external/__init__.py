@@ -1,0 +1,1 @@
+"""Users' own cores and algorithms, described by a `core.toml` (docs/manifest.md)."""

@@ -1,0 +1,32 @@
+"""A user's sources as one Verilog text, with the ports of its top module."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from crypto_fpga.external.manifest import Manifest
+from protocol.errors import ToolError
+
+# In a `Design`, with the suffix .v or .sv.
+FILE_STEM = "user_core"
+
+
+@dataclass(frozen=True)
+class Hdl:
+    """`parameters` are Verilog literals. `inputs` and `outputs` give each port's width."""
+
+    file_name: str
+    text: str
+    top: str
+    parameters: dict[str, str]
+    inputs: dict[str, int]
+    outputs: dict[str, int]
+
+
+# Reading HDL takes outside tools, which this package does not run. `boards.hdl` adds the reader.
+READERS: list[Callable[[Manifest], Hdl]] = []
+
+
+def read_hdl(manifest: Manifest) -> Hdl:
+    if not READERS:
+        raise ToolError("Import `host` or `boards.hdl` before building a user's core.")
+    return READERS[-1](manifest)
