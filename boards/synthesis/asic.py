@@ -90,7 +90,7 @@ class Asic(Target):
         folder = run_step(sta, ["-no_splash", "-no_init", "-exit", "timing.tcl"], files, limits)
         fmax_mhz, path = read_timing(folder / "sta.log")
         tools = known.tools | {"opensta": sta.version}
-        yield replace(known, fmax_mhz=fmax_mhz, critical_path=path, tools=tools)
+        yield replace(known, fmax_mhz=fmax_mhz, critical_path=path, tools=tools, folder=str(folder))
 
     def _own_liberty(self) -> str:
         if not self.library.is_file():

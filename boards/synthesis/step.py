@@ -42,9 +42,8 @@ def yowasp(name: str) -> Tool:
         raise ToolMissingError(
             f"{name} is not installed. Run: pip install 'sasebo-checker[synth]'"
         ) from None
-    module = name.replace("-", "_")
-    start = f"import sys, yowasp_{module} as tool; sys.exit(tool.run_{module}(sys.argv[1:]))"
-    return Tool(name, installed, (sys.executable, "-c", start), compiles_itself=True)
+    command = (sys.executable, "-P", str(Path(__file__).with_name("launch.py")), name)
+    return Tool(name, installed, command, compiles_itself=True)
 
 
 def run_step(
