@@ -7,6 +7,7 @@ from crypto_fpga.algorithms.groestl.shared import SharedGroestl, TBoxGroestl
 from crypto_fpga.architecture import Architecture, CycleFormula, deferred, iterative
 
 COLUMN_CORE = "crypto_fpga.algorithms.groestl.column_core:ColumnCore"
+T_BOX_CORE = "crypto_fpga.algorithms.groestl.t_box_core:TBoxCore"
 
 
 def groestl_architectures(algorithm: Groestl) -> list[Architecture]:
@@ -20,8 +21,14 @@ def groestl_architectures(algorithm: Groestl) -> list[Architecture]:
 
     summary = "P/Q: one round unit for both, with a register inside its S-boxes"
     shared = iterative("pq-shared", summary, SharedGroestl(*version))
-    t_boxes = iterative("bram", "P/Q with 64 T-boxes in block RAM", TBoxGroestl(*version))
-    found += [shared, replace(t_boxes, uses_block_ram=True)]
+    t_boxes = replace(
+        shared,
+        name="bram",
+        summary="P/Q with 64 T-boxes in block RAM",
+        build=deferred(T_BOX_CORE, [TBoxGroestl(*version)], 1),
+        uses_block_ram=True,
+    )
+    found += [shared, t_boxes]
     if not algorithm.tweaked:
         return [*found, replace(shared, name="tillich")]
 
