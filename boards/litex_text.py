@@ -4,5 +4,5 @@ import re
 
 
 def without_comments(verilog: str) -> str:
-    """The comments hold the date, which would defeat the cache."""
-    return re.sub(r"(?m)^//.*\n", "", verilog)
+    """The comments hold the date, which would defeat the cache, and text that is not ASCII."""
+    return re.sub(r"(?ms)^//.*?\n|^/\*.*?\*/\n", "", verilog)

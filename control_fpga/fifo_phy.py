@@ -10,7 +10,8 @@ from migen.genlib.cdc import MultiReg
 from protocol.ftdi import FifoTiming
 
 # Allowed for the way out through a pad, across the board and back in.
-PAD_DELAY_NS = 15
+PAD_OUT_NS, BOARD_NS, PAD_IN_NS = 15, 2, 8
+PAD_DELAY_NS = PAD_OUT_NS + BOARD_NS + PAD_IN_NS
 SYNCHRONISER_STAGES = 2
 
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from crypto_fpga.algorithm import HashFunction
-from crypto_fpga.message import Message, length_prefix, padded
+from crypto_fpga.framing import Framing
+from crypto_fpga.message import Message
 from host.session import Exchange, Session, Transport
 from protocol import commands
 from protocol.commands import (
@@ -32,9 +32,13 @@ _FAULTS = {
 }
 
 
+class NoAnswerError(BoardError):
+    """The control FPGA works, but the crypto FPGA does not take part in the handshake."""
+
+
 @dataclass(frozen=True)
 class BoardInfo:
-    """What the control FPGA says of itself."""
+    """What the control FPGA says of itself. `clock_hz` is the clock that it gives the core."""
 
     name: str
     clock_hz: int
@@ -53,14 +57,16 @@ class Device:
 
     def read(self, *registers: int) -> list[int]:
         request = [commands.command(Opcode.READ, register) for register in registers]
-        reply = self._ask(request, REGISTER_BYTES * len(registers))
-        starts = range(0, len(reply), REGISTER_BYTES)
-        return [int.from_bytes(reply[start : start + REGISTER_BYTES]) for start in starts]
+        return self._ask_registers(request)
 
     def write(self, register: int, value: int) -> None:
-        request = commands.command(Opcode.WRITE, register) + value.to_bytes(REGISTER_BYTES)
         # A write has no reply, so a read confirms that it arrived.
-        self._ask([request, commands.command(Opcode.READ, register)], REGISTER_BYTES)
+        self._ask_registers([_write_then_read(register, value, register)])
+
+    def probe(self, patterns: Iterable[int]) -> list[int]:
+        """Put each pattern on the wires towards the core, and read those that come back."""
+        request = [_write_then_read(Register.DRIVE, each, Register.SENSE) for each in patterns]
+        return self._ask_registers(request)
 
     def info(self) -> BoardInfo:
         names = range(Register.BOARD, Register.BOARD + BOARD_NAME_BYTES // REGISTER_BYTES)
@@ -82,7 +88,7 @@ class Device:
         status = Report.decode(reply[DESCRIPTOR_BYTES:]).status
         if status != Status.OK:
             cause = "holds ack high" if status == Status.STRAY_ACK else "does not answer"
-            raise BoardError(
+            raise NoAnswerError(
                 f"The crypto FPGA {cause}: it is unpowered, not loaded, or has no clock. "
                 "Run `checker load`, then `checker doctor`."
             )
@@ -90,25 +96,22 @@ class Device:
 
     def hash(
         self,
-        algorithm: HashFunction,
+        framing: Framing,
         variant: int,
         link: Link,
         messages: Iterable[Message],
         on_sent: Callable[[int], object] | None = None,
     ) -> Iterator[tuple[bytes, Report]]:
         """Each message's digest and counters. `on_sent` hears of each run of padded bytes."""
-        digest_bytes = algorithm.digest_bits // 8
-        digest_words = -(-digest_bytes // WORD_BYTES)
+        digest_words = -(-framing.reply_bytes // WORD_BYTES)
         start = commands.start(variant=variant, cycles_per_word=link.cycles_per_word)
         fetch = commands.command(Opcode.FETCH, digest_words)
         reply_bytes = digest_words * WORD_BYTES + REPORT_BYTES
 
         def job(message: Message) -> Iterator[bytes]:
             yield start
-            prefix = length_prefix(algorithm, message)
-            for run, last in padded(algorithm, message):
-                yield from commands.load(prefix + run, last)
-                prefix = b""
+            for run, last in framing.request(message):
+                yield from commands.load(run + bytes(len(run) % WORD_BYTES), last)
                 if on_sent:
                     on_sent(len(run))
             yield fetch
@@ -123,10 +126,21 @@ class Device:
                 )
                 raise BoardError(
                     f"{fault} (cycle {report.total} after the first load). "
-                    "On the simulated board, `checker hash --trace` shows the signals."
+                    "`checker monitor CORE --log` lists the words, and `--trace` shows the signals."
                 )
-            yield reply[:digest_bytes], report
+            yield framing.digest(reply), report
+
+    def _ask_registers(self, request: list[bytes]) -> list[int]:
+        """Each part of the request ends with one read."""
+        reply = self._ask(request, REGISTER_BYTES * len(request))
+        starts = range(0, len(reply), REGISTER_BYTES)
+        return [int.from_bytes(reply[start : start + REGISTER_BYTES]) for start in starts]
 
     def _ask(self, request: list[bytes], reply_bytes: int) -> bytes:
         [reply] = self.session.run([Exchange(lambda: request, reply_bytes)])
         return reply
+
+
+def _write_then_read(written: int, value: int, read: int) -> bytes:
+    write = commands.command(Opcode.WRITE, written) + value.to_bytes(REGISTER_BYTES)
+    return write + commands.command(Opcode.READ, read)

@@ -30,7 +30,7 @@ struct LinkPins {
 struct Wiring {
     Fpga control, crypto;
     LinkPins control_link, crypto_link;
-    uint8_t *tick, *settle;
+    uint8_t *tick, *settle, *working;
     FifoPins fifo;
     FifoTiming timing;
     UartPins uart;
@@ -48,7 +48,7 @@ struct Board : Wiring {
     size_t recording_limit = 0;
 
     explicit Board(const Wiring& wiring) : Wiring(wiring) {
-        if (!crypto.model) tick = settle = &never;
+        if (!crypto.model) tick = settle = working = &never;
     }
 
     void step_chip() { uart.rx ? uart_chip.step(now) : fifo_chip.step(now); }
@@ -118,7 +118,7 @@ API int board_run(Board* board, int64_t limit, int64_t patience) {
     int64_t& quiet = board->quiet;
     while (limit--) {
         if (!board->cycle()) return -1;
-        bool active = !usb.to_board.empty() || usb.to_host.size() != replied || *board->tick ||
+        bool active = !usb.to_board.empty() || usb.to_host.size() != replied || *board->working ||
                       board->chip_is_pausing();
         replied = usb.to_host.size();
         quiet = active ? 0 : quiet + 1;

@@ -51,6 +51,7 @@ class _Wiring(ctypes.Structure):
         ("crypto_link", ctypes.c_void_p * len(WIRES)),
         ("tick", ctypes.c_void_p),
         ("settle", ctypes.c_void_p),
+        ("working", ctypes.c_void_p),
         ("fifo", ctypes.c_void_p * len(_FIFO_PINS)),
         ("timing", ctypes.c_int64 * len(FifoTiming._fields)),
         ("uart", ctypes.c_void_p * len(_UART_PINS)),
@@ -88,7 +89,9 @@ class Harness:
             wiring.crypto = _fpga(crypto)
             wiring.control_link = _addresses(model, wires)
             wiring.crypto_link = _addresses(crypto, wires)
-            wiring.tick, wiring.settle = _addresses(model, ("tick", "settle"))
+            wiring.tick, wiring.settle, wiring.working = _addresses(
+                model, ("tick", "settle", "working")
+            )
         self._api = api = ctypes.CDLL(str(harness_library()))
         api.board_create.restype = ctypes.c_void_p
         api.board_violation.restype = ctypes.c_char_p

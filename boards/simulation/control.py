@@ -18,7 +18,7 @@ def control_design(clock_hz: int, chip: Chip, counter_bits: int) -> Design:
     """Module `control_fpga`, with the link and the chip's pins as ports.
 
     The crypto FPGA is due an edge in a cycle with `tick`. With `settle`, its inputs have changed
-    without one.
+    without one. With `working`, a reply is still to come.
     """
     platform = GenericPlatform("simulated", [], name="sim")
     phy: FifoPhy | UartPhy
@@ -37,6 +37,7 @@ def control_design(clock_hz: int, chip: Chip, counter_bits: int) -> Design:
     settle = Signal()
     soc.sync += settle.eq(master.drives)
     outputs |= {"tick": master.tick, "settle": settle, "trigger": master.trigger}
+    outputs["working"] = soc.transmitter.working
     for wire in WIRES:
         (outputs if wire.to_core else inputs)[wire.name] = getattr(master.pins, wire.name)
     ports = {

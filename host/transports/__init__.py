@@ -1,8 +1,29 @@
-"""Byte streams to a board."""
+"""Byte streams to a board, and finding the boards that are attached."""
 
 from host.session import Transport
+from host.transports.discovery import Attached, attached_ports, find_port, is_usb_name
+from host.transports.serial_port import SerialPort
 from protocol.errors import InputError
+
+__all__ = ["Attached", "attached_ports", "open_transport"]
 
 
 def open_transport(port: str) -> Transport:
-    raise InputError(f"Unknown port {port!r}.")
+    """Open a port for this process alone.
+
+    A serial device  : `/dev/ttyUSB1`, `COM4`, or what `checker serve` prints.
+    `usb:NAME/N`     : Channel N of the FTDI chip with this serial number or USB path. Either part
+                       may be left out, if only one port fits.
+    `ftdi://...`     : pyftdi's URL, for raw USB without the serial driver.
+    """
+    port = port.strip()
+    if not port:
+        raise InputError("The port is empty. `checker ports` lists those that are attached.")
+    if not is_usb_name(port):
+        return SerialPort(port)
+    found = find_port(port)
+    if found.device and not port.lower().startswith("ftdi"):
+        return SerialPort(found.device)
+    from host.transports.raw_usb import RawUsb
+
+    return RawUsb(found)

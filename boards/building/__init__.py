@@ -1,0 +1,1 @@
+"""From a board and a core to bitstreams or vendor projects."""

@@ -1,0 +1,140 @@
+"""How a file in `boards/hardware` describes a board."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from litex.build.generic_platform import IOStandard, Misc, Pins, Subsignal
+from migen import Signal
+
+from boards.building.manifest import Part, Role
+from boards.building.timing import Timing
+from crypto_fpga.architecture import Architecture
+from crypto_fpga.verilog import Design
+from protocol.errors import InputError
+from protocol.ftdi import Chip
+from protocol.link import CONDUCTORS
+
+CLOCK = "clk"
+LINK_WIRES = (CLOCK, *CONDUCTORS)
+
+
+@dataclass(frozen=True)
+class Project:
+    """All that one FPGA is built from.
+
+    files : Constraints and scripts, beside the design's Verilog.
+    pins  : The port, or bit of a port, on each pin of the package.
+    """
+
+    role: Role
+    device: str
+    timing: Timing
+    design: Design
+    files: dict[str, str]
+    pins: dict[str, str]
+
+
+class Flow(ABC):
+    """A family's tools. `pull_down` holds an input low while nothing drives it."""
+
+    pull_down: Misc
+
+    def buffer_clock(self, top: Any, clock: Signal, name: str) -> Signal:
+        """Put a clock that a register makes onto a clock network, if the tools do not."""
+        return clock
+
+    @abstractmethod
+    def constrain(self, platform: Any, top: Any, role: Role, timing: Timing) -> None:
+        """Tell the tools what `timing` allows."""
+
+    @abstractmethod
+    def run(self, project: Project, part: Part, core: Architecture, folder: Path) -> Part:
+        """Leave the bitstream in `folder`, which holds the project, and add what is known."""
+
+
+@dataclass(frozen=True)
+class Fpga:
+    """`platform` makes a LiteX platform.
+
+    held   : Its one-pin resources that must stay at a level.
+    loader : openFPGALoader's name for the board, if the board has a programmer of its own.
+    """
+
+    flow: Flow
+    platform: Callable[[], Any]
+    held: Mapping[str, int] = field(default_factory=dict)
+    loader: str | None = None
+
+
+class LinkWire(NamedTuple):
+    """The package pin at each end. `label` is what the board or its schematic calls the wire."""
+
+    control: str
+    crypto: str
+    io_standard: str
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Board:
+    """Without `crypto` and `link`, both halves go into the `control` FPGA.
+
+    The control platform has the resources `oscillator`, `user_led` 0 and 1, and `serial` or
+    `usb_fifo`, as `chip` requires.
+
+    oscillator_hz : Divided by `oscillator_divider`, a power of two, it clocks the control SoC.
+    clock_hz      : The core's clock, unless the user or a missed timing asks for another.
+    link          : Each of `LINK_WIRES`; `busy` may be missing.
+    """
+
+    name: str
+    control: Fpga
+    oscillator: str
+    oscillator_hz: int
+    chip: Chip
+    clock_hz: int
+    oscillator_divider: int = 1
+    usb_channel: int = 1
+    crypto: Fpga | None = None
+    link: Mapping[str, LinkWire] = field(default_factory=dict)
+
+    @property
+    def sys_hz(self) -> int:
+        return self.oscillator_hz // self.oscillator_divider
+
+    @property
+    def fpgas(self) -> dict[Role, Fpga]:
+        """The crypto FPGA first: it is the one that may need a slower clock."""
+        if self.crypto is None:
+            return {Role.BOTH: self.control}
+        return {Role.CRYPTO: self.crypto, Role.CONTROL: self.control}
+
+
+def pin(name: str, location: str, io_standard: str, number: int = 0) -> tuple[Any, ...]:
+    """A LiteX resource of one pin."""
+    return (name, number, Pins(location), IOStandard(io_standard))
+
+
+def usb_fifo(io_standard: str, **pins: str) -> tuple[Any, ...]:
+    """The resource `usb_fifo`, of `data` (bit 0 first), `rxf_n`, `txe_n`, `rd_n` and `wr`."""
+    signals = [Subsignal(name, Pins(locations)) for name, locations in pins.items()]
+    return ("usb_fifo", 0, *signals, IOStandard(io_standard))
+
+
+def straight_cable(pins: Mapping[str, str], io_standard: str) -> dict[str, LinkWire]:
+    """The link between two equal boards, given the package pin for each label, the clock first."""
+    return {
+        name: LinkWire(location, location, io_standard, label)
+        for name, (label, location) in zip(LINK_WIRES, pins.items(), strict=True)
+    }
+
+
+def choose_device(wanted: str, devices: Sequence[str]) -> str:
+    """The part that is, or ends in, `wanted`."""
+    fitting = [each for each in devices if each.lower().endswith(wanted.strip().lower())]
+    if len(fitting) != 1:
+        raise InputError(f"This board has no FPGA {wanted!r}. Choose from: {', '.join(devices)}.")
+    return fitting[0]

@@ -1,0 +1,125 @@
+"""ECP5 bitstreams with the open tools."""
+
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from litex.build.generic_platform import Misc
+
+from boards.building.board import Flow, Project
+from boards.building.manifest import Part, Role
+from boards.building.timing import Timing, TooFastError
+from boards.synthesis.fpga import RoutedFpga
+from boards.synthesis.job import Job, Limits, Settings, Status
+from boards.synthesis.report import reading
+from boards.synthesis.step import run_step, yowasp
+from boards.synthesis.targets import find_target
+from crypto_fpga.architecture import Architecture
+from protocol.errors import ToolError
+
+LIMITS = Limits(cpu_s=3600)
+
+# nextpnr times neither the pads' buffers nor the way of a clock from its pad.
+UNTIMED_NS = 6
+
+_CONTROL_CLOCK = "control clock"
+
+
+class Ecp5(Flow):
+    pull_down = Misc("PULLMODE=DOWN")
+
+    def constrain(self, platform: Any, top: Any, role: Role, timing: Timing) -> None:
+        """nextpnr takes no limits for paths between clocks or to pads, so `run` checks those."""
+        if role is Role.CRYPTO:
+            platform.add_period_constraint(top.link.clk, timing.period_ns)
+
+    def run(self, project: Project, part: Part, core: Architecture, folder: Path) -> Part:
+        netlist, luts = self.map(project, core)
+        constraints = f"{project.role.top}.lpf"
+        nextpnr = yowasp("nextpnr-ecp5")
+        options = [
+            *_part_options(project.device).split(),
+            *("--lpf", constraints, "--freq", f"{project.timing.clock_hz / 1e6:g}", "--seed", "1"),
+            *("--timing-allow-fail", "--report", "report.json", "--textcfg", "routed.config"),
+        ]
+        files = {constraints: project.files[constraints]}
+        routed = run_step(nextpnr, [*options, "--json"], files, LIMITS, netlist)
+        for name in ("report.json", "nextpnr-ecp5.log"):
+            shutil.copy(routed / name, folder)
+        paths = check_timing(routed / "report.json", project.role, project.timing)
+
+        start = nextpnr.command[-1].replace("run_nextpnr_ecp5", "run_ecppack")
+        ecppack = replace(nextpnr, name="ecppack", command=(*nextpnr.command[:-1], start))
+        bitstream = f"{project.role.top}.bit"
+        options = ["--compress", "--bit", bitstream, "--input"]
+        packed = run_step(ecppack, options, {}, LIMITS, routed / "routed.config")
+        shutil.copy(packed / bitstream, folder)
+        return replace(part, luts=luts, paths=paths)
+
+    def map(self, project: Project, core: Architecture) -> tuple[Path, int | None]:
+        """The netlist and its LUTs, if it fits."""
+        family = find_target("ecp5")
+        assert isinstance(family, RoutedFpga)
+        target = replace(family, devices={project.device: _part_options(project.device)})
+        block_ram = project.role is not Role.CRYPTO or core.uses_block_ram
+        settings = Settings(device=project.device)
+        job = Job(project.design, settings, block_ram, core.uses_dsp, map_only=True)
+        outcome = target.run(job, LIMITS)
+        if outcome.status is not Status.OK:
+            advice = " Choose a smaller architecture or a larger --device."
+            raise ToolError(f"{outcome.reason}{advice * (outcome.status is Status.DID_NOT_FIT)}")
+        return target.map(job, LIMITS).folder / "netlist.json", outcome.luts
+
+
+def check_timing(report: Path, role: Role, timing: Timing) -> dict[str, tuple[float, float]]:
+    """The delay and the limit of each kind of path in nextpnr's report, if all are met."""
+    limits = {
+        ("control", "control"): (_CONTROL_CLOCK, timing.sys_period_ns),
+        ("core", "core"): ("core clock", timing.period_ns),
+        ("control", "core"): ("control to core", timing.crossing_ns),
+        ("core", "control"): ("core to control", timing.crossing_ns),
+        ("pads", "core"): ("link inputs", timing.crypto_in_ns),
+        ("core", "pads"): ("link outputs", timing.crypto_out_ns),
+    }
+    if role is Role.CONTROL:
+        limits["pads", "control"] = ("link inputs", timing.control_in_ns)
+        limits["control", "pads"] = ("link outputs", timing.control_out_ns)
+
+    def domain(edge: str) -> str:
+        if edge == "<async>":
+            return "pads"
+        # Of two clocks, the one from a pad is the oscillator.
+        is_control = role is Role.CONTROL or (role is Role.BOTH and "TRELLIS_IO_IN" in edge)
+        return "control" if is_control else "core"
+
+    paths: dict[str, tuple[float, float]] = {}
+    with reading(report):
+        for each in json.loads(report.read_text())["critical_paths"]:
+            ends = (domain(each["from"]), domain(each["to"]))
+            if ends in limits:
+                name, limit = limits[ends]
+                delay = sum(step["delay"] for step in each["path"]) + UNTIMED_NS * ("pads" in ends)
+                paths[name] = max((round(delay, 2), round(limit, 2)), paths.get(name, (0, 0)))
+        expected = {Role.BOTH: 4, Role.CONTROL: 3, Role.CRYPTO: 3}[role]
+        if len(paths) != expected:
+            raise ValueError(f"of {expected} kinds of path it has only {', '.join(paths)}")
+
+    missed = {name: pair for name, pair in paths.items() if pair[0] > pair[1]}
+    if missed:
+        causes = [f"{name}: {delay} ns of {limit}" for name, (delay, limit) in missed.items()]
+        message = f"Missed timing at {timing.clock_hz / 1e6:g} MHz ({'; '.join(causes)})."
+        if _CONTROL_CLOCK in missed:
+            raise ToolError(message)
+        raise TooFastError(message, max(delay / limit for delay, limit in missed.values()))
+    return paths
+
+
+def _part_options(device: str) -> str:
+    """For a part number like `LFE5U-85F-6BG381C`."""
+    _, size, rest = device.split("-")
+    return f"--{size.removesuffix('F')}k --package CABGA{rest[3:6]} --speed {rest[0]}"
+
+
+ECP5 = Ecp5()

@@ -1,0 +1,77 @@
+"""`build.json`: what a build folder holds, for people and for `checker load`."""
+
+import json
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from protocol.errors import InputError
+
+MANIFEST = "build.json"
+
+
+class Role(StrEnum):
+    """What an FPGA holds. It is also the name of its folder in a build."""
+
+    CONTROL = "control"
+    CRYPTO = "crypto"
+    BOTH = "both"
+
+    @property
+    def top(self) -> str:
+        return f"{self}_top"
+
+    @property
+    def bitstream(self) -> str:
+        return f"{self}/{self.top}.bit"
+
+
+@dataclass(frozen=True)
+class Part:
+    """One FPGA of a build.
+
+    to_do  : What the user must still do to get the bitstream, or `None` if it was built.
+    loader : openFPGALoader's name for the board, if the board has a programmer of its own.
+    paths  : Each kind of path that was timed, as its delay and its limit in ns.
+    """
+
+    role: Role
+    device: str
+    loader: str | None
+    to_do: str | None = None
+    luts: int | None = None
+    paths: dict[str, tuple[float, float]] | None = None
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """`clock_hz` is the core's clock; `usb_channel` is where the control FPGA answers."""
+
+    board: str
+    core: str
+    link: str
+    design_hash: str
+    clock_hz: int
+    usb_channel: int
+    parts: list[Part]
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def write(self, folder: Path) -> None:
+        (folder / MANIFEST).write_text(json.dumps(self.to_json(), indent=2) + "\n")
+
+    @staticmethod
+    def read(folder: Path) -> "Manifest":
+        path = folder / MANIFEST
+        try:
+            fields = json.loads(path.read_bytes())
+            parts = [Part(**each | {"role": Role(each["role"])}) for each in fields["parts"]]
+            return Manifest(**fields | {"parts": parts, "clock_hz": int(fields["clock_hz"])})
+        except (FileNotFoundError, NotADirectoryError):
+            raise InputError(
+                f"{folder} is not a finished build: it has no {MANIFEST}. Run `checker build`."
+            ) from None
+        except (ValueError, LookupError, TypeError) as error:
+            raise InputError(f"{path} is damaged ({error}). Run `checker build` again.") from None

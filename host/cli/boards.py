@@ -1,0 +1,159 @@
+"""`checker build`, `load`, `ports`, `serve` and `doctor`."""
+
+import sys
+import threading
+from contextlib import closing, suppress
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from boards.building.manifest import Manifest, Role
+from crypto_fpga.catalog import find_core
+from host.cli.options import CoreArgument, JsonOption, PortOption
+from host.cli.output import print_json, print_table
+from protocol import ftdi
+from protocol.link import Link
+
+BuiltLink = Annotated[Link, Option(case_sensitive=False, help="The crypto FPGA's handshake.")]
+
+
+class ChipName(StrEnum):
+    FT2232H = "ft2232h"
+    FT2232D = "ft2232d"
+    UART = "uart"
+
+
+def build(
+    core: CoreArgument,
+    board: Annotated[str, Option(help="ulx3s, arty, sakura-g, ...; a wrong name lists them all.")],
+    out: Annotated[Path, Option(metavar="DIR", help="The folder to fill.")],
+    link: BuiltLink = Link.CLASSIC,
+    clock_mhz: Annotated[
+        float | None, Option(help="The core's clock at most. By default one that it meets.")
+    ] = None,
+    device: Annotated[str | None, Option(help="The FPGA fitted, like 45F or 100T.")] = None,
+    pins: Annotated[Path | None, Option(metavar="FILE", help="SASEBO-GII's pin file.")] = None,
+    json: JsonOption = False,
+) -> None:
+    """Build bitstreams for a board, or projects if its vendor's tool is not here."""
+    from boards.building.build import build as build_for_board
+    from boards.building.pin_file import PinsNeededError
+    from boards.hardware import find_board
+
+    spec = find_core(core)
+    try:
+        described = find_board(board, device, pins)
+    except PinsNeededError as error:
+        if not json:
+            print(error.template)
+        raise
+    manifest = build_for_board(
+        spec, described, out, link, clock_mhz, lambda text: print(text, file=sys.stderr)
+    )
+    if json:
+        print_json(manifest.to_json())
+    else:
+        print("\n".join(_describe(manifest, out)))
+
+
+def load(
+    folder: Annotated[Path, Argument(metavar="DIR", help="What `checker build` filled.")],
+    port: Annotated[
+        str | None, Option(help="The control FPGA's port. By default the only board attached.")
+    ] = None,
+    fpga: Annotated[
+        Role | None, Option(case_sensitive=False, help="Of two: control first, then crypto.")
+    ] = None,
+    cable: Annotated[str | None, Option(help="openFPGALoader's name for a JTAG cable.")] = None,
+    programmer: Annotated[
+        str | None, Option(metavar="SERIAL", help="The cable or board that programs.")
+    ] = None,
+    json: JsonOption = False,
+) -> None:
+    """Program a board, and confirm that the new design runs."""
+    from host.load import load as load_board
+
+    confirmed = load_board(folder, port, fpga, cable, programmer)
+    if json:
+        print_json({"confirmed": confirmed})
+    else:
+        print(confirmed)
+
+
+def ports(
+    udev_rules: Annotated[
+        bool, Option("--udev-rules", help="Print the rules that give access on Linux.")
+    ] = False,
+    json: JsonOption = False,
+) -> None:
+    """List the attached FTDI chips: all that could be a board."""
+    from host.transports import attached_ports
+    from host.transports.errors import UDEV_RULES
+
+    if udev_rules:
+        print(UDEV_RULES, end="")
+        return
+    found = attached_ports()
+    if json:
+        print_json([each.to_json() for each in found])
+    elif found:
+        rows = [[each.port, each.device, each.usb_path, each.description] for each in found]
+        note = "\n".join(dict.fromkeys(each.problem for each in found if each.problem))
+        print_table(["Port", "Serial device", "USB path", "Product"], rows, note=note)
+    else:
+        print("No FTDI chip is attached. The port `sim` needs none.")
+
+
+def serve(
+    core: CoreArgument,
+    link: BuiltLink = Link.CLASSIC,
+    chip: Annotated[
+        ChipName, Option(case_sensitive=False, help="The simulated USB chip.")
+    ] = ChipName.FT2232H,
+) -> None:
+    """Put the simulated board on a pseudo-terminal, until Ctrl-C. Its path is printed first."""
+    from boards.simulation.board import SimulatedBoard, Simulation
+    from host.serve import Server
+
+    spec = find_core(core)
+    simulation = Simulation(chip=getattr(ftdi, chip.name))
+    with closing(SimulatedBoard.with_core(spec, link, simulation)) as board:
+        server = Server(board)
+        with suppress(KeyboardInterrupt):
+            print(server.path, flush=True)
+            print(f"Serving {spec.name}. Use it with --port {server.path}", file=sys.stderr)
+            server.run(threading.Event())
+
+
+def doctor(port: PortOption = "sim", json: JsonOption = False) -> None:
+    """Check the tools, permissions, the USB link, the clock and each wire of the link."""
+    from host.doctor import Verdict, examine
+
+    findings = []
+    for finding in examine(port):
+        findings.append(finding)
+        if not json:
+            print(f"{finding.verdict:<7}{finding.check:<16}{finding.detail}", flush=True)
+    if json:
+        print_json([finding.to_json() for finding in findings])
+    for finding in findings:
+        if finding.verdict is Verdict.FAILED:
+            raise Exit(finding.exit_status)
+
+
+def _describe(manifest: Manifest, folder: Path) -> list[str]:
+    lines = [
+        f"{manifest.core}, design {manifest.design_hash}, {manifest.link} link, "
+        f"for {manifest.board} at {manifest.clock_hz / 1e6:g} MHz"
+    ]
+    for part in manifest.parts:
+        if part.to_do:
+            lines.append(f"{folder / part.role}: a project, not built yet; {part.to_do}")
+            continue
+        size = f", {part.luts} LUTs" if part.luts else ""
+        lines.append(f"{folder / part.role.bitstream}: {part.device}{size}, meets timing")
+        paths = (part.paths or {}).items()
+        lines += [f"  {name}: {delay} ns of {limit}" for name, (delay, limit) in paths]
+    return lines

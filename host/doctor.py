@@ -1,0 +1,190 @@
+"""The self-test, from the tools on this machine to each wire of the link."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from functools import partial
+
+from boards.simulation.board import SimulatedBoard, Simulation
+from boards.simulation.verilator import find_compiler, verilator_version
+from boards.synthesis.step import yowasp
+from boards.tools import find_tool
+from crypto_fpga.catalog import find_core
+from host.checker import SIMULATOR
+from host.device import BoardInfo, Device, NoAnswerError
+from host.load import find_loader
+from host.session import Transport
+from host.transports import attached_ports, open_transport
+from host.wire_test import check_wires
+from protocol.commands import Feature, Register
+from protocol.errors import BoardError, ToolError
+from protocol.link import Link
+
+_USB_READS = 2000
+_DESCRIPTOR_READS = 20
+_CLOCK_TEST_S = 0.3
+_CLOCK_TOLERANCE = 0.02
+
+
+class Verdict(StrEnum):
+    OK = "ok"
+    # Something that only some uses need is missing.
+    NOTE = "note"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`exit_status` is what the command line returns if this check failed."""
+
+    check: str
+    verdict: Verdict
+    detail: str
+    exit_status: int = BoardError.exit_status
+
+    def to_json(self) -> dict[str, str]:
+        return {name: value for name, value in asdict(self).items() if name != "exit_status"}
+
+
+def examine(port: str = SIMULATOR) -> Iterator[Finding]:
+    """Each check as it ends. Those that a failure makes pointless are left out."""
+    tools = list(check_tools(needs_simulator=port == SIMULATOR))
+    yield from tools
+    yield from check_permissions()
+    if any(each.verdict is Verdict.FAILED for each in tools):
+        return
+    transport: Transport
+    try:
+        if port == SIMULATOR:
+            transport = SimulatedBoard.with_core(find_core("sha256"), Link.CLASSIC, Simulation())
+        else:
+            transport = open_transport(port)
+    except BoardError as error:
+        yield Finding("Port", Verdict.FAILED, str(error))
+        return
+    with closing(transport):
+        yield Finding("Port", Verdict.OK, f"{port} is open")
+        yield from check_board(Device(transport))
+
+
+def check_tools(needs_simulator: bool) -> Iterator[Finding]:
+    tools: dict[str, Callable[[], str]] = {
+        "C++ compiler": find_compiler,
+        "Verilator": verilator_version,
+        "Yosys": lambda: yowasp("yosys").version,
+        "nextpnr": lambda: yowasp("nextpnr-ecp5").version,
+        "openFPGALoader": find_loader,
+        "ISE": partial(find_tool, "xst", "Only SASEBO-GII and SAKURA bitstreams need it."),
+        "Vivado": partial(find_tool, "vivado", "Only Arty and SAKURA-X bitstreams need it."),
+    }
+    for name, find in tools.items():
+        try:
+            yield Finding(name, Verdict.OK, find())
+        except ToolError as error:
+            is_needed = needs_simulator and name in ("C++ compiler", "Verilator")
+            verdict = Verdict.FAILED if is_needed else Verdict.NOTE
+            yield Finding(name, verdict, str(error), error.exit_status)
+
+
+def check_permissions() -> Iterator[Finding]:
+    ports = attached_ports()
+    problems = dict.fromkeys(port.problem for port in ports if port.problem)
+    yield from (Finding("Permissions", Verdict.NOTE, problem) for problem in problems)
+    if not problems:
+        names = ", ".join(port.port for port in ports)
+        detail = f"may use {names}" if ports else "no FTDI chip is attached"
+        yield Finding("Permissions", Verdict.OK, detail)
+
+
+def check_board(
+    device: Device,
+    now: Callable[[], float] = time.monotonic,
+    sleep: Callable[[float], object] = time.sleep,
+) -> Iterator[Finding]:
+    """The USB link, the clock, the wires and the crypto FPGA. `now` and `sleep` time the clock."""
+    check = "USB link"
+    try:
+        board = device.info()
+        yield _check_usb(device, board)
+        check = "Clock"
+        yield _check_clock(device, board, now, sleep)
+        check = "Link wires"
+        yield from _check_link(device, board)
+    except BoardError as error:
+        yield Finding(check, Verdict.FAILED, str(error))
+
+
+def _check_usb(device: Device, board: BoardInfo) -> Finding:
+    before = device.session.retries
+    device.read(*[Register.CLOCK_HZ] * _USB_READS)
+    if retries := device.session.retries - before:
+        detail = f"{retries} retries in {_USB_READS} reads. Results stay right; try another cable."
+        return Finding("USB link", Verdict.NOTE, detail)
+    name = "simulated board" if board.simulated else f"control FPGA of a {board.name}"
+    return Finding("USB link", Verdict.OK, f"the {name} answered {_USB_READS} reads with no fault")
+
+
+def _check_clock(
+    device: Device, board: BoardInfo, now: Callable[[], float], sleep: Callable[[float], object]
+) -> Finding:
+    def sample() -> tuple[float, int, float]:
+        return now(), device.read(Register.UPTIME)[0], now()
+
+    stated = f"{board.clock_hz / 1e6:g} MHz"
+    if board.simulated:
+        return Finding("Clock", Verdict.OK, f"{stated} in simulated time, so not measured")
+    first_asked, first, first_told = sample()
+    sleep(_CLOCK_TEST_S)
+    last_asked, last, last_told = sample()
+    # Each count was taken at some time between the question and the answer.
+    cycles = (last - first) % 2**32
+    slowest, fastest = cycles / (last_told - first_asked), cycles / (last_asked - first_told)
+    measured = f"{slowest / 1e6:.2f} to {fastest / 1e6:.2f} MHz by the host's clock"
+    if slowest * (1 - _CLOCK_TOLERANCE) <= board.clock_hz <= fastest * (1 + _CLOCK_TOLERANCE):
+        return Finding("Clock", Verdict.OK, f"{stated}; {measured}")
+    return Finding(
+        "Clock",
+        Verdict.FAILED,
+        f"Built for {stated}, but {measured}. The oscillator is not the expected one, so times "
+        "at the board's clock would be wrong.",
+    )
+
+
+def _check_link(device: Device, board: BoardInfo) -> Iterator[Finding]:
+    descriptors, failure = [], None
+    for _ in range(_DESCRIPTOR_READS):
+        try:
+            descriptors.append(device.descriptor())
+        except BoardError as error:
+            failure = error
+    wires = check_wires(device, Feature.BUSY_WIRE in board.features, bool(descriptors))
+    if wires.is_dead:
+        problem = "No wire answers: the crypto FPGA is unpowered, not loaded or not connected."
+    elif wires.unexplained:
+        problem = (
+            f"Wrong answers on {', '.join(wires.unexplained)}, and no stuck, swapped or shorted "
+            "wire explains them: the crypto FPGA runs some other design, or a contact is loose."
+        )
+    elif wires.faults:
+        problem = f"{'; '.join(map(str, wires.faults))}. See wiring.md in the build folder."
+    elif failure and descriptors:
+        problem = (
+            f"Good at rest, but {_DESCRIPTOR_READS - len(descriptors)} of {_DESCRIPTOR_READS} "
+            "reads at full speed failed. Shorten the cable, or build with a lower --clock-mhz."
+        )
+    elif isinstance(failure, NoAnswerError):
+        problem = "clk is stuck or open: the other wires work, but the crypto FPGA never answers."
+    elif failure:
+        problem = f"Good at rest, so the clock may be too fast for the cable. {failure}"
+    else:
+        problem = None
+    if problem:
+        yield Finding("Link wires", Verdict.FAILED, problem)
+        return
+    found = descriptors[0]
+    yield Finding("Link wires", Verdict.OK, f"clk and all {wires.tested} others work")
+    yield Finding(
+        "Crypto FPGA", Verdict.OK, f"{found.core}, design {found.design_hash}, {found.link} link"
+    )

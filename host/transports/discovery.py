@@ -1,0 +1,164 @@
+"""Listing the FTDI chips on USB, and choosing one without guessing. Nothing is sent to them."""
+
+import os
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from host.transports.errors import PERMISSION_FIX
+from protocol.errors import BoardError, InputError
+
+FTDI_VENDOR = 0x0403
+
+_USB_NAME = re.compile(r"usb(?::(?P<name>[^/]*))?(?:/(?P<channel>[1-4]))?", re.IGNORECASE)
+_FTDI_URL = re.compile(
+    r"ftdi://(?P<vendor>[^:/]*)(?::(?P<product>[^:/]*))?"
+    r"(?::(?P<bus>[0-9a-f]+):(?P<address>[0-9a-f]+)|:(?P<name>[^:/]*))?/(?P<channel>[1-4])",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Attached:
+    """One channel of an FTDI chip.
+
+    usb_path : The bus and the hub ports on the way to it, like `1-4.2`.
+    channel  : 1 for A, 2 for B.
+    device   : Its serial device, if the system's driver has made one.
+    problem  : Why it cannot be used as things are, and the fix.
+    """
+
+    usb_path: str
+    channel: int
+    product_id: int
+    serial_number: str | None
+    description: str | None
+    device: str | None = None
+    problem: str | None = None
+    shares_serial_number: bool = False
+    usb_device: Any = field(default=None, compare=False, repr=False)
+
+    @property
+    def port(self) -> str:
+        """What `--port` takes for it."""
+        is_usable = re.fullmatch(r"[\w.-]+", self.serial_number or "") is not None
+        name = self.serial_number if is_usable and not self.shares_serial_number else self.usb_path
+        return f"usb:{name}/{self.channel}"
+
+    def to_json(self) -> dict[str, Any]:
+        names = ("port", "device", "serial_number", "usb_path", "channel", "description", "problem")
+        return {name: getattr(self, name) for name in names}
+
+
+def attached_ports() -> list[Attached]:
+    """Every channel of every FTDI chip: all that could be a board."""
+    found = {(each.usb_path, each.channel): each for each in _raw_channels()}
+    for each in _serial_channels():
+        raw = found.get((each.usb_path, each.channel))
+        found[each.usb_path, each.channel] = replace(each, usb_device=raw and raw.usb_device)
+    ports = [found[place] for place in sorted(found)]
+
+    def is_shared(port: Attached) -> bool:
+        return (
+            len({each.usb_path for each in ports if each.serial_number == port.serial_number}) > 1
+        )
+
+    return [replace(port, shares_serial_number=is_shared(port)) for port in ports]
+
+
+def is_usb_name(port: str) -> bool:
+    """Whether `port` is one for `find_port`, and not the name of a serial device."""
+    return re.match(r"(usb|ftdi)(:|/|$)", port, re.IGNORECASE) is not None
+
+
+def find_port(port: str) -> Attached:
+    """The one channel that a `usb:` name or an `ftdi://` URL fits."""
+    match = _USB_NAME.fullmatch(port) or _FTDI_URL.fullmatch(port)
+    if match is None:
+        raise InputError(
+            f"Cannot read the port {port!r}. Write usb:SERIAL/CHANNEL, usb:PATH/CHANNEL or "
+            "ftdi://ftdi:2232:SERIAL/CHANNEL; `checker ports` lists those that are attached."
+        )
+    wanted = {key: value.lower() for key, value in match.groupdict().items() if value}
+    is_raw = match.re is _FTDI_URL
+    everything = attached_ports()
+    fitting = [each for each in everything if _fits(each, wanted)]
+    if len(fitting) > 1:
+        names = ", ".join(each.port for each in fitting)
+        raise InputError(f"{port} fits {len(fitting)} ports. Choose one of: {names}.")
+    if not fitting:
+        listed = ", ".join(each.port for each in everything) or "none"
+        problems = dict.fromkeys(each.problem for each in everything if each.problem)
+        raise BoardError(" ".join([f"No board fits {port}. Attached: {listed}.", *problems]))
+    if is_raw and fitting[0].usb_device is None:
+        raise BoardError(
+            f"Raw USB needs libusb (`apt install libusb-1.0-0`). Or use {fitting[0].port}."
+        )
+    return fitting[0]
+
+
+def _fits(port: Attached, wanted: dict[str, str]) -> bool:
+    from pyftdi.ftdi import Ftdi
+
+    names = [name for name, id in Ftdi.PRODUCT_IDS[FTDI_VENDOR].items() if id == port.product_id]
+    known = {
+        "vendor": ["ftdi", *_spellings(FTDI_VENDOR)],
+        "product": [*names, *_spellings(port.product_id)],
+        "name": [port.usb_path, (port.serial_number or "").lower()],
+        "channel": [str(port.channel)],
+    }
+    for key in ("bus", "address"):
+        number = getattr(port.usb_device, key, None)
+        known[key] = [] if number is None else [f"{number:x}", f"{number:02x}"]
+    return all(value in known[key] for key, value in wanted.items())
+
+
+def _spellings(number: int) -> list[str]:
+    return [f"{number:#x}", f"{number:#06x}", f"{number:04x}", str(number)]
+
+
+def _raw_channels() -> list[Attached]:
+    from usb.core import NoBackendError, find
+    from usb.util import dispose_resources
+
+    found = []
+    # Without libusb, the serial driver's ports are still found.
+    with suppress(NoBackendError):
+        for device in find(find_all=True, idVendor=FTDI_VENDOR):
+            path = f"{device.bus}-{'.'.join(map(str, device.port_numbers or [device.address]))}"
+            serial_number = description = problem = None
+            try:
+                serial_number, description = device.serial_number, device.product
+            # pyusb turns a refusal to open the device into a ValueError.
+            except (OSError, ValueError, NotImplementedError):
+                problem = (
+                    f"Cannot read the serial number of the FTDI chip at USB path {path}, most "
+                    f"likely for lack of permission. {PERMISSION_FIX}"
+                )
+            dispose_resources(device)
+            chip = Attached(path, 1, device.idProduct, serial_number, description, problem=problem)
+            channels = range(1, device[0].bNumInterfaces + 1)
+            found += [replace(chip, channel=channel, usb_device=device) for channel in channels]
+    return found
+
+
+def _serial_channels() -> list[Attached]:
+    from serial.tools.list_ports import comports
+
+    found = []
+    for each in comports():
+        if each.vid != FTDI_VENDOR or each.pid is None:
+            continue
+        # A chip with several channels has the interface's number after the path: `1-4.2:1.0`.
+        path, _, interface = (each.location or each.device).partition(":")
+        channel = int(interface.rpartition(".")[2] or 0) + 1
+        problem = None
+        if os.name == "posix" and not os.access(each.device, os.R_OK | os.W_OK):
+            problem = f"No permission to open {each.device}. {PERMISSION_FIX}"
+        found.append(
+            Attached(
+                path, channel, each.pid, each.serial_number, each.product, each.device, problem
+            )
+        )
+    return found

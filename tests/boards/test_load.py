@@ -1,0 +1,101 @@
+"""`checker load`, with a stand-in for openFPGALoader and a simulated board that runs sha256."""
+
+from contextlib import closing
+
+import pytest
+
+from boards.building.manifest import Manifest, Part, Role
+from boards.design_hash import expected_design_hash
+from boards.simulation.usb_device import UsbChip
+from crypto_fpga.catalog import find_core
+from host.transports import open_transport
+from protocol.ftdi import FT2232H, UART
+from protocol.link import Link
+from tests.usb.rig import simulated_board
+
+
+@pytest.fixture
+def load(cli, tmp_path, stand_in, bus):
+    """Load a build. `.calls` of the function is what the programmer was asked."""
+    log = tmp_path / "calls"
+    log.touch()
+    stand_in("openFPGALoader", f'echo "$@" >> "{log}"')
+    bus.chips.append(UsbChip(simulated_board(), FT2232H, "NEAR"))
+
+    def run(*options, core="sha256", roles=(Role.BOTH,), loader="ulx3s", clock_hz=24_000_000):
+        spec, folder = find_core(core), tmp_path / "out"
+        for role in roles:
+            (folder / role).mkdir(parents=True, exist_ok=True)
+            (folder / role.bitstream).touch()
+        design = expected_design_hash(spec, Link.CLASSIC)
+        parts = [Part(role, "part", loader) for role in roles]
+        Manifest("sim", spec.name, "classic", design, clock_hz, 1, parts).write(folder)
+        return cli("load", folder, *options)
+
+    run.calls = lambda: log.read_text().replace(f"{tmp_path}/out/", "").splitlines()
+    return run
+
+
+PAIR = (Role.CRYPTO, Role.CONTROL)
+
+
+def test_only_board_is_programmed_and_confirmed(load):
+    outcome = load()
+    assert outcome.status == 0
+    assert "runs sha256:basic" in outcome.out
+    assert load.calls() == ["--board=ulx3s --write-sram both/both_top.bit"]
+
+
+def test_old_design_that_stays_is_named(load):
+    outcome = load(core="sha512")
+    assert outcome.status == 3
+    assert "expected sha512:basic" in outcome.err and "runs sha256:basic" in outcome.err
+
+
+def test_control_fpga_of_another_build_is_named(load):
+    outcome = load("--fpga", "crypto", "--cable", "jtag", roles=PAIR, clock_hz=6_000_000)
+    assert outcome.status == 3
+    assert "6 MHz" in outcome.err and "24 MHz" in outcome.err
+
+
+def test_failed_programmer_says_why(load, stand_in):
+    stand_in("openFPGALoader", "echo 'JTAG init failed with: Error, no device'; exit 1")
+    outcome = load()
+    assert outcome.status == 4
+    assert "JTAG init failed" in outcome.err
+
+
+def test_each_board_of_a_pair_gets_its_own_bitstream(load, bus):
+    bus.chips.append(UsbChip(None, UART, "FAR", hub_port=2))
+    assert "Choose one of" in load().err
+    assert "two FPGAs" in load("--port", "usb:NEAR/1", roles=PAIR).err
+    assert load.calls() == []
+    for fpga in ("control", "crypto"):
+        assert load("--port", "usb:NEAR/1", "--fpga", fpga, roles=PAIR).status == 0
+    assert load.calls() == [
+        "--board=ulx3s --ftdi-serial=NEAR --write-sram control/control_top.bit",
+        "--board=ulx3s --ftdi-serial=FAR --write-sram crypto/crypto_top.bit",
+    ]
+    bus.chips.append(UsbChip(None, UART, "THIRD", hub_port=3))
+    assert "--programmer" in load("--port", "usb:NEAR/1", "--fpga", "crypto", roles=PAIR).err
+    assert len(load.calls()) == 2
+
+
+def test_board_without_a_programmer_needs_a_cable(load):
+    assert "--cable" in load("--fpga", "control", roles=PAIR, loader=None).err
+    assert load("--fpga", "control", "--cable", "digilent_hs2", roles=PAIR, loader=None).status == 0
+    assert load.calls() == ["--cable=digilent_hs2 --write-sram control/control_top.bit"]
+
+
+def test_board_in_use_is_not_programmed(load):
+    with closing(open_transport("usb/1")):
+        assert "in use" in load().err
+    assert load.calls() == []
+
+
+def test_unfinished_builds_are_refused(cli, tmp_path, stand_in):
+    assert "not a finished build" in cli("load", tmp_path).err
+    cli("build", "sha256", "--board", "arty", "--out", tmp_path)
+    assert "with Vivado" in cli("load", tmp_path).err
+    (tmp_path / "build.json").write_text("{")
+    assert "damaged" in cli("load", tmp_path).err

@@ -1,0 +1,1 @@
+from tests.usb.rig import bus  # noqa: F401
