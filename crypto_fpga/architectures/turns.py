@@ -103,19 +103,20 @@ class Turns:
         step, under_way = ~self.due | turn, self.of_lane(self.active)
         fresh, continuing = self.due & ~under_way, self.due & under_way
         plan = Plan(step, self.due, turn, self.lane, fresh, continuing, loading)
-        self.plan = plan.delayed(core) if is_narrow else plan
+        # Placement pulls a register with many loads far away, so no logic may come before it.
+        self.plan = plan.delayed(core).delayed(core) if is_narrow else plan
 
-        lead = 1 + is_narrow
+        lead = 3 if is_narrow else 1
         working = self._echo(any_of(absorbs) | (step & any_of(self.active)), lead, ZERO)
         echoes = [self._echo(ends[i], lead + drain - 1, self.forget[i]) for i in count]
-        self.ending = [echo[lead:] for echo in echoes]
+        self.ending = [[core.delay(p, "ending") for p in echo[lead - 1 : -1]] for echo in echoes]
         for lane, echo, forget in zip(core.lanes, echoes, self.forget):
             done, offers = core.register(1, "done"), core.register(1, "offers")
             core.update(done, done | echo[-1], restart=(forget, ZERO))
             gives = offers & core.read(lane.digest_ready)
             core.update(offers, (done | echo[-1]) & ~gives, restart=(forget, ZERO))
             core.drive(lane.digest_valid, offers)
-        draining = any_of(pulse for ending in self.ending for pulse in ending)
+        draining = any_of(pulse for echo in echoes for pulse in echo[lead:])
         core.drive(core.busy, filling | any_of(working) | draining)
 
     def of_lane(self, words: Sequence[Word]) -> Word:
@@ -180,9 +181,11 @@ class Turns:
         core.update(full, full | fills, restart=(drops, ZERO))
         core.update(settled, settled | fills | any_of(passes), restart=(drops, ZERO))
 
-        beat = gated_choice(core, self.data, [self.lane[i] for i in count], "beat")
+        chosen = [~core.delay(~self.lane[i], "unchosen") for i in count]
+        beat = core.delay(gated_choice(core, self.data, chosen, "offered"), "beat")
+        shifts = core.delay(core.delay(takes, "took"), "shifts")
         self.block = core.register(block_bits, "buffer")
-        core.update(self.block, cat(self.block, beat)[:block_bits], core.delay(takes, "shifts"))
+        core.update(self.block, cat(self.block, beat)[:block_bits], shifts)
         last = core.delay(self.of_lane(self.last), "is_last", takes)
         absorbs = [loading & self.lane[i] for i in count]
         return turn, absorbs, [last for _ in count], loading, takes | started

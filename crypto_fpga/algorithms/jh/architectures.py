@@ -46,7 +46,7 @@ def architectures(algorithm: Jh) -> list[Architecture]:
         replace(in_block_ram, uses_block_ram=True),
         iterative("fold-v2", "half the S-boxes, two cycles a round", FoldedJh(bits)),
         ring("best", "one round a cycle in three LUT levels, absorbing in L", algorithm, 1),
-        ring("best-multi", "three messages in a round of three stages", algorithm, 3),
+        ring("best-multi", "two messages in a round of two stages, one input buffer", algorithm, 2),
         Architecture(
             "low-area",
             "16 S-boxes, state in LUT RAM, constants in one block RAM, 8-bit input",
@@ -59,8 +59,8 @@ def architectures(algorithm: Jh) -> list[Architecture]:
 
 
 def ring(name: str, summary: str, algorithm: Jh, streams: int) -> Architecture:
-    # A shared buffer is filled in eight beats, and adds a register to the control path.
-    lead = 1 if streams == 1 else 10
+    # A shared buffer is filled in eight beats, and adds two registers to the control path.
+    lead = 1 if streams == 1 else 11
     cycles = CycleFormula(algorithm.rounds * streams + lead, 2 + (streams > 1), overlap=lead)
     build = deferred(f"{PACKAGE}.ring:JhRing", algorithm, streams)
     return Architecture(name, summary, build, cycles, streams)

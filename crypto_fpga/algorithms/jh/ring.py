@@ -8,7 +8,7 @@ from crypto_fpga.algorithms.jh.jh import Jh
 from crypto_fpga.algorithms.jh.permutation import CONSTANT_BITS, PLANE_BITS
 from crypto_fpga.architectures.turns import LutBoundary, Turns, gate, offer_digest
 from crypto_fpga.core import Core
-from crypto_fpga.word import Word
+from crypto_fpga.word import Word, cat
 
 PORT_BITS = 64
 
@@ -42,13 +42,11 @@ class JhRing(Core):
         starts = lut_round.second_level(lut_round.first_level(before_iv, last))
         sums = [self.register(PLANE_BITS, f"sum{i}", int(w)) for i, w in enumerate(starts)]
 
-        finished = turns.block
+        self.turn = self.delay(plan.turn, "turn")
+        finished = block = gate(self, turns.block, plan.loading, "addend")
         for _ in range(streams):
-            finished = self.delay(finished, "m", plan.turn)
-        addends = [
-            *gate(self, turns.block, plan.loading, "addend").split(PLANE_BITS),
-            *gate(self, finished, plan.continuing, "addend").split(PLANE_BITS),
-        ]
+            finished = self.delay(finished, "m", self.turn)
+        addends = cat(block, gate(self, finished, plan.continuing, "addend")).split(PLANE_BITS)
         h = [old ^ new for old, new in zip(e8.permute(lut_round.mix(sums)), addends)]
         h = self._cut(h, "h", from_streams=2)
 
@@ -76,9 +74,9 @@ class JhRing(Core):
         following = e8.permute(lut_round.mix(sums))
         if self.streams > 2:
             following = self._cut(following, "c_next", 3)
-        turn = self.plan.turn if self.streams == 1 else self.delay(self.plan.turn, "turn")
-        # A lone message's ring stops only before a turn, and that restarts the constant anyway.
-        enable = None if self.streams == 1 else self.step
+        # A lone message's constant has no register of its own after L, so it restarts a step early.
+        # Its ring stops only while a turn is due, so it needs no enable either.
+        enable, turn = (None, self.plan.due) if self.streams == 1 else (self.step, self.turn)
         for plane, word, start in zip(planes, following, first):
             self.update(plane, word, enable, restart=(turn, start))
         return planes

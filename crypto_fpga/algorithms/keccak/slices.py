@@ -46,12 +46,8 @@ class KeccakSlices(Core):
         b = [cat(*(stored[lane, bit] for bit in reversed(range(slices)))) for lane in range(LANES)]
 
         window = self.register(f.FIRST_WINDOW.width, "window")
-        self.update(
-            window,
-            f.next_window(window),
-            passes.ending,
-            (passes.opening & passes.ending, f.FIRST_WINDOW),
-        )
+        restart = (passes.opening & passes.ending, f.FIRST_WINDOW)
+        self.update(window, f.next_window(window), passes.ending, restart)
         constant = select(passes.strip, f.spread(window).split(slices)[::-1])
         # On words of `slices` bits, ρ does what the addresses left of its rotations.
         a = [each.when(~passes.fresh) for each in f.iota(f.chi(f.pi(f.rho(b))), constant)]
