@@ -53,6 +53,10 @@ class Core(Circuit):
     `input_bits` divides the block. `output_bits` is a multiple of 16.
     """
 
+    # The core collects whole blocks itself, from beats of at most 64 bits that go straight into a
+    # register, so the FIFO interface adds no second buffer.
+    buffers_input = False
+
     def __init__(self, input_bits: int, output_bits: int, streams: int = 1):
         super().__init__()
         self.input_bits = input_bits

@@ -73,7 +73,10 @@ def fifo_design(spec: CoreSpec) -> Design:
         and -(-algorithm.block_bits // MAX_PORT_BITS) < cycles.per_block - cycles.overlap
     )
     digest_bits = max(variant.digest_bits for variant in spec.variants)
-    interfaces = [FifoInterface(lane, algorithm, digest_bits, rst, slack) for lane in core.lanes]
+    interfaces = [
+        FifoInterface(lane, algorithm, digest_bits, rst, slack, core.buffers_input)
+        for lane in core.lanes
+    ]
     inputs, outputs = _numbered_ports(interfaces)
     return _clocked(spec, "hash_fifo", [core, *interfaces], inputs | {"rst": rst}, outputs)
 

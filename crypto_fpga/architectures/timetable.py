@@ -46,7 +46,7 @@ class Timetable:
 
     @property
     def cycles(self) -> CycleFormula:
-        overlap = self.beats + 1 + self.tail
+        overlap = self.beats + 2 + self.tail
         final = self.blanks * self.period + self.delivered + 1 - self.tail
         return CycleFormula(self.period + overlap, final, overlap)
 
@@ -149,8 +149,10 @@ class Seat:
             core.delay(core.read(f), "flag", self.takes) for f in (lane.first, lane.last)
         )
 
-        self.block = self._pulse(launch & self.full)
-        self.first = self._pulse(launch & self.full & first)
+        # The handshake reaches the rest through registers, so it can be placed beside the port.
+        waits = self._register("waits", self.full)
+        self.block = self._pulse(launch & waits)
+        self.first = self._pulse(launch & waits & first)
         emptied = core.delay(self.block.at(table.release - 1), "emptied") | self.init
         core.update(
             filled, cat(filled[:-1], Word(1, 1)), self.takes, (emptied, Word(0, table.beats))
@@ -171,8 +173,9 @@ class Seat:
     def block_words(self, advance: Word | None = None) -> list[Word]:
         """The waiting block, from cycle 0. Two cycles after `advance`, each word has moved up."""
         core = self.core
-        shifts = core.delay(self.takes if advance is None else self.takes | advance, "shifts")
-        beat = core.delay(core.read(self.lane.data), "beat")
+        took = core.delay(self.takes, "took")
+        shifts = core.delay(took if advance is None else took | advance, "shifts")
+        beat = delay_line(core, core.read(self.lane.data), 2, "beat")[-1]
         return delay_line(core, beat, self.table.beats, "block", shifts)[:0:-1]
 
     def deliver(self, word: Word, count: int, arrives: Word, last_cycle: int) -> None:
@@ -219,7 +222,9 @@ class Turns:
         self.seats: Sequence[Seat] = [
             Seat(core, lane, table, launch, self.turn) for lane in core.lanes
         ]
-        wanted = any_of(seat.wants_turn for seat in self.seats)
+        wanted = clocked(
+            core, any_of(seat.wants_turn for seat in self.seats), "wanted", None, restart
+        )
         rests = Pulse(core, closes & ~wanted, self.reset).at(table.tail)
         core.update(start, launch & wanted, restart=restart)
         core.update(self.running, (self.running | wanted) & ~rests, restart=restart)

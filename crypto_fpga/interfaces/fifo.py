@@ -22,10 +22,17 @@ class FifoInterface(Module):
 
     With `slack`, the buffer refills from the cycle after the core empties it. That keeps the
     core's `ready` off the enable of a wide register, and suits a core that is slower than the port.
+    A `direct` interface has no buffer, for a core that has its own.
     """
 
     def __init__(
-        self, lane: Lane, algorithm: HashFunction, digest_bits: int, rst: Signal, slack: bool
+        self,
+        lane: Lane,
+        algorithm: HashFunction,
+        digest_bits: int,
+        rst: Signal,
+        slack: bool,
+        direct: bool = False,
     ):
         in_bits = gcd(MAX_PORT_BITS, len(lane.data))
         out_bits = gcd(MAX_PORT_BITS, len(lane.digest))
@@ -44,16 +51,25 @@ class FifoInterface(Module):
         beats_in = PieceCounter(
             algorithm.block_bits // len(lane.data), clear, fills & words.finishes
         )
-        beats_out = PieceCounter(beats_in.count, clear, released)
+        beats_out = beats_in if direct else PieceCounter(beats_in.count, clear, released)
         pieces = PieceCounter(len(lane.digest) // out_bits, clear, gives)
         digest_beats = PieceCounter(
             -(-digest_bits // len(lane.digest)), clear, gives & pieces.finishes
         )
-        self.submodules += words, beats_in, beats_out, pieces, digest_beats
+        self.submodules += list(dict.fromkeys([words, beats_in, beats_out, pieces, digest_beats]))
         length = LengthRegister(lane.length, algorithm.needs_length, clear, self.din, takes)
         self.submodules += length
 
         has_room = ~lane.valid if slack else ~lane.valid | lane.ready
+        buffered = [lane.data.eq(Cat(self.din, lane.data)), lane.last.eq(self.din_last)]
+        empties, becomes_valid = [lane.valid.eq(0)], [lane.valid.eq(1)]
+        if direct:
+            has_room, buffered, empties, becomes_valid = lane.ready, [], [], []
+            self.comb += [
+                lane.data.eq(self.din),
+                lane.last.eq(self.din_last),
+                lane.valid.eq(self.din_valid & ~closed & ~length.collecting),
+            ]
         self.comb += [
             lane.variant.eq(self.variant),
             self.din_ready.eq(has_room & ~closed),
@@ -67,14 +83,14 @@ class FifoInterface(Module):
         ]
         self.sync += [
             lane.init.eq(rst | (lane.digest_ready & digest_beats.finishes)),
-            If(fills, lane.data.eq(Cat(self.din, lane.data)), lane.last.eq(self.din_last)),
-            If(released, lane.valid.eq(0), If(beats_out.finishes, lane.first.eq(0))),
+            If(fills, *buffered),
+            If(released, *empties, If(beats_out.finishes, lane.first.eq(0))),
             If(
                 fills & words.finishes,
-                lane.valid.eq(1),
+                *becomes_valid,
                 closed.eq(self.din_last & beats_in.finishes),
             ),
-            If(clear, lane.valid.eq(0), lane.first.eq(1), closed.eq(0)),
+            If(clear, *empties, lane.first.eq(1), closed.eq(0)),
             If(rst, closed.eq(1)),
         ]
 
