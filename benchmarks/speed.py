@@ -1,0 +1,139 @@
+"""`make bench`: time the commands and the API, beside cocotb, and print the tables as Markdown."""
+
+import hashlib
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from random import Random
+from typing import NamedTuple
+
+from benchmarks.baseline import cocotb_messages_per_second
+from crypto_fpga.catalog import algorithms
+from host.scopes import Scope
+
+CHECKER = str(Path(sys.executable).with_name("checker"))
+MESSAGES = 30_000
+BASELINE_MESSAGES = 2_000
+
+API_BATCH = """
+import random, sys
+from host import Checker
+with Checker("sha256") as checker:
+    for _ in checker.hash_many(random.randbytes(128) for _ in range(int(sys.argv[1]))): pass
+"""
+API_SINGLY = """
+import random, sys
+from host import Checker
+with Checker("sha256") as checker:
+    for _ in range(int(sys.argv[1])): checker.hash(random.randbytes(128))
+"""
+
+# Each runs twice, in this order, from an empty cache.
+COMMANDS = [
+    "--help",
+    "list",
+    "hash sha256 --text abc",
+    "hash sha3-256 --text abc",
+    "hash sha256 1MB",
+    "hash sha256 10MB",
+    "verify sha256",
+    "verify sha256 3000.rsp",
+    "verify sha256 30000.rsp",
+    "latency sha256 sha3-256 blake32 luffa256",
+    "throughput sha256 sha3-256 blake32 luffa256",
+    "demo",
+    "rerun",
+    "report --out report",
+    "synth sha256 --target ecp5",
+    "synth sha256 --target asic180",
+    "export sha256 --out exported",
+    "build sha256 --board sakura-g --out project",
+    "doctor",
+]
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def cost(*command: str) -> Cost:
+    """Wall time, and the peak memory of the largest process."""
+    started = time.perf_counter()
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        sys.exit(f"{' '.join(command)} ended with status {process.returncode}.")
+    return Cost(time.perf_counter() - started, usage.ru_maxrss / 1024)
+
+
+def write_inputs() -> None:
+    random = Random(0)
+    for megabytes in (1, 10):
+        with Path(f"{megabytes}MB").open("wb") as file:
+            file.writelines(random.randbytes(1_000_000) for _ in range(megabytes))
+    for count in (BASELINE_MESSAGES, MESSAGES // 10, MESSAGES):
+        with Path(f"{count}.rsp").open("w") as file:
+            for message in (random.randbytes(128) for _ in range(count)):
+                digest = hashlib.sha256(message).hexdigest()
+                file.write(f"Len = 1024\nMsg = {message.hex()}\nMD = {digest}\n\n")
+
+
+def print_heading(*columns: str) -> None:
+    print(f"\n| {' | '.join(columns)} |\n|---|{'--:|' * (len(columns) - 1)}")
+
+
+def time_commands() -> None:
+    print_heading("Command", "First run, s", "Again, s", "Peak memory, MB")
+    programs = {f"`checker {line}`": [CHECKER, *line.split()] for line in COMMANDS}
+    for count in (MESSAGES // 10, MESSAGES):
+        programs[f"`hash_many`, {count:,} messages"] = [sys.executable, "-c", API_BATCH, str(count)]
+    programs["`hash`, 3,000 calls"] = [sys.executable, "-c", API_SINGLY, "3000"]
+    for name, command in programs.items():
+        first = cost(*command)
+        shutil.rmtree("project", ignore_errors=True)
+        again = cost(*command)
+        print(f"| {name} | {first.seconds:.2f} | {again.seconds:.2f} | {again.megabytes:.0f} |")
+
+
+def compare_with_cocotb() -> None:
+    ours = MESSAGES / cost(CHECKER, "verify", "sha256", f"{MESSAGES}.rsp").seconds
+    print_heading("Simulation", "Messages a second", "`checker verify` is")
+    print(f"| `checker verify`, the whole system | {ours:,.0f} | |")
+    vectors = Path(f"{BASELINE_MESSAGES}.rsp").absolute()
+    for scope, ports in ((Scope.LINK, "16-bit handshake"), (Scope.CORE, "512-bit block port")):
+        theirs = cocotb_messages_per_second(scope, vectors, Path(scope).absolute())
+        print(f"| cocotb, the core's {ports} | {theirs:,.0f} | {ours / theirs:.1f}x |")
+
+
+def time_algorithms() -> None:
+    print_heading("Algorithm", "First `hash`, with its build, s", "`hash` of 1 MB, s")
+    os.environ["CHECKER_CACHE"] += " for the algorithms"
+    # The control FPGA is built once, whichever core comes first.
+    cost(CHECKER, "hash", "sha256:x2", "--text", "abc")
+    for name in algorithms():
+        build, large = (cost(CHECKER, "hash", name, *way) for way in (["--text", "abc"], ["1MB"]))
+        print(f"| `{name}` | {build.seconds:.1f} | {large.seconds:.1f} |")
+
+
+def main() -> None:
+    sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+    print(f"Python {platform.python_version()}, {os.cpu_count()} processors, {platform.machine()}")
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        os.environ["CHECKER_CACHE"] = str(Path(folder, "cache"))
+        os.environ["CHECKER_RESULTS"] = str(Path(folder, "results.sqlite"))
+        write_inputs()
+        time_commands()
+        compare_with_cocotb()
+        time_algorithms()
+
+
+if __name__ == "__main__":
+    main()
