@@ -97,7 +97,10 @@ class Store:
             "SELECT runs.id, started, command, tools, count(*) FROM runs"
             " JOIN results ON results.run = runs.id GROUP BY runs.id ORDER BY runs.id"
         )
-        return [RunInfo(*row[:3], json.loads(row[3]), row[4]) for row in rows]
+        return [
+            RunInfo(number, started, command, json.loads(tools), results)
+            for number, started, command, tools, results in rows
+        ]
 
     def records(self, kind: Kind | None = None, run: int | None = None) -> list[Record]:
         """The results of one kind, of one run, or all, oldest first."""

@@ -17,7 +17,15 @@ MAX_WORKLOADS = 10
 
 _CORE_ALONE = "Core alone"
 _THROUGHPUT = "Throughput (Mbit/s)"
-_SPLIT = ("Input", "Input and core at once", "Core", "Output", "Other")
+
+# The parts of a message's cycles, in shades that stay apart in grey.
+SPLIT = {
+    "Input": "#a8cbe8",
+    "Input and core at once": "#5b8fbe",
+    "Core": "#1f4a78",
+    "Output": "#f0a860",
+    "Other": "#e8e8e8",
+}
 
 
 def latency(subjects: Sequence[Subject], published: bool = False) -> Chart:
@@ -56,7 +64,7 @@ def latency(subjects: Sequence[Subject], published: bool = False) -> Chart:
 
 def split(subjects: Sequence[Subject], published: bool = False) -> Chart:
     def panel(title: str, rows: dict[str, Cycles]) -> Panel:
-        parts = zip(_SPLIT, zip(*map(split_cycles, rows.values())))
+        parts = zip(SPLIT, zip(*map(split_cycles, rows.values())))
         series = [Series(name, name, values) for name, values in parts]
         return Panel(title, "Time (cycles)", "", series, list(rows))
 
@@ -73,7 +81,7 @@ def split(subjects: Sequence[Subject], published: bool = False) -> Chart:
     ]
     note = _origin(subjects, in_time=False)
     if published and panels:
-        rows = {name: paper_cycles(row) for name, row in kobayashi().items()}
+        rows = {name: paper_cycles(row) for name, row in sorted(kobayashi().items())}
         panels.append(panel("Kobayashi et al.", rows))
         note += f" The paper's are derived from Table 2 of {KOBAYASHI}."
     title = f"Where the cycles of a {TABLE_BITS}-bit message go"
@@ -81,7 +89,7 @@ def split(subjects: Sequence[Subject], published: bool = False) -> Chart:
 
 
 def split_cycles(cycles: Cycles) -> tuple[int, ...]:
-    """Parts that add up to the total, in the order of `_SPLIT`. An unknown core is `Other`."""
+    """Parts that add up to the total, in the order of `SPLIT`. An unknown core is `Other`."""
     core = cycles.core or 0
     both = min(max(core - cycles.not_moving_words, 0), core, cycles.input)
     other = max(cycles.not_moving_words - core, 0)

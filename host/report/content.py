@@ -17,6 +17,10 @@ from protocol.errors import InputError
 from protocol.link import Link
 
 
+class NoResultsError(InputError):
+    """There is nothing to report."""
+
+
 @dataclass(frozen=True)
 class Options:
     """Empty `cores`, `links` and `runs` mean all. An algorithm's name stands for all its cores.
@@ -71,7 +75,7 @@ def stored_report(store: Store, options: Options, only: Sequence[str] = ()) -> R
         findings, records = _choose_cores(options.cores, findings, records)
     if not findings and not records:
         which = " of that choice" if options.cores or options.links or options.runs else ""
-        raise InputError(f"{store.path} holds no results{which}. Try `checker latency sha256`.")
+        raise NoResultsError(f"{store.path} holds no results{which}. Measure some cores first.")
 
     order = list(Link).index
     findings.sort(key=lambda each: (each.setup.core, each.setup.board, order(each.setup.link)))
@@ -84,9 +88,15 @@ def stored_report(store: Store, options: Options, only: Sequence[str] = ()) -> R
 
 
 def make_report(
-    findings: Sequence[Findings], syntheses: Sequence[Synthesis], options: Options
+    findings: Sequence[Findings],
+    syntheses: Sequence[Synthesis],
+    options: Options,
+    costs: bool = True,
 ) -> Report:
-    """Shipped synthesis results join in for the designs that were measured."""
+    """Shipped synthesis results join in for the designs that were measured.
+
+    Without `costs`, synthesis results give only clocks.
+    """
     lines = subjects(findings, options.clock, syntheses)
     ours = [each for each in shipped() if any(_goes_with(each, f.setup) for f in findings)]
     newest = {
@@ -94,7 +104,7 @@ def make_report(
         # Mapping alone does not replace a routed result of the same design.
         for each in _without_repeated_mappings([*ours, *syntheses])
     }
-    technologies = cost_tables.by_technology(list(newest.values())).items()
+    technologies = cost_tables.by_technology(list(newest.values()) if costs else []).items()
     published = options.published
     tables = [
         cycle_tables.performance(lines, published),
@@ -110,7 +120,7 @@ def make_report(
     figures = [
         charts.latency(lines, published),
         charts.split(lines, published),
-        *([charts.throughput(lines)] if any(each.traffic for each in findings) else []),
+        charts.throughput([each for each in lines if each.findings.traffic]),
         *(charts.area(name, group, lines, published) for name, group in technologies),
     ]
     figures = [each for each in figures if each.panels]

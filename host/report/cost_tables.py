@@ -32,7 +32,13 @@ def costs(technology: str, syntheses: Sequence[Synthesis], published: bool = Fal
         Column("fmax_mhz", "MHz", digits=1, printed=timed),
         *(Column("streams", "Messages"), Column("cycles_per_block", "Cycles a block")),
         Column("throughput_mbps", "Mbit/s", "derived", 0, printed=timed),
-        Column("throughput_per_area", f"Mbit/s per {per}", "derived", 3, printed=timed),
+        Column(
+            "throughput_per_area",
+            f"Mbit/s per {per}",
+            "derived",
+            4 if is_fpga else 2,
+            printed=timed,
+        ),
         *(text("status"), text("device"), text("source"), text("design_hash", printed=False)),
     ]
     ranked = sorted(syntheses, key=lambda s: (s.scope, -(s.throughput_per_area or 0), s.core))

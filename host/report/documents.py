@@ -22,8 +22,8 @@ SOURCES = (
     "a dash is an unknown value."
 )
 
-# Closer to the start are the tables that people quote; these follow the figures.
-_APPENDIX = ("measurements", "designs", "runs")
+# The tables that people quote come before the figures, and the rest after them.
+_LEADING = ("performance", "costs", "against-paper")
 # LaTeX can shrink a table to the page's width only if it fits on one page.
 _LATEX_PAGE_ROWS = 45
 
@@ -33,13 +33,13 @@ _LATEX = {
     **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "`": r"\textasciigrave{}"},
     # After `\\`, a bracket or a star would be read as its argument. Two hyphens would be a dash.
     **{"[": "{[}", "]": "{]}", "*": "{*}", "-": "-{}", '"': "''"},
-    **{"†": r"\dag{}", "‡": r"\ddag{}", "µ": r"$\mu$"},
+    **{"†": r"$\dagger$", "‡": r"$\ddagger$", "µ": r"$\mu$"},
 }
 _LATEX_LETTERS = set("àáâãäåæçèéêëìíîïñòóôõöøùúûüýÿßÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝ")
 
 _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; color: #1a1a1a; background: white;
-       max-width: 76rem; margin: 2rem auto; padding: 0 1rem; }
+       max-width: 84rem; margin: 2rem auto; padding: 0 1rem; }
 h2 { font-size: 1.15rem; margin: 2.2rem 0 .5rem; }
 nav a { margin-right: 1rem; white-space: nowrap; }
 .rows { overflow: auto; max-height: 44rem; }
@@ -48,7 +48,8 @@ th, td { padding: .2rem .6rem; text-align: left; }
 th { position: sticky; top: 0; background: #eceff2; vertical-align: bottom; }
 tr:nth-child(even) td { background: #f7f8f9; }
 .number { text-align: right; }
-td.number, td:first-child { white-space: nowrap; }
+td { white-space: nowrap; }
+#runs + div td { white-space: normal; }
 .note { color: #555; font-size: 13px; max-width: 60rem; }
 img { display: block; width: 100%; max-width: 60rem; margin-top: 2.2rem; }
 @media print { .rows { max-height: none; } nav { display: none; } }
@@ -161,8 +162,8 @@ def json_text(report: Report) -> str:
 def _body(
     report: Report, table: Callable[[Table], str], figure: Callable[[Chart], str]
 ) -> Iterable[str]:
-    main = [table(each) for each in report.tables if each.name not in _APPENDIX]
-    appendix = [table(each) for each in report.tables if each.name in _APPENDIX]
+    main = [table(each) for each in report.tables if each.name.startswith(_LEADING)]
+    appendix = [table(each) for each in report.tables if not each.name.startswith(_LEADING)]
     return filter(None, [*main, *map(figure, report.charts), *appendix])
 
 

@@ -1,16 +1,21 @@
 """Drawing a `Chart` with matplotlib. Nothing rests on colour, so that figures print in grey."""
 
+import math
 import textwrap
 from collections.abc import Sequence
+from functools import lru_cache
 from io import BytesIO
 from typing import Any, NamedTuple
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, MultipleLocator, NullLocator
 
 from host.report.chart import Chart, Panel
+from host.report.charts import SPLIT
 from host.report.placement import place_beside, spread
 
 WIDTH_INCHES = 9
@@ -18,21 +23,14 @@ FONT_POINTS = 9
 
 # Sizes in inches. A fixed layout draws twice as fast as one that matplotlib works out.
 _LINE = 0.165
-_CHARACTER = 0.068
+_NOTE_CHARACTER = 0.06
 _ABOVE_PANEL, _BELOW_PANEL, _AXIS = 0.32, 0.52, 0.72
 _MAX_LABEL_CHARACTERS = 30
 _MAX_MARKED_POINTS = 20
 
-_MARKERS = "os^Dv<>PXp*h"
+_MARKERS = "os^Dv<>PXp*hd"
 _DASHES = ("-", "--", "-.", ":")
-# For the parts of a message's cycles: shades that stay apart in grey, and hatching besides.
-_BARS = (
-    ("#a8cbe8", ""),
-    ("#5b8fbe", "////"),
-    ("#1b3a5c", ""),
-    ("#f0a860", "...."),
-    ("#e8e8e8", "xx"),
-)
+_HATCHES = ("", "////", "", "....", "xx")
 
 
 class Theme(NamedTuple):
@@ -41,36 +39,43 @@ class Theme(NamedTuple):
     colours: Sequence[str]
 
 
-LIGHT = Theme("white", "#1a1a1a", "#0b5fa5 #c4500a #0a7d55 #a23a7c #555555 #8a6d00 #5b4fc4".split())
+LIGHT = Theme(
+    "white", "#1a1a1a", ["#0b5fa5", "#c4500a", "#0a7d55", "#a23a7c", "#555", "#8a6d00", "#5b4fc4"]
+)
 DARK = Theme(
-    "#242424", "#e8e8e8", "#6cb6ff #ffa159 #4fd1a0 #f08cc8 #bdbdbd #e6cc52 #aca2ff".split()
+    "#242424", "#e8e8e8", ["#6cb6ff", "#ffa159", "#4fd1a0", "#f08cc8", "#bbb", "#e6cc52", "#aca2ff"]
 )
 
 
-def image(chart: Chart, form: str) -> bytes:
-    """The chart as a file of the form `svg`, `pdf` or `png`."""
-    figure = Figure((WIDTH_INCHES, height_inches(chart)))
-    draw(figure, chart)
+def image(
+    chart: Chart,
+    form: str,
+    theme: Theme = LIGHT,
+    inches: tuple[float, float] = (WIDTH_INCHES, 0),
+    dpi: float = 150,
+) -> bytes:
+    """The chart as an `svg`, `pdf` or `png` file. It is made taller if it needs the room."""
+    width, height = inches
+    figure = Figure((width, max(height, _least_height(chart, width))))
+    _draw(figure, chart, theme)
     # Without a date and with fixed ids, the same results give the same file.
     undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(form)
     with matplotlib.rc_context({"svg.hashsalt": chart.name, "pdf.fonttype": 42}), BytesIO() as file:
-        figure.savefig(file, format=form, dpi=150, metadata=undated)
+        figure.savefig(file, format=form, dpi=dpi, metadata=undated)
         return file.getvalue()
 
 
-def height_inches(chart: Chart, width_inches: float = WIDTH_INCHES) -> float:
-    """The least height at which the chart is readable."""
+def _least_height(chart: Chart, width_inches: float) -> float:
     entries = max(len(panel.rows or panel.series) for panel in chart.panels)
     plot = {
         "lines": max(2.2, entries * _LINE * 1.1),
-        "points": max(2.4, entries**0.5 * 0.8),
+        "points": max(2.4, math.sqrt(entries) * 0.8),
     }.get(chart.form, max(0.8, entries * _LINE * 1.3))
     above, below = _margins(chart, width_inches)
     return above + below + _grid(chart)[0] * (plot + _ABOVE_PANEL + _BELOW_PANEL)
 
 
-def draw(figure: Figure, chart: Chart, theme: Theme = LIGHT) -> None:
-    """Fill the figure, at the size that it has."""
+def _draw(figure: Figure, chart: Chart, theme: Theme) -> None:
     inked = ("text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color")
     style: Any = dict.fromkeys(inked, theme.ink) | {
         "font.size": FONT_POINTS,
@@ -83,7 +88,6 @@ def draw(figure: Figure, chart: Chart, theme: Theme = LIGHT) -> None:
         "text.parse_math": False,
         "text.usetex": False,
     }
-    figure.clear()
     figure.set_facecolor(theme.paper)
     width, height = figure.get_size_inches()
     keys = list(dict.fromkeys(each.key for panel in chart.panels for each in panel.series))
@@ -133,10 +137,9 @@ def _lines(axes: Axes, panel: Panel, looks: list[dict[str, Any]]) -> None:
         axes.plot(each.x, each.y, linewidth=1.1, markersize=4.5, markevery=every, **look)  # type: ignore[arg-type]
     if min(lengths) > 0 and max(lengths) > 50 * min(lengths):
         _logarithmic(axes, "x", list(lengths))
-    elif len(lengths) <= 6:
-        axes.set_xticks(sorted(lengths))
     else:
-        axes.xaxis.set_major_locator(MaxNLocator(4))
+        step = 2 ** math.ceil(math.log2(max((max(lengths) - min(lengths)) / 4, 1)))
+        axes.xaxis.set_major_locator(MultipleLocator(step))
     _logarithmic(axes, "y", [y for each in panel.series for y in (min(each.y), max(each.y))])
     ends = [(each.x[-1] or 0, each.y[-1]) for each in panel.series]
     shares = _shares(axes, ends)
@@ -144,7 +147,15 @@ def _lines(axes: Axes, panel: Panel, looks: list[dict[str, Any]]) -> None:
     for each, look, (x, y), level in zip(panel.series, looks, shares, heights):
         beside = 1 + 0.2 / _inches(axes)[0]
         ink = {"color": look["color"], "transform": axes.transAxes}
-        axes.plot([x + 0.015, beside - 0.01], [y, level], lw=0.5, clip_on=False, **ink, **_FIXED)
+        axes.plot(
+            [x + 0.015, beside - 0.01],
+            [y, level],
+            lw=0.5,
+            alpha=0.7,
+            clip_on=False,
+            **ink,
+            **_FIXED,
+        )
         axes.text(beside, level, _short(each.label), va="center", **ink)
 
 
@@ -158,7 +169,7 @@ def _points(axes: Axes, panel: Panel, looks: list[dict[str, Any]]) -> None:
     width, height = _inches(axes)
     names = [_short(each.label) for each in panel.series]
     anchors = [(x * width, y * height) for x, y in _shares(axes, points)]
-    sizes = [(len(name) * _CHARACTER * 0.92, _LINE * 0.8) for name in names]
+    sizes = [(_width(name, FONT_POINTS - 1) + 0.03, _LINE * 0.8) for name in names]
     for name, look, anchor, box in zip(
         names, looks, anchors, place_beside(anchors, sizes, (width, height))
     ):
@@ -176,7 +187,7 @@ def _points(axes: Axes, panel: Panel, looks: list[dict[str, Any]]) -> None:
 def _bars(axes: Axes, panel: Panel, longest: float) -> dict[str, Any]:
     rows, handles = range(len(panel.rows)), {}
     ends = [0.0] * len(rows)
-    for each, (colour, hatch) in zip(panel.series, _BARS):
+    for each, colour, hatch in zip(panel.series, SPLIT.values(), _HATCHES):
         widths = [x or 0 for x in each.x]
         if any(widths):
             look: Any = {"color": colour, "hatch": hatch, "edgecolor": "#444444", "linewidth": 0.4}
@@ -204,6 +215,8 @@ def _dots(axes: Axes, panel: Panel, looks: list[dict[str, Any]]) -> dict[str, An
         [handles[each.label]] = axes.plot(values, range(len(values)), markersize=6, **look)
     _logarithmic(axes, "x", [x for each in panel.series for x in each.x if x])
     _name_rows(axes, panel)
+    ink, across = matplotlib.rcParams["text.color"], axes.get_yaxis_transform()
+    axes.hlines(range(len(panel.rows)), 0, 1, ink, alpha=0.1, transform=across, zorder=0)
     return handles
 
 
@@ -213,16 +226,14 @@ def _name_rows(axes: Axes, panel: Panel) -> None:
     across = axes.get_yaxis_transform()
     for row, name in enumerate(panel.rows):
         axes.text(-0.015, row, _short(name), ha="right", va="center", transform=across)
-    colour = matplotlib.rcParams["text.color"]
-    axes.hlines(range(len(panel.rows)), 0, 1, colour, alpha=0.1, transform=across, zorder=0)
 
 
 def _logarithmic(axes: Axes, name: str, values: Sequence[float]) -> None:
     """A logarithmic axis with plain numbers on it, unless the values lie close together."""
     axis = axes.xaxis if name == "x" else axes.yaxis
     span = max(values) / min(values) if values and min(values) > 0 else 0
-    if span < 4:
-        axis.set_major_locator(MaxNLocator(5))
+    if span < 10:
+        axis.set_major_locator(MaxNLocator(4 if name == "x" else 5, steps=[1, 2, 2.5, 5]))
     else:
         axes.set(**{f"{name}scale": "log"})
         marks = (1, 2, 5) if span < (40 if name == "x" else 300) else (1, 3) if span < 300 else (1,)
@@ -261,7 +272,7 @@ def _boxes(chart: Chart, width: float, height: float) -> list[tuple[float, float
     above, below = _margins(chart, width)
     cell_width, cell_height = width / columns, (height - above - below) / rows
     names = [name for p in chart.panels for name in p.rows or [s.label for s in p.series]]
-    labels = min(max(len(_short(name)) for name in names) * _CHARACTER + 0.25, cell_width / 2)
+    labels = min(max(_width(_short(name), FONT_POINTS) for name in names) + 0.25, cell_width / 2)
     left = labels if chart.panels[0].rows else _AXIS
     right = labels + 0.05 if chart.form == "lines" else 0.2
     return [
@@ -275,8 +286,14 @@ def _boxes(chart: Chart, width: float, height: float) -> list[tuple[float, float
     ]
 
 
+@lru_cache(4096)
+def _width(text: str, points: float) -> float:
+    font = FontProperties(size=points)
+    return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0] / 72
+
+
 def _wrapped(note: str, width: float) -> str:
-    return textwrap.fill(note, max(int((width - 0.2) / (_CHARACTER * 0.88)), 20))
+    return textwrap.fill(note, max(int((width - 0.2) / _NOTE_CHARACTER), 20))
 
 
 def _short(name: str) -> str:

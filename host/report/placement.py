@@ -7,7 +7,7 @@ Point = tuple[float, float]
 
 # Right, left, above and below a point, then the corners, at growing distances in inches.
 _SIDES = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1))
-_DISTANCES = (0.065, 0.14, 0.24, 0.36, 0.5)
+_DISTANCES = (0.06, 0.14, 0.24, 0.36, 0.5)
 _MARKER = 0.11
 
 

@@ -74,6 +74,5 @@ def _fmax(setup: Setup, target: str, usable: Sequence[Synthesis]) -> Clock:
     found = max((each for each in usable[::-1] if is_of(each, setup)), key=likeness, default=None)
     if found is None:
         return Clock(None, f"no {target} Fmax")
-    other_link = f" ({found.link})" if found.link not in (None, setup.link) else ""
-    name = f"{found.library or target} {found.method} Fmax, scope {found.scope}{other_link}"
+    name = f"{found.library or target} {found.method} Fmax ({found.link or found.scope})"
     return Clock(found.fmax_mhz, name)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from operator import itemgetter
 
 from host.measurement import Cycles, Measurement, Setup
@@ -70,7 +70,7 @@ def current_findings(records: Sequence[Record]) -> list[Findings]:
         key = (request["core"], *values)
         if kind == Kind.PROFILE:
             if key not in designs:
-                setup = Setup(*values[:2], Link(result["link"]), *values[3:])
+                setup = replace(Setup(*values), link=Link(result["link"]))
                 designs[key] = Findings(request, setup, Profile.from_json(result))
             newest[request["core"], result["link"], result["board"]] = designs[key]
         findings = designs[key]

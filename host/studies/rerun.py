@@ -84,7 +84,8 @@ def _repeat(records: list[Record], port: str | None) -> dict[object, Json]:
     mixes = {Traffic.from_json(r.result).mix for r in records if r.kind == Kind.THROUGHPUT}
     starts = range(0, len(lengths), MAX_LENGTHS)
     plans = [Plan(lengths[start : start + MAX_LENGTHS]) for start in starts]
-    request, fresh = first.request, {}
+    request = first.request
+    fresh: dict[object, Json] = {}
     for plan in [*plans, Plan(mixes=list(mixes))] if mixes or not plans else plans:
         [found] = study([request["core"]], plan, [Link(request["link"])], port or request["port"])
         for kind, results in found.results().items():
@@ -122,7 +123,7 @@ def _compare(record: Record, fresh: Json) -> Iterator[Difference]:
 
 
 def _flat(result: Json) -> Json:
-    flat = {}
+    flat: Json = {}
     for name, value in result.items():
         nested = isinstance(value, dict)
         flat |= {f"{name}.{key}": each for key, each in value.items()} if nested else {name: value}

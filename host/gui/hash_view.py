@@ -1,0 +1,167 @@
+"""The Hash tab: one message, its padded blocks, its digest and its cycles."""
+
+from html import escape
+
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QTextEdit, QWidget
+
+from host.gui import tasks
+from host.gui.picker import Picker
+from host.gui.requests import MessageInput
+from host.gui.view import View
+from host.gui.widgets import Verdict, ask_for_file, button, choices, column, fixed_font, label, row
+from host.measurement import Cycles
+from host.report.charts import SPLIT, split_cycles
+
+_BYTES_A_LINE = 32
+_HINTS = {
+    "text": "Any text",
+    "hex": "Two digits for each byte, like 616263",
+    "file": "A file's path",
+}
+_MAX_TYPED_CHARACTERS = 1 << 24
+
+
+class CycleBar(QWidget):
+    """A message's cycles as one bar, with a key below it."""
+
+    def __init__(self) -> None:
+        super().__init__(minimumHeight=52)
+        self.parts: list[tuple[str, str, int]] = []
+
+    def show_cycles(self, cycles: Cycles | None) -> None:
+        parts = zip(SPLIT.items(), split_cycles(cycles)) if cycles else ()
+        self.parts = [(name, colour, count) for (name, colour), count in parts if count]
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        total = sum(count for *_, count in self.parts)
+        with QPainter(self) as painter:
+            bar = key = 0.0
+            for name, colour, count in self.parts:
+                width, text = (self.width() - 1) * count / total, f"{name} {count}"
+                painter.setBrush(QColor(colour))
+                painter.drawRects([QRectF(bar, 0, width, 24), QRectF(key, 34, 12, 12)])
+                painter.drawText(QRectF(key + 18, 30, 300, 20), Qt.AlignmentFlag.AlignVCenter, text)
+                bar += width
+                key += painter.fontMetrics().horizontalAdvance(text) + 42
+
+
+class HashView(View):
+    title = "Hash"
+    # The `Choice` and `MessageInput` of a run that starts, and then its `Signals`.
+    started = Signal(object, object)
+    recorded = Signal(object)
+
+    def __init__(self, picker: Picker):
+        super().__init__(picker)
+        self.form = choices([name.title() for name in _HINTS])
+        self.content = QLineEdit("abc", maxLength=_MAX_TYPED_CHARACTERS)
+        self.bits = QLineEdit(placeholderText="all")
+        self.bits.setMaximumWidth(80)
+        self.bits.setToolTip("Hash only this many bits of the message")
+        self.browse_button = button("Choose file…", self._ask_for_file)
+        self.run_button = self.starter("Hash", self.run)
+        self.blocks_title = label(bold=True)
+        self.blocks = QTextEdit(readOnly=True)
+        self.blocks.setFont(fixed_font())
+        self.blocks.setPlaceholderText("Press Hash to send the message through the core.")
+        self.digest, self.expected = label(fixed=True, wrap=True), label(fixed=True, wrap=True)
+        self.agreement, self.cycles, self.bar = Verdict(), label(), CycleBar()
+
+        result = QFormLayout()
+        for name, field in (
+            *(("Core's digest", self.digest), ("Expected", self.expected), ("", self.agreement)),
+            *(("Cycles", self.cycles), ("", self.bar)),
+        ):
+            result.addRow(label(name, bold=True), field)
+        entry = (self.form, self.content, self.browse_button, " Bits", self.bits, self.run_button)
+        top = row(label("Message", bold=True), *entry, grow=self.content)
+        self.fill(column(top, self.blocks_title, self.blocks, result, grow=self.blocks))
+
+        self.form.currentTextChanged.connect(self._form_changed)
+        for typed in (self.content, self.bits):
+            typed.textChanged.connect(self.command_changed)
+            typed.returnPressed.connect(self.run)
+        self._asked = picker.choice, self.given
+        self._clear()
+
+    @property
+    def given(self) -> MessageInput:
+        form = self.form.currentText().lower()
+        return MessageInput(form, self.content.text(), self.bits.text())  # type: ignore[arg-type]
+
+    def command(self) -> str:
+        return self.given.command(self.picker.choice)
+
+    def enter(self, given: MessageInput) -> None:
+        self.form.setCurrentText(given.form.title())
+        self.content.setText(given.content)
+        self.bits.setText(given.bits)
+
+    def run(self) -> None:
+        asked = self.picker.choice, self.given
+        if self.start(tasks.hash_message, *asked, board=True):
+            self._asked = asked
+
+    def receive(self, news: object) -> None:
+        if isinstance(news, tasks.Blocks):
+            # Until now the input might have been refused, which leaves the last result in view.
+            self._clear()
+            self.started.emit(*self._asked)
+            self._show_blocks(news)
+        elif isinstance(news, tasks.Signals):
+            self.recorded.emit(news)
+        elif isinstance(news, tasks.Digests):
+            self._show_digests(news)
+
+    def _clear(self) -> None:
+        self.blocks_title.setText("Padded blocks")
+        for each in (self.digest, self.expected, self.cycles):
+            each.setText("-")
+        self.agreement.say("")
+        self.bar.show_cycles(None)
+
+    def _show_blocks(self, blocks: tasks.Blocks) -> None:
+        lines = []
+        for number, data in blocks.shown.items():
+            if number and number - 1 not in blocks.shown:
+                lines.append("…")
+            for start in range(0, len(data), _BYTES_A_LINE):
+                lead = "" if start else f"Block {number + 1}"
+                message_bytes = blocks.message_bits // 8 - number * len(data) - start
+                words = _words(data[start : start + _BYTES_A_LINE], max(message_bytes, 0))
+                lines.append(escape(lead.ljust(len(str(blocks.total)) + 8)) + words)
+        self.blocks.setHtml('<div style="white-space: pre">' + "\n".join(lines) + "</div>")
+        self.blocks_title.setText(
+            f"Padded blocks for {self._asked[0].core}: {blocks.message_bits} message bits (marked) "
+            f"in {blocks.total} of {8 * len(blocks.shown[0])} bits"
+        )
+
+    def _show_digests(self, digests: tasks.Digests) -> None:
+        self.digest.setText(digests.got.hex(" ", -32))
+        self.expected.setText(digests.expected.hex(" ", -32))
+        agrees, cycles = digests.got == digests.expected, digests.cycles
+        self.agreement.say(f"{'✓ Agrees with' if agrees else '✗ Differs from'} the model", agrees)
+        self.bar.show_cycles(cycles)
+        if cycles:
+            core = "core unknown (no busy wire)" if cycles.core is None else f"{cycles.core} core"
+            self.cycles.setText(
+                f"{cycles.total} in all: {cycles.input} input, {core}, {cycles.output} output"
+            )
+
+    def _form_changed(self) -> None:
+        self.content.setPlaceholderText(_HINTS[self.given.form])
+        self.command_changed.emit()
+
+    def _ask_for_file(self) -> None:
+        if path := ask_for_file(self, "Choose a message"):
+            self.enter(MessageInput("file", path))
+
+
+def _words(data: bytes, message_bytes: int) -> str:
+    """The link's 16-bit words, with the message's whole bytes marked."""
+    text = data.hex(" ", -2)
+    end = len(data[:message_bytes].hex(" ", -2))
+    return f'<span style="background: #a8cbe8; color: black">{text[:end]}</span>{text[end:]}'

@@ -1,0 +1,89 @@
+"""The window's end of a worker process."""
+
+import multiprocessing
+import multiprocessing.forkserver
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+
+from PySide6.QtCore import QObject, QSocketNotifier, QTimer, Signal
+
+from host.gui.worker import Ended, work
+
+# A cancelled worker has this long to stop its tools.
+GRACE_S = 5
+
+# Workers are forked from a server that has the tasks imported, and has never seen Qt's threads.
+_processes = multiprocessing.get_context("forkserver")
+
+
+def prepare_workers() -> None:
+    _processes.set_forkserver_preload(["host.gui.tasks"])
+    multiprocessing.forkserver.ensure_running()
+
+
+class Job(QObject):
+    """Runs one task at a time. `news` carries what it sends, and `ended` follows exactly once."""
+
+    news = Signal(object)
+    ended = Signal(object)
+
+    def __init__(self, parent: QObject):
+        super().__init__(parent)
+        self._worker: tuple[BaseProcess, Connection, QSocketNotifier] | None = None
+        self._outcome: Ended | None = None
+        self._grace = QTimer(self, singleShot=True, interval=1000 * GRACE_S)
+        self._grace.timeout.connect(self._finish)
+
+    @property
+    def running(self) -> bool:
+        return self._worker is not None
+
+    def start(self, task: Callable[..., object], *arguments: object) -> None:
+        assert not self.running
+        ours, theirs = _processes.Pipe(duplex=False)
+        process = _processes.Process(target=work, args=(theirs, task, arguments))
+        process.start()
+        theirs.close()
+        notifier = QSocketNotifier(ours.fileno(), QSocketNotifier.Type.Read, self)
+        notifier.activated.connect(self._receive)
+        self._worker, self._outcome = (process, ours, notifier), None
+
+    def cancel(self) -> None:
+        if self._worker and not self._grace.isActive():
+            self._worker[0].terminate()
+            self._outcome = self._outcome or Ended(cancelled=True)
+            self._grace.start()
+
+    def stop(self) -> None:
+        """Cancel, and wait for the end."""
+        if self._worker:
+            self.cancel()
+            self._finish(GRACE_S)
+
+    def _receive(self) -> None:
+        assert self._worker
+        try:
+            news = self._worker[1].recv()
+        except (EOFError, OSError):
+            self._finish(GRACE_S)
+            return
+        if isinstance(news, Ended):
+            self._outcome = news
+        else:
+            self.news.emit(news)
+
+    def _finish(self, patience_s: float = 0) -> None:
+        assert self._worker
+        process, connection, notifier = self._worker
+        self._worker = None
+        self._grace.stop()
+        notifier.setEnabled(False)
+        notifier.deleteLater()
+        connection.close()
+        process.join(patience_s)
+        if process.is_alive():
+            process.kill()
+            process.join(GRACE_S)
+        crash = f"The worker process died (status {process.exitcode}). Stored results are safe."
+        self.ended.emit(self._outcome or Ended(crash))

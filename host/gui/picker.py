@@ -1,0 +1,161 @@
+"""Choosing the board, the core and the link, and several cores to compare."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSortFilterProxyModel, Qt, Signal
+from PySide6.QtGui import QStandardItem, QStandardItemModel
+from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QListView, QWidget
+
+from crypto_fpga.catalog import algorithms, architectures, find_core
+from host.checker import SIMULATOR
+from host.gui.requests import Choice
+from host.gui.widgets import ask_for_file, button, choices, column, row
+from host.measurement import Setup
+from host.published import kobayashi
+from protocol.errors import CheckerError
+from protocol.link import Link
+
+FIRST_CORE = "sha256"
+_SIMULATED = "Simulated board"
+_REFERENCE = Qt.ItemDataRole.UserRole
+
+
+class Picker(QWidget):
+    """The top of the window. `compared` lists cores with tick boxes, for sweeps and synthesis."""
+
+    changed = Signal()
+    refused = Signal(str)
+
+    def __init__(self, port: str, results: Path | None):
+        super().__init__()
+        self.results = results
+        self.board = choices([_SIMULATED], editable=True)
+        self.board.setToolTip("Choose a board, or type a serial device or an ftdi:// URL")
+        self.board.setMinimumWidth(210)
+        if port != SIMULATOR:
+            self.board.setEditText(port)
+        self.algorithm, self.architecture = choices(list(algorithms())), choices([])
+        self.algorithm.setMaxVisibleItems(20)
+        self.algorithm.setStyleSheet("combobox-popup: 0")
+        self.architecture.setMinimumWidth(130)
+        self.link = choices(["default", *Link])
+        self.link.setToolTip("The default is classic, or on a board the link that is loaded")
+        self.open_button = button("Open core.toml…", self._ask_for_manifest, "Use your own core")
+        layout = row("Board", self.board, "  Core", self.algorithm, self.architecture)
+        layout.addLayout(row(self.open_button, "  Link", self.link))
+        layout.setContentsMargins(0, 0, 0, 0)
+        self.setLayout(layout)
+
+        self.compared = QStandardItemModel(self)
+        for name in algorithms():
+            self._list(name, name, self.compared.rowCount())
+        self.algorithm.currentIndexChanged.connect(self._show_architectures)
+        self.algorithm.setCurrentText(FIRST_CORE)
+        self.compare([FIRST_CORE])
+        self.architecture.activated.connect(self._offer_for_comparison)
+        for box in (self.board, self.architecture, self.link):
+            box.currentTextChanged.connect(self.changed)
+        self.compared.itemChanged.connect(self.changed)
+
+    @property
+    def choice(self) -> Choice:
+        port = self.board.currentText().strip()
+        core = self.algorithm.currentData() or self.algorithm.currentText()
+        if not self.algorithm.currentData() and self.architecture.currentIndex() > 0:
+            core += f":{self.architecture.currentText()}"
+        link = self.link.currentText() if self.link.currentIndex() else None
+        return Choice(SIMULATOR if port in ("", _SIMULATED) else port, core, link, self.results)
+
+    def compared_cores(self) -> list[str]:
+        return [
+            i.data(_REFERENCE) for i in self._items() if i.checkState() == Qt.CheckState.Checked
+        ]
+
+    def compare(self, cores: list[str]) -> None:
+        """Tick exactly these, and bring them to the top of the list."""
+        for item in self._items():
+            item.setCheckState(Qt.CheckState.Unchecked)
+        for core in reversed(cores):
+            self._tick(core, core)
+
+    def offer_ports(self, ports: list[str]) -> None:
+        typed = self.board.currentText()
+        self.board.clear()
+        self.board.addItems([_SIMULATED, *ports])
+        self.board.setEditText(typed)
+
+    def follow(self, setup: Setup) -> None:
+        """Choose the core that a board runs, if it is one of ours."""
+        architecture = setup.core.partition(":")[2]
+        known = algorithms().get(setup.algorithm)
+        if known and architecture in [each.name for each in architectures(known)]:
+            self.algorithm.setCurrentText(setup.algorithm)
+            self.architecture.setCurrentText(architecture)
+            self.compare([self.choice.core])
+        self.link.setCurrentIndex(0)
+
+    def open_manifest(self, path: str) -> None:
+        try:
+            name = find_core(path).name
+        except (CheckerError, OSError) as error:
+            self.refused.emit(str(error))
+            return
+        if self.algorithm.findData(path) < 0:
+            self.algorithm.addItem(name, path)
+        self.algorithm.setCurrentIndex(self.algorithm.findData(path))
+        self._tick(name, path)
+
+    def _ask_for_manifest(self) -> None:
+        if path := ask_for_file(self, "Open a core", "Core manifests (*.toml)"):
+            self.open_manifest(path)
+
+    def _show_architectures(self) -> None:
+        self.architecture.clear()
+        is_ours = not self.algorithm.currentData()
+        self.architecture.setEnabled(is_ours)
+        found = architectures(algorithms()[self.algorithm.currentText()]) if is_ours else []
+        for index, each in enumerate(found):
+            self.architecture.addItem(each.name)
+            self.architecture.setItemData(index, each.summary, Qt.ItemDataRole.ToolTipRole)
+        self.changed.emit()
+
+    def _offer_for_comparison(self) -> None:
+        self._tick(self.choice.core, self.choice.core)
+
+    def _tick(self, name: str, reference: str) -> None:
+        for item in self._items():
+            if item.data(_REFERENCE) == reference:
+                self.compared.removeRow(item.row())
+        self._list(name, reference, 0).setCheckState(Qt.CheckState.Checked)
+
+    def _list(self, name: str, reference: str, position: int) -> QStandardItem:
+        item = QStandardItem(name)
+        item.setData(reference, _REFERENCE)
+        item.setCheckable(True)
+        self.compared.insertRow(position, item)
+        return item
+
+    def _items(self) -> list[QStandardItem]:
+        return [self.compared.item(index) for index in range(self.compared.rowCount())]
+
+
+class CoreList(QWidget):
+    """A view of the picker's cores to compare."""
+
+    def __init__(self, picker: Picker):
+        super().__init__()
+        shown = QSortFilterProxyModel(
+            self, filterCaseSensitivity=Qt.CaseSensitivity.CaseInsensitive
+        )
+        shown.setSourceModel(picker.compared)
+        self.search = QLineEdit(placeholderText="Find a core", clearButtonEnabled=True)
+        self.search.textChanged.connect(shown.setFilterFixedString)
+        self.cores = QListView()
+        self.cores.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        self.cores.setModel(shown)
+        self.cores.setToolTip("An architecture or a core.toml chosen at the top joins this list")
+        nine = button("The paper's nine", lambda: picker.compare(list(kobayashi())))
+        buttons = row(nine, button("None", lambda: picker.compare([])))
+        layout = column(self.search, self.cores, buttons, grow=self.cores)
+        layout.setContentsMargins(0, 0, 0, 0)
+        self.setLayout(layout)

@@ -1,0 +1,222 @@
+"""A report's figures and sortable tables, one at a time."""
+
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from operator import itemgetter
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, Qt, QTimer, Signal
+from PySide6.QtGui import QPixmap, QResizeEvent
+from PySide6.QtWidgets import QLabel, QScrollArea, QStackedWidget, QTableView, QWidget
+
+from host.gui import tasks
+from host.gui.view import View
+from host.gui.widgets import ask_where_to_save, choices, column, is_dark, label, panel, row
+from host.report import Report
+from host.report.chart import Chart
+from host.report.table import Table
+
+_DOCUMENTS = {".html": "Web page", ".md": "Markdown", ".tex": "LaTeX"}
+_DATA = {".csv": "CSV", ".json": "JSON"}
+_IMAGES = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF drawing"}
+_SCREEN_DPI = 100
+_MAX_COLUMN_PIXELS = 420
+
+# One thread, because matplotlib's settings are global.
+_painter = ThreadPoolExecutor(1, "figures")
+
+
+class TableModel(QAbstractTableModel):
+    """Formats only the cells on screen, so a table's length costs nothing."""
+
+    def __init__(self, table: Table, parent: QWidget):
+        super().__init__(parent)
+        self.table, self.rows = table, table.rows
+        self.shown, self.note = table.condensed()
+
+    def rowCount(self, parent: Any = None) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: Any = None) -> int:
+        return len(self.shown)
+
+    def data(self, index: QModelIndex | Any, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        position = self.shown[index.column()]
+        shape = self.table.columns[position]
+        if role == Qt.ItemDataRole.DisplayRole:
+            return shape.format(self.rows[index.row()][position])
+        if role == Qt.ItemDataRole.TextAlignmentRole and shape.kind != "text":
+            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        return None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if role != Qt.ItemDataRole.DisplayRole or orientation != Qt.Orientation.Horizontal:
+            return None
+        columns, position = self.table.columns, self.shown[section]
+        heading = columns[position].marked_heading
+        # In print, a heading like "core" is read with the one before it.
+        if columns[position].bracketed and not heading[0].isupper():
+            return f"{columns[position - 1].heading}\n{heading}"
+        return heading.replace(" ", "\n", 1) if len(heading) > 9 else heading
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        """By value, with unknowns last."""
+        if not 0 <= column < len(self.shown):
+            return
+        value = itemgetter(self.shown[column])
+        known = [each for each in self.rows if value(each) is not None]
+        known.sort(key=value, reverse=order == Qt.SortOrder.DescendingOrder)
+        self.layoutAboutToBeChanged.emit()
+        self.rows = known + [each for each in self.rows if value(each) is None]
+        self.layoutChanged.emit()
+
+
+class FigureArea(QScrollArea):
+    """Draws a chart in the background, at the size and in the theme of the moment."""
+
+    def __init__(self) -> None:
+        super().__init__(widgetResizable=True)
+        self.picture = QLabel(alignment=Qt.AlignmentFlag.AlignTop)
+        self.setWidget(self.picture)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.chart: Chart | None = None
+        self.drawn: Chart | None = None
+        self._drawing: tuple[Chart, Future[bytes]] | None = None
+        self._is_stale = False
+        self._timer = QTimer(self, interval=40)
+        self._timer.timeout.connect(self._advance)
+
+    def show_chart(self, chart: Chart | None) -> None:
+        self.chart, self._is_stale = chart, True
+        self._timer.start()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self.size() != self.property("drawn_size"):
+            self.setProperty("drawn_size", self.size())
+            self.show_chart(self.chart)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and self.widget():
+            self.show_chart(self.chart)
+
+    def _advance(self) -> None:
+        if self._drawing and self._drawing[1].done():
+            (self.drawn, finished), self._drawing = self._drawing, None
+            pixmap = QPixmap()
+            pixmap.loadFromData(finished.result())
+            pixmap.setDevicePixelRatio(self.devicePixelRatio())
+            self.picture.setPixmap(pixmap)
+        if self._drawing:
+            return
+        if self._is_stale and self.chart:
+            room = self.maximumViewportSize()
+            width = room.width() - self.verticalScrollBar().sizeHint().width()
+            inches = max(width / _SCREEN_DPI, 6), room.height() / _SCREEN_DPI
+            dpi = _SCREEN_DPI * self.devicePixelRatio()
+            self._drawing = self.chart, _painter.submit(_draw, self.chart, inches, dpi, is_dark())
+        else:
+            self._timer.stop()
+        self._is_stale = False
+
+
+class ReportPane(QWidget):
+    """Exports run as jobs of `view`."""
+
+    shown_changed = Signal()
+
+    def __init__(self, view: View, placeholder: str):
+        super().__init__()
+        self.view, self.report = view, Report([], [])
+        self.parts = choices([])
+        self.parts.setMaxVisibleItems(24)
+        self.figure, self.note = FigureArea(), label(wrap=True)
+        self.table = QTableView(sortingEnabled=True, wordWrap=False)
+        self.table.setAlternatingRowColors(True)
+        self.table.verticalHeader().hide()
+        self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        self.table.horizontalHeader().setResizeContentsPrecision(40)
+        self.table.horizontalHeader().setMaximumSectionSize(_MAX_COLUMN_PIXELS)
+        self.placeholder = label(placeholder, wrap=True)
+        self.placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.pages = QStackedWidget()
+        for page in (self.placeholder, self.figure, panel(column(self.table, self.note))):
+            self.pages.addWidget(page)
+        self.export_button = view.starter("Export this…", self._export_shown)
+        self.export_all_button = view.starter("Export all…", self._export_all)
+        self._top = panel(
+            row("Show", self.parts, self.export_button, self.export_all_button, grow=self.parts)
+        )
+        self._top.setEnabled(False)
+        layout = column(self._top, self.pages, grow=self.pages)
+        layout.setContentsMargins(0, 0, 0, 0)
+        self.setLayout(layout)
+        self.parts.currentIndexChanged.connect(self._show_part)
+
+    @property
+    def shown(self) -> Chart | Table | None:
+        parts = self._all_parts()
+        return parts[self.parts.currentIndex()] if parts else None
+
+    def show_report(self, report: Report, first: str = "") -> None:
+        """Stay with the part that is shown, or else go to the one named `first`."""
+        before, self.report = self.parts.currentText(), report
+        parts = self._all_parts()
+        titles = [f"{'Table' if isinstance(p, Table) else 'Figure'}: {p.title}" for p in parts]
+        names = [each.name for each in parts]
+        self.parts.blockSignals(True)
+        if titles != [self.parts.itemText(index) for index in range(self.parts.count())]:
+            self.parts.clear()
+            self.parts.addItems(titles)
+        if first in names:
+            self.parts.setCurrentIndex(names.index(first))
+        elif before in titles:
+            self.parts.setCurrentIndex(titles.index(before))
+        self.parts.blockSignals(False)
+        self._top.setEnabled(bool(parts))
+        self._show_part()
+
+    def _all_parts(self) -> Sequence[Chart | Table]:
+        return [*self.report.charts, *self.report.tables]
+
+    def _show_part(self) -> None:
+        part = self.shown
+        self.pages.setCurrentIndex(0 if part is None else 1 if isinstance(part, Chart) else 2)
+        self.figure.show_chart(part if isinstance(part, Chart) else None)
+        if isinstance(part, Table):
+            old, model = self.table.model(), TableModel(part, self)
+            header = self.table.horizontalHeader()
+            if isinstance(old, TableModel) and (old.table.name, old.shown) == (
+                part.name,
+                model.shown,
+            ):
+                model.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
+            else:
+                header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+            self.table.setModel(model)
+            self.table.resizeColumnsToContents()
+            self.note.setText(f"{len(part.rows)} rows. {model.note}")
+            if old:
+                old.deleteLater()
+        self.shown_changed.emit()
+
+    def _export_shown(self) -> None:
+        part = self.shown
+        if isinstance(part, Chart):
+            self._export(Report([], [part]), part.name, _IMAGES)
+        elif part:
+            self._export(Report([part], []), part.name, _DATA | _DOCUMENTS)
+
+    def _export_all(self) -> None:
+        tables = [each for each in self.report.tables if each.name != "literature"]
+        self._export(Report(tables, self.report.charts), "report", _DOCUMENTS | _DATA)
+
+    def _export(self, report: Report, name: str, kinds: dict[str, str]) -> None:
+        if path := ask_where_to_save(self, name, kinds):
+            self.view.start(tasks.export, report, path)
+
+
+def _draw(chart: Chart, inches: tuple[float, float], dpi: float, dark: bool) -> bytes:
+    from host.report.drawing import DARK, LIGHT, image
+
+    return image(chart, "png", DARK if dark else LIGHT, inches, dpi)

@@ -1,0 +1,85 @@
+"""What the user has filled in, for a worker and as the command that does the same."""
+
+import os
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from crypto_fpga.message import Message
+from host.checker import SIMULATOR
+from protocol.errors import InputError
+
+
+def command(*words: object, **options: object) -> str:
+    """A `checker` command. An empty option is left out, and `True` is a flag."""
+    line = ["checker", *map(str, words)]
+    for name, value in options.items():
+        flag = "--" + name.replace("_", "-")
+        if value is True:
+            line.append(flag)
+        elif value:
+            line += [flag, str(value)]
+    return shlex.join(line)
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The board, core and link at the top of the window, and any unusual result store."""
+
+    port: str
+    core: str
+    link: str | None
+    results: Path | None
+
+    @property
+    def port_option(self) -> str | None:
+        return None if self.port == SIMULATOR else self.port
+
+
+@dataclass(frozen=True)
+class MessageInput:
+    form: Literal["text", "hex", "file"]
+    content: str
+    bits: str = ""
+
+    def message(self) -> Message:
+        digits = self.bits.strip()
+        if digits and not (digits.isdecimal() and len(digits) < 20):
+            raise InputError(f"{digits[:40]!r} is not a number of bits. Leave it empty for all.")
+        bits = int(digits) if digits else None
+        if self.form == "text":
+            return Message.of(os.fsencode(self.content), bits)
+        if self.form == "hex":
+            return Message.from_hex(self.content, bits)
+        if not self.content:
+            raise InputError("Choose a file to hash.")
+        return Message.from_file(Path(self.content).expanduser(), bits)
+
+    def command(self, choice: Choice, trace: str | None = None) -> str:
+        is_file = self.form == "file"
+        given = [Path(self.content).expanduser()] if is_file else [f"--{self.form}", self.content]
+        options = {"bits": self.bits.strip(), "link": choice.link, "port": choice.port_option}
+        return command("hash", choice.core, *given, **options, trace=trace)
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """Latency at `lengths`, or if that is `None`, throughput."""
+
+    cores: list[str]
+    links: list[str]
+    clock: str | None
+    lengths: str | None
+    packets: str = ""
+    mix: str = ""
+    hmac: bool = False
+
+    def command(self, choice: Choice) -> str:
+        shared = {"link": ",".join(self.links), "clock": self.clock, "port": choice.port_option}
+        if self.lengths is not None:
+            return command(
+                "latency", *self.cores, bits=self.lengths, **shared, results=choice.results
+            )
+        own = {"packets": self.packets, "mix": self.mix, "hmac": self.hmac}
+        return command("throughput", *self.cores, **own, **shared, results=choice.results)

@@ -1,0 +1,141 @@
+"""The main window."""
+
+import signal
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QCloseEvent, QColor, QPalette
+from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QTabWidget, QWidget
+
+from host.checker import SIMULATOR
+from host.gui.board_view import BoardView
+from host.gui.hash_view import HashView
+from host.gui.job import prepare_workers
+from host.gui.picker import Picker
+from host.gui.requests import MessageInput
+from host.gui.signals_view import SignalsView
+from host.gui.study_views import ResultsView, SweepView, SynthesisView
+from host.gui.verify_view import VerifyView
+from host.gui.view import View
+from host.gui.widgets import Verdict, button, column, fixed_font, is_dark, row
+from host.measurement import Setup
+
+# By then the server that workers are forked from has started, so asking it does not block.
+_FIRST_SEARCH_MS = 1000
+
+
+class Window(QWidget):
+    def __init__(self, port: str = SIMULATOR, results: Path | None = None):
+        super().__init__(windowTitle="SASEBO Checker")
+        prepare_workers()
+        self.picker = picker = Picker(port, results)
+        self.hash, self.signals = HashView(picker), SignalsView(picker)
+        self.verify, self.sweep = VerifyView(picker), SweepView(picker)
+        self.synthesis, self.results = SynthesisView(picker), ResultsView(picker)
+        self.board = BoardView(picker)
+        self.views: list[View] = [self.hash, self.signals, self.verify, self.sweep]
+        self.views += [self.synthesis, self.results, self.board]
+        self.tabs, self.connection = QTabWidget(), Verdict()
+        self.connection.setContentsMargins(0, 0, 2, 4)
+        self.tabs.setCornerWidget(self.connection)
+        for view in self.views:
+            self.tabs.addTab(view, view.title)
+            view.command_changed.connect(self._update)
+            view.connected.connect(self._show_connection)
+        self.dark = QCheckBox("Dark")
+        self.dark.setChecked(is_dark())
+        self.command = QLineEdit(readOnly=True)
+        self.command.setFont(fixed_font())
+        self.copy_button = button("Copy", self._copy, "Copy the command that does the same")
+        bottom = row("Command", self.command, self.copy_button)
+        self.setLayout(column(row(picker, None, self.dark), self.tabs, bottom))
+        self.resize(1280, 720)
+
+        self.tabs.currentChanged.connect(self._update)
+        picker.changed.connect(self._update)
+        picker.refused.connect(lambda text: self.current.complain(text))
+        picker.board.currentTextChanged.connect(self._forget_connection)
+        self.hash.started.connect(self.signals.begin)
+        self.hash.recorded.connect(self.signals.show_signals)
+        self.verify.wants_signals.connect(self._show_signals_of)
+        self.dark.toggled.connect(self._change_theme)
+        self._search = QTimer(self, singleShot=True, interval=_FIRST_SEARCH_MS)
+        self._search.timeout.connect(self.board.find_boards)
+        self._forget_connection()
+        self._update()
+
+    @property
+    def current(self) -> View:
+        return self.views[self.tabs.currentIndex()]
+
+    def look_for_boards_soon(self) -> None:
+        self._search.start()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self._search.stop()
+        for view in self.views:
+            view.job.cancel()
+        for view in self.views:
+            view.job.stop()
+
+    def _update(self) -> None:
+        self.command.setText(self.current.command())
+        self.command.setCursorPosition(0)
+        for index, view in enumerate(self.views):
+            self.tabs.setTabText(index, view.title + " ●" * view.job.running)
+
+    def _copy(self) -> None:
+        QApplication.clipboard().setText(self.current.command())
+        if not self.current.job.running:
+            self.current.message.say("The command is on the clipboard.")
+
+    def _forget_connection(self) -> None:
+        self.connection.say("○ Not connected yet")
+
+    def _show_connection(self, setup: Setup | None) -> None:
+        if setup is None:
+            self.connection.say("✗ The board failed; try the self-test in the Board tab", False)
+            return
+        board = "Simulated board" if setup.source == "simulated" else setup.board
+        loaded = f"{setup.core}, {setup.link} link, design {setup.design_hash[:8]}"
+        self.connection.say(f"● {board} at {setup.clock_hz / 1e6:g} MHz: {loaded}", True)
+
+    def _show_signals_of(self, given: MessageInput) -> None:
+        self.hash.enter(given)
+        self.hash.run()
+        self.tabs.setCurrentWidget(self.signals)
+
+    def _change_theme(self, dark: bool) -> None:
+        set_theme(dark)
+        for each in self.findChildren(Verdict):
+            each.say(each.text(), each.good)
+
+
+def set_theme(dark: bool) -> None:
+    role = QPalette.ColorRole
+    palette = QPalette(QColor("#3a3a3a" if dark else "#efefef"))
+    for each, (in_light, in_dark) in {
+        role.Window: ("#f3f3f3", "#303030"),
+        role.Base: ("white", "#242424"),
+        role.AlternateBase: ("#f4f6f8", "#2c2c2c"),
+        role.PlaceholderText: ("#767676", "#a0a0a0"),
+        role.Highlight: ("#0b5fa5", "#2f74b5"),
+        role.HighlightedText: ("white", "white"),
+    }.items():
+        palette.setColor(each, QColor(in_dark if dark else in_light))
+    for each in (role.Text, role.ButtonText, role.WindowText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor("#909090"))
+    QApplication.setPalette(palette)
+
+
+def run(port: str, results: Path | None, dark: bool | None) -> None:
+    """Show the window until it is closed. With `dark` unset, it follows the desktop."""
+    application = QApplication(["checker"])
+    application.setStyle("Fusion")
+    set_theme(is_dark() if dark is None else dark)
+    # Python's own handler would wait for Qt's loop to end. Workers get the signal too, and stop.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    window = Window(port, results)
+    window.show()
+    window.look_for_boards_soon()
+    application.exec()

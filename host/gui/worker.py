@@ -1,0 +1,83 @@
+"""The child process that does one task for the window.
+
+A process, unlike a thread, can be stopped in the middle of a build, leaves the window its share of
+Python, and cannot take the window with it when a user's core crashes the simulator.
+"""
+
+import signal
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from typing import Any, NamedTuple
+
+from protocol.errors import BoardError, CheckerError
+
+_UPDATE_S = 0.1
+
+
+class Progress(NamedTuple):
+    """`share` is `None` while the end is not in sight."""
+
+    share: float | None
+    doing: str
+
+
+class Ended(NamedTuple):
+    """The last thing that a worker sends."""
+
+    error: str | None = None
+    cancelled: bool = False
+    board_fault: bool = False
+
+
+class Reporter:
+    """A task's line to its view."""
+
+    def __init__(self, connection: Connection):
+        self._connection = connection
+        self._next_update = 0.0
+        self._sending = self._cancel_waits = False
+
+    def send(self, news: object) -> None:
+        # Half a message would garble all that follows it, so cancelling waits for its end.
+        self._sending = True
+        try:
+            self._connection.send(news)
+        finally:
+            self._sending = False
+        if self._cancel_waits:
+            self.cancel()
+
+    def is_due(self) -> bool:
+        """True a few times a second, for news that comes faster than anyone reads."""
+        if time.monotonic() < self._next_update:
+            return False
+        self._next_update = time.monotonic() + _UPDATE_S
+        return True
+
+    def cancel(self, *_: object) -> None:
+        """As Ctrl-C does on the command line, for which every task already cleans up."""
+        self._cancel_waits = self._sending
+        if not self._sending:
+            raise KeyboardInterrupt
+
+
+def work(connection: Connection, task: Callable[..., object], arguments: tuple[Any, ...]) -> None:
+    reporter, ended = Reporter(connection), Ended()
+    try:
+        signal.signal(signal.SIGTERM, reporter.cancel)
+        task(reporter, *arguments)
+    except (KeyboardInterrupt, BrokenPipeError):
+        ended = Ended(cancelled=True)
+    except CheckerError as error:
+        ended = Ended(str(error), board_fault=isinstance(error, BoardError))
+    except OSError as error:
+        ended = Ended(f"{error.filename or 'Error'}: {error.strerror or error}.")
+    except Exception as error:
+        traceback.print_exc()
+        ended = Ended(f"A fault in this program: {error!r}. The terminal shows where.")
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    with suppress(BrokenPipeError):
+        connection.send(ended)
