@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from crypto_fpga.algorithm import Algorithm, Context, Phase, State, scratch
-from crypto_fpga.algorithms.skein.threefish import four_rounds, subkey, turn
-from crypto_fpga.architecture import Architecture, iterative
+from crypto_fpga.algorithms.skein.threefish import rounds, subkey, turn
 from crypto_fpga.counters import bytes_in_block
 from crypto_fpga.padding import append_one, fill
 from crypto_fpga.word import Word, cat, constants, mux, pack, unpack
@@ -48,13 +47,15 @@ def tweak_pair(position: Word, flag_bits: Word, s: Word) -> list[Word]:
 
 
 class Skein(Algorithm):
-    """State: the key `k`, Threefish's words `v`, the block `m`, the `tweak`, the subkey number `s`.
+    """State: Threefish's words `v`, its key `k`, `tweak` and subkey number `s`, and the block `m`.
 
-    A step is four rounds and a subkey. In a block's first step the block replaces the rounds.
+    A step is four rounds and a subkey. In a block's first step the block replaces the rounds, and
+    the key is v XOR m of the block before. That keeps the feed-forward off the longest path.
     """
 
     family = "Skein"
     needs_length = True
+    rounds_per_step = 4
 
     def __init__(self, state_bits: int, digest_bits: int, release: str):
         self.block_bits, self.digest_bits = state_bits, digest_bits
@@ -79,18 +80,18 @@ class Skein(Algorithm):
         key, v = constants([0] * self.words, 64), block
         for s in constants(range(self.rounds // 4 + 1), 5):
             tweak = tweak_pair(Word(32, 64), flags(CONFIGURATION), s)
-            x = four_rounds(v, ~s[0]) if int(s) else v
+            x = rounds(v, 4, ~s[0]) if int(s) else v
             v = [a + b for a, b in zip(x, subkey(key, tweak, s))]
             key = turn(key, self.parity)
         return [a ^ b for a, b in zip(v, block)]
 
     def initial(self) -> State:
         return {
-            "k": self.iv,
-            "v": scratch(self.words, 64),
-            "m": scratch(self.words, 64),
+            "v": self.iv,
+            "m": constants([0] * self.words, 64),
+            "k": scratch(self.words, 64),
             "tweak": [Word(0, 64), *scratch(1, FLAG_BITS)],
-            "s": [Word(0, 5)],
+            "s": scratch(1, 5),
         }
 
     def block_phases(self) -> Sequence[Phase]:
@@ -100,17 +101,13 @@ class Skein(Algorithm):
         return self._ubi(OUTPUTTING)
 
     def digest(self, state: State) -> Word:
-        return pack(state["k"][: self.digest_bits // 64], "little")
-
-    def architectures(self) -> Sequence[Architecture]:
-        if self.name in ("skein256-256-r2", "skein512-512-r2"):
-            return [iterative("tillich", "Tillich et al.: eight rounds a cycle", self, unroll=2)]
-        return ()
+        # The output block is zero, so it has no feed-forward.
+        return pack(state["v"][: self.digest_bits // 64], "little")
 
     def _ubi(self, mode: int) -> Sequence[Phase]:
         return [
             Phase(self.step, after=self.keep_block, mode=mode | OPENING),
-            Phase(self.step, self.rounds // 4, after=self.feed_forward, mode=mode),
+            Phase(self.step, self.rounds // self.rounds_per_step, mode=mode),
         ]
 
     def plaintext(self, at: Context) -> list[Word]:
@@ -124,24 +121,26 @@ class Skein(Algorithm):
         ]
 
     def step(self, state: State, at: Context) -> State:
-        (s,), old_tweak = state["s"], state["tweak"]
         # Of the unrolled copies of this step, only the first can open a block.
         opening = at.mode[0] & ~at.index[0]
-        position, flag_bits = (
-            mux(opening, *pair) for pair in zip(self.next_tweak(old_tweak[0], at), old_tweak)
-        )
-        rounds = four_rounds(state["v"], at.index[0])
-        x = [mux(opening, *pair) for pair in zip(self.plaintext(at), rounds)]
-        added = subkey(state["k"], tweak_pair(position, flag_bits, s), s)
+
+        def opened(new: Sequence[Word], old: Sequence[Word]) -> list[Word]:
+            return [mux(opening, *pair) for pair in zip(new, old)]
+
+        key = opened([a ^ b for a, b in zip(state["v"], state["m"])], state["k"])
+        position, flag_bits = opened(self.next_tweak(state["tweak"][0], at), state["tweak"])
+        s = state["s"][0].when(~opening)
+        x = opened(self.plaintext(at), rounds(state["v"], self.rounds_per_step, at.index))
+        # Where a step is fewer than four rounds, only some steps end with a subkey.
+        steps = 4 // self.rounds_per_step
+        injects = opening | at.index[: steps.bit_length() - 1].equals(steps - 1)
+        added = subkey(key, tweak_pair(position, flag_bits, s), s)
         return {
-            "v": [a + b for a, b in zip(x, added)],
-            "k": turn(state["k"], self.parity),
+            "v": [a + b.when(injects) for a, b in zip(x, added)],
+            "k": [mux(injects, *pair) for pair in zip(turn(key, self.parity), state["k"])],
             "tweak": [position, flag_bits],
-            "s": [s + 1],
+            "s": [s + injects.resize(s.width)],
         }
 
     def keep_block(self, state: State, at: Context) -> State:
         return {"m": self.plaintext(at)}
-
-    def feed_forward(self, state: State, at: Context) -> State:
-        return {"k": [a ^ b for a, b in zip(state["v"], state["m"])], "s": [Word(0, 5)]}

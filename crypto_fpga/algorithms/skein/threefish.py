@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from crypto_fpga.word import Word, mux, xor
+from crypto_fpga.word import Word, select, xor
 
 # By the number of words: the rotation of each MIX in each of eight rounds (table 4).
 ROTATIONS = {
@@ -36,23 +36,14 @@ PERMUTATION = {
 }
 
 
-def mix(x0: Word, x1_rotated: Word, x1: Word) -> list[Word]:
-    y0 = x0 + x1
-    return [y0, x1_rotated ^ y0]
-
-
-def one_round(v: Sequence[Word], number: int, odd: Word) -> list[Word]:
-    """Round `number` of the four that follow a subkey. `odd` is that subkey's parity."""
-    turns = ROTATIONS[len(v)]
-    mixed = []
-    for x0, x1, if_even, if_odd in zip(v[::2], v[1::2], turns[number], turns[number + 4]):
-        mixed += mix(x0, mux(odd, x1.rotl(if_odd), x1.rotl(if_even)), x1)
-    return [mixed[i] for i in PERMUTATION[len(v)]]
-
-
-def four_rounds(v: Sequence[Word], odd: Word) -> list[Word]:
-    for number in range(4):
-        v = one_round(v, number, odd)
+def rounds(v: Sequence[Word], count: int, step: Word) -> list[Word]:
+    """The `count` rounds from round `count * step` on. `count` divides eight."""
+    for number in range(count):
+        mixed = []
+        for x0, x1, *turns in zip(v[::2], v[1::2], *ROTATIONS[len(v)][number::count]):
+            y0 = x0 + x1
+            mixed += [y0, select(step, [x1.rotl(turn) for turn in turns]) ^ y0]
+        v = [mixed[i] for i in PERMUTATION[len(v)]]
     return list(v)
 
 

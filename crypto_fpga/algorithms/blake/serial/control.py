@@ -1,7 +1,7 @@
 """Which slot is next, and how each message's blocks take their turn."""
 
-from crypto_fpga.algorithms.blake.serial.timeline import Timeline
 from crypto_fpga.algorithms.blake.serial.timing import COLUMNS, HALF_ROUNDS, Timing
+from crypto_fpga.architectures.timeline import Timeline
 from crypto_fpga.core import Lane
 from crypto_fpga.word import Word, any_of, cat, mux
 
@@ -61,17 +61,17 @@ class LaneControl:
     """
 
     def __init__(self, circuit: Timeline, sequencer: Sequencer, lane: Lane):
-        self.circuit, self.init = circuit, circuit.read(lane.init)
+        self.circuit, self.init = circuit, lane.init
         valid, boundary = circuit.read(lane.valid), sequencer.boundary
-        ready, loading, loaded = (self.flag(name) for name in ("ready", "loading", "loaded"))
-        self.in_block, self.folds, self.done = map(self.flag, ("in_block", "folds", "done"))
-        self.fresh = self.flag("fresh", 1)
+        ready, loading, loaded = (circuit.flag(name) for name in ("ready", "loading", "loaded"))
+        self.in_block, self.folds, self.done = map(circuit.flag, ("in_block", "folds", "done"))
+        self.fresh = circuit.flag("fresh", 1)
         self.word = circuit.register(4, "word")
         self.takes = valid & ready
         self.begins = self.takes & ~loading
 
         last = circuit.delay(circuit.read(lane.last), "last", self.begins)
-        final_word = self.flag("final_word")
+        final_word = circuit.flag("final_word")
         completes = self.takes & final_word
         self.set(self.word, self.word + 1, self.takes)
         self.set(final_word, self.word.equals(14), self.takes)
@@ -89,17 +89,12 @@ class LaneControl:
         self.wants_pass = valid | loaded
         circuit.drive(lane.ready, ready)
 
-    def flag(self, name: str, start: int = 0) -> Word:
-        return self.circuit.register(1, name, start)
-
     def set(self, register: Word, value: Word, enable: Word | None = None) -> None:
-        """Clock a register, which `init` returns to its value at power-up."""
-        start = Word(register.detail.reset.value, register.width)
-        self.circuit.update(register, value, enable, (self.init, start))
+        self.circuit.restarting(self.init, register, value, enable)
 
     def pulse(self, value: Word, name: str) -> Word:
         """`value`, a cycle later, unless `init` intervenes."""
-        flag = self.flag(name)
+        flag = self.circuit.flag(name)
         self.set(flag, value)
         return flag
 
@@ -119,7 +114,7 @@ class BlockCounter:
         # The whole blocks of the message, up to and including this one.
         blocks = circuit.register(64, "blocks")
         # The message ends inside this block or at its start; it ended in the one before.
-        ends, drained, carry = map(control.flag, ("ends", "drained", "carry"))
+        ends, drained, carry = map(circuit.flag, ("ends", "drained", "carry"))
 
         pieces = [
             circuit.delay(blocks[:55][low : low + 8].equals(length[9 + low : 17 + low]), "same")
@@ -172,7 +167,7 @@ class DigestPort:
         for _ in range(circuit.lead + time - 1):
             picks, picked = control.pulse(picks, "picks"), control.pulse(picked, "picked")
         # The port rests for a cycle after each word, which keeps `digest_ready` off the enable.
-        valid = control.flag("digest_valid")
+        valid = circuit.flag("digest_valid")
         gives = valid & circuit.read(lane.digest_ready)
         shifts = circuit.delay(picks | gives, "digest_shifts")
         control.set(valid, picked & ~gives)

@@ -1,8 +1,7 @@
 """The serial cores, and their message tables."""
 
 import operator
-
-from migen import Memory
+from collections.abc import Callable
 
 from crypto_fpga.algorithms.blake.blake import SIGMA, Blake, pi_words
 from crypto_fpga.algorithms.blake.serial.control import (
@@ -16,8 +15,8 @@ from crypto_fpga.algorithms.blake.serial.datapath import (
     MESSAGE_TIMES,
     Datapath,
 )
-from crypto_fpga.algorithms.blake.serial.timeline import Timeline
 from crypto_fpga.algorithms.blake.serial.timing import COLUMNS, DIAGONALS, Timing
+from crypto_fpga.architectures.timeline import Timeline
 from crypto_fpga.core import Core, Lane
 from crypto_fpga.dsp import DspAdder
 from crypto_fpga.word import Word, any_of, cat, mux, select, xor
@@ -99,24 +98,16 @@ class SerialCore(Core):
         addends = []
         for time, pair in zip(MESSAGE_TIMES, (numbers, numbers[::-1])):
             own, other = (circuit.later(n, time - MESSAGE_TIMES[0], "sigma") for n in pair)
-            word, *second = (circuit.later(self._read(t, own), clocked, "m") for t in tables)
+            word, *second = (circuit.later(table(own), clocked, "m") for table in tables)
             if second:
                 word = mux(circuit.at(time - 1, self.sequencer.turns[1]), second[0], word)
             constant = circuit.later(other.lookup(pi_words(32), 32), clocked, "pi")
             addends.append(circuit.delay(word ^ constant, "addend"))
         return addends
 
-    def _add_table(self, lane: Lane, control: LaneControl) -> Memory:
-        circuit, table = self.circuit, Memory(32, self.table_words, name="message")
-        port = table.get_port(write_capable=True, async_read=True)
-        circuit.specials += table, port
-        circuit.drive(port.we, circuit.delay(control.takes, "writes"))
-        circuit.drive(port.adr, circuit.delay(control.word, "write_at").resize(len(port.adr)))
-        circuit.drive(port.dat_w, circuit.delay(circuit.read(lane.data), "written"))
-        return table
-
-    def _read(self, table: Memory, number: Word) -> Word:
-        port = table.get_port(async_read=True)
-        self.circuit.specials += port
-        self.circuit.drive(port.adr, number.resize(len(port.adr)))
-        return self.circuit.read(port.dat_r)
+    def _add_table(self, lane: Lane, control: LaneControl) -> Callable[[Word], Word]:
+        circuit = self.circuit
+        write = (control.word, circuit.read(lane.data), control.takes)
+        return circuit.table(
+            "message", self.table_words, *(circuit.delay(w, "write") for w in write)
+        )

@@ -1,6 +1,8 @@
-"""Delay lines, which carry both the data and the control of the serial cores."""
+"""Delay lines, for cores that never stall and so can carry their control beside their data."""
 
-from migen import Signal
+from collections.abc import Callable
+
+from migen import Memory, Signal
 
 from crypto_fpga.circuit import Circuit
 from crypto_fpga.word import Word
@@ -20,6 +22,35 @@ class Timeline(Circuit):
 
     def define(self, forward: Word, word: Word) -> None:
         self.drive(forward.detail, word)
+
+    def flag(self, name: str, start: int = 0) -> Word:
+        return self.register(1, name, start)
+
+    def restarting(
+        self, init: Signal, register: Word, value: Word, enable: Word | None = None
+    ) -> None:
+        """Like `update`, for a register that `init` returns to its value at power-up."""
+        start = Word(register.detail.reset.value, register.width)
+        self.update(register, value, enable, (self.read(init), start))
+
+    def table(
+        self, name: str, depth: int, place: Word, data: Word, writes: Word
+    ) -> Callable[[Word], Word]:
+        """A RAM into which `data` goes. Each call of the result adds an unclocked read port."""
+        memory = Memory(data.width, depth, name=name)
+        write = memory.get_port(write_capable=True, async_read=True)
+        self.specials += memory, write
+        self.drive(write.adr, place.resize(len(write.adr)))
+        self.drive(write.dat_w, data)
+        self.drive(write.we, writes)
+
+        def read(address: Word) -> Word:
+            port = memory.get_port(async_read=True)
+            self.specials += port
+            self.drive(port.adr, address.resize(len(port.adr)))
+            return self.read(port.dat_r)
+
+        return read
 
     def later(self, word: Word, cycles: int, name: str = "later") -> Word:
         """`word`, delayed. All delays of a word share one line."""
