@@ -155,6 +155,7 @@ class Turns:
 
     def _share_buffer(self, block_bits: int) -> tuple[Word, list[Word], list[Word], Word, Word]:
         core, count = self.core, range(len(self.core.lanes))
+        core.buffers_input = True
         ready = [core.register(1, f"ready{i}") for i in count]
         # The next turn is settled: with a block in the buffer if `full`, else without.
         settled, full = core.register(1, "settled"), core.register(1, "full")

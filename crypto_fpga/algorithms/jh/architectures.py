@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from crypto_fpga.algorithms.jh.jh import DIGEST_SIZES, Jh
-from crypto_fpga.algorithms.jh.variations import BlockRamJh, FoldedJh, OnTheFlyJh
+from crypto_fpga.algorithms.jh.variations import BlockRamJh, FoldedJh, LateAbsorbingJh, OnTheFlyJh
 from crypto_fpga.architecture import Architecture, CycleFormula, deferred, iterative
 
 PACKAGE = "crypto_fpga.algorithms.jh"
@@ -45,6 +45,9 @@ def architectures(algorithm: Jh) -> list[Architecture]:
         on_the_fly,
         replace(in_block_ram, uses_block_ram=True),
         iterative("fold-v2", "half the S-boxes, two cycles a round", FoldedJh(bits)),
+        iterative(
+            "best-asic", "one round a cycle, absorbing after the round", LateAbsorbingJh(bits)
+        ),
         ring("best", "one round a cycle in three LUT levels, absorbing in L", algorithm, 1),
         ring("best-multi", "two messages in a round of two stages, one input buffer", algorithm, 2),
         Architecture(

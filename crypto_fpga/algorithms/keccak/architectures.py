@@ -2,6 +2,7 @@
 
 from crypto_fpga.algorithm import Algorithm
 from crypto_fpga.algorithms.keccak.permutation import LANE_BITS, ROUNDS
+from crypto_fpga.algorithms.keccak.variations import LateAbsorbingKeccak
 from crypto_fpga.architecture import Architecture, CycleFormula, deferred, iterative
 
 PACKAGE = "crypto_fpga.algorithms.keccak"
@@ -12,7 +13,9 @@ def architectures(algorithm: Algorithm) -> list[Architecture]:
         return [iterative("tillich", "one round a cycle, absorbing in the first", algorithm)]
     if algorithm.name not in ("keccak256", "sha3-256"):
         return []
+    late = LateAbsorbingKeccak(algorithm.digest_bits)
     return [
+        iterative("best-asic", "one round a cycle, absorbing after the round", late),
         ring("best", "one round a cycle in three LUT levels, absorbing in χ", algorithm, 1),
         ring("best-multi", "two messages in a round of two stages, one input buffer", algorithm, 2),
         sliced("fold-v8", "eight slices a cycle, state in LUT RAM, 8-bit input", algorithm, 8),

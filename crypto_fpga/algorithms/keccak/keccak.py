@@ -4,11 +4,15 @@ from collections.abc import Mapping, Sequence
 
 from crypto_fpga.algorithm import Algorithm, Context, Phase, State
 from crypto_fpga.algorithms.keccak import permutation as f
-from crypto_fpga.algorithms.keccak.architectures import architectures
 from crypto_fpga.algorithms.keccak.permutation import LANE_BITS, LANES, ROUNDS
 from crypto_fpga.architecture import Architecture
 from crypto_fpga.padding import fill
 from crypto_fpga.word import Word, constants, pack, unpack
+
+
+def add_block(a: Sequence[Word], block: Word) -> list[Word]:
+    lanes = unpack(block, LANE_BITS, "little")
+    return [*(old ^ new for old, new in zip(a, lanes)), *a[len(lanes) :]]
 
 
 class Keccak(Algorithm):
@@ -48,6 +52,8 @@ class Keccak(Algorithm):
         return pack(state["a"][: self.digest_bits // LANE_BITS], "little")
 
     def architectures(self) -> Sequence[Architecture]:
+        from crypto_fpga.algorithms.keccak.architectures import architectures
+
         return architectures(self)
 
     def refusals(self) -> Mapping[str, str]:
@@ -59,11 +65,10 @@ class Keccak(Algorithm):
         }
 
     def absorb(self, state: State, at: Context) -> State:
-        a, block = state["a"], unpack(at.block, LANE_BITS, "little")
-        return {"a": [old ^ new for old, new in zip(a, block)] + a[len(block) :]}
+        return {"a": add_block(state["a"], at.block)}
 
     def round(self, state: State, at: Context) -> State:
-        return {"a": f.iota(f.chi(f.pi(f.rho(f.theta(state["a"])))), f.round_constant(at.index))}
+        return {"a": f.whole_round(state["a"], f.round_constant(at.index))}
 
 
 class Sha3(Keccak):

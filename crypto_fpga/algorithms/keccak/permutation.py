@@ -88,3 +88,7 @@ def iota(a: Sequence[Word], constant: Word) -> list[Word]:
 
 def round_constant(index: Word) -> Word:
     return index.lookup(round_constants(), LANE_BITS)
+
+
+def whole_round(a: Sequence[Word], constant: Word) -> list[Word]:
+    return iota(chi(pi(rho(theta(a)))), constant)
