@@ -61,7 +61,7 @@ def restore_defaults(text: str, vhdl_netlist: str) -> str:
     defaults = dict(
         re.findall(r"select (\w+) <=\n(?:.*,\n)*\s*(.*) when others;", vhdl_netlist),
     )
-    top_ports = set(re.findall(r"(?m)^  wrap_(\w+) <= \1;", vhdl_netlist))
+    own_names = set(re.findall(r"\bwrap_\w+", text))
 
     def as_verilog(value: str) -> str:
         if fill := re.fullmatch(r"\((\d+) downto 0 => '(.)'\)", value):
@@ -69,8 +69,7 @@ def restore_defaults(text: str, vhdl_netlist: str) -> str:
         if value[0] in "'\"":
             return f"{len(value) - 2}'b{value[1:-1]}"
         # The VHDL netlist has the top's inputs behind signals of its own.
-        name = value.removeprefix("wrap_")
-        return name if name.lower() in top_ports else value
+        return value if value in own_names else value.removeprefix("wrap_")
 
     def complete(case: re.Match[str]) -> str:
         if case["net"] not in defaults or "default:" in case[0]:

@@ -19,7 +19,13 @@ from crypto_fpga.verilog import Design
 _TAKEN = ("crypto_fpga", "descriptor_rom", "hash_core", "hash_fifo")
 
 # Verilator reads every file as SystemVerilog, where `bit` or `final` cannot be a name.
-_AS_VERILOG = '`ifdef VERILATOR\n`begin_keywords "1364-2005"\n`endif\n{}\n`ifdef VERILATOR\n`end_keywords\n`endif\n'
+_AS_VERILOG = """`ifdef VERILATOR
+`begin_keywords "1364-2005"
+`endif
+{}`ifdef VERILATOR
+`end_keywords
+`endif
+"""
 _LEAVE_NO_TRACE = "`default_nettype wire\n"
 
 _PORT = re.compile(r"VL_(IN|OUT|INOUT)(?:8|16|64|W)?\(&(?:__SYM__)?(\w+),(-?\d+),(-?\d+)")

@@ -56,7 +56,7 @@ class _Project:
         faults = [
             line for line in lines if re.match(r"\S.*:\d+:(?:error:)? |raised |\S*ghdl\S*:", line)
         ]
-        shown = "\n".join((faults or lines)[:8])
+        shown = "\n".join(list(dict.fromkeys(faults or lines))[:8])
         return ToolFailedError(f"{self.manifest.path}: {heading}:\n{shown}", log)
 
 

@@ -1,4 +1,4 @@
-"""The headers of the two standard FIFO protocols. The host adds them, so the hardware stays bare."""
+"""The headers of the two standard FIFO protocols. The host adds them, to keep the core bare."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -15,6 +15,7 @@ from protocol.link import Link
 
 FILE_NAME = "core.toml"
 MAX_MANIFEST_BYTES = 1 << 20
+MAX_FETCH_DELAY = 10_000
 VHDL_SUFFIXES = (".vhd", ".vhdl")
 
 _IDENTIFIER = r"[A-Za-z_][A-Za-z0-9_$]*"
@@ -35,6 +36,7 @@ _KEYS = {
     "include": list,
     "link": str,
     "length": bool,
+    "fetch_delay": int,
     "hold_block": bool,
     "byte_order": str,
     "digest_byte_order": str,
@@ -54,7 +56,12 @@ class Interface(StrEnum):
     LWC = "lwc"
 
 
-_ONLY_FOR = {"link": Interface.LINK, "length": Interface.LINK, "hold_block": Interface.BLOCK}
+_ONLY_FOR = {
+    "link": Interface.LINK,
+    "length": Interface.LINK,
+    "fetch_delay": Interface.LINK,
+    "hold_block": Interface.BLOCK,
+}
 
 
 @dataclass(frozen=True)
@@ -70,6 +77,7 @@ class Manifest:
     include: list[str]
     link: Link
     length: bool | None
+    fetch_delay: int
     hold_block: bool
     byte_order: str
     digest_byte_order: str
@@ -137,6 +145,8 @@ def _manifest(path: Path, written: dict[str, Any]) -> Manifest:
     name = keys.get("name", keys["top"])
     if not re.fullmatch(r"[\w.+-]{1,48}", name, re.ASCII):
         raise _Invalid(f"Set `name` to at most 48 letters, digits and ._+-, unlike {name!r}.")
+    if not 0 <= keys.get("fetch_delay", 0) <= MAX_FETCH_DELAY:
+        raise _Invalid(f"`fetch_delay` is from 0 to {MAX_FETCH_DELAY} cycles.")
     include = _paths(keys, "include")
     for folder in include:
         if not (path.parent / folder).is_dir():
@@ -152,6 +162,7 @@ def _manifest(path: Path, written: dict[str, Any]) -> Manifest:
         include=include,
         link=Link(_choice(keys, "link", Link, Link.CLASSIC)),
         length=keys.get("length"),
+        fetch_delay=keys.get("fetch_delay", 0),
         hold_block=keys.get("hold_block", False),
         byte_order=byte_order,
         digest_byte_order=_choice(keys, "digest_byte_order", _BYTE_ORDERS, byte_order),

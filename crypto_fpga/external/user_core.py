@@ -35,14 +35,8 @@ class UserCore:
         """All that the gateware around the core depends on."""
         manifest, algorithm = self.manifest, self.algorithm
         sizes = (algorithm.block_bits, algorithm.digest_bits, algorithm.needs_length)
-        return (
-            self.hdl,
-            self.wiring,
-            manifest.interface,
-            manifest.link,
-            manifest.hold_block,
-            sizes,
-        )
+        choices = (manifest.interface, manifest.link, manifest.fetch_delay, manifest.hold_block)
+        return (self.hdl, self.wiring, choices, sizes)
 
     def width(self, role: str) -> int:
         return (self.hdl.inputs | self.hdl.outputs)[self.wiring.ports[role]]

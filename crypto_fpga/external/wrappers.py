@@ -55,7 +55,7 @@ class UserModule(Module):
 
 
 class LinkWires(Module):
-    """A `link` core on the link's `pins`, through wires alone."""
+    """A `link` core on the link's `pins`, through wires alone unless it asks for a delay."""
 
     def __init__(self, user: UserCore):
         self.pins = pins = Record(LAYOUT, name="link")
@@ -64,6 +64,10 @@ class LinkWires(Module):
 
         self.submodules.user = core = UserModule(user)
         inputs = {name: getattr(pins, name) for name in ("init", "load", "fetch", "eom", "idata")}
+        if delay := user.manifest.fetch_delay:
+            left = Signal(max=delay + 1)
+            self.sync += If(pins.load, left.eq(delay)).Elif(left != 0, left.eq(left - 1))
+            inputs["fetch"] = pins.fetch & (left == 0)
         core.drive(~pins.rst_n, **inputs)
         self.comb += [getattr(pins, role).eq(core.port[role]) for role in user.wiring.outputs]
 

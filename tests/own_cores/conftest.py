@@ -1,0 +1,36 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+TIMED = Path(__file__).with_name("timed")
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+class CoreFolder:
+    """A copy of a core, outside the repository, that a test may edit."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.manifest = folder / "core.toml"
+
+    def edit(self, name, old, new):
+        path = self.folder / name
+        assert old in path.read_text()
+        path.write_text(path.read_text().replace(old, new))
+
+    def add_keys(self, lines):
+        self.manifest.write_text(f"{lines}\n{self.manifest.read_text()}")
+
+    def line_of(self, name, text):
+        return (self.folder / name).read_text().partition(text)[0].count("\n") + 1
+
+
+@pytest.fixture
+def timed(tmp_path):
+    return CoreFolder(shutil.copytree(TIMED, tmp_path / "my timed core"))
+
+
+@pytest.fixture
+def example(tmp_path):
+    return lambda name: CoreFolder(shutil.copytree(EXAMPLES / name, tmp_path / name))

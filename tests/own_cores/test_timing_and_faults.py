@@ -1,0 +1,96 @@
+"""A core with set delays measures exactly those, and a core that misbehaves is named."""
+
+import pytest
+
+from boards.simulation.link_bench import LinkBench
+from host import Checker, Cycles, Link, Message
+
+
+@pytest.mark.parametrize(("message_bytes", "blocks"), [(0, 1), (7, 1), (8, 2), (100, 13)])
+def test_set_delays_are_measured_exactly(timed, message_bytes, blocks):
+    with Checker(timed.manifest) as checker:
+        cycles = checker.hash(bytes(message_bytes)).cycles
+    core, words = 11 * blocks + 5, 4 * blocks
+    assert cycles == Cycles(total=3 * words + core + 6, core=core, input=3 * words, output=6)
+
+
+def test_seven_more_busy_cycles_a_block_show_as_seven(timed):
+    with Checker(timed.manifest) as checker:
+        before = checker.hash(bytes(32)).cycles
+    timed.edit("core.toml", "BLOCK_CYCLES = 11", "BLOCK_CYCLES = 18")
+    with Checker(timed.manifest) as checker:
+        after = checker.hash(bytes(32)).cycles
+    assert after == before._replace(total=before.total + 5 * 7, core=before.core + 5 * 7)
+
+
+def test_fetch_delay_holds_back_the_first_fetch(timed):
+    timed.add_keys("fetch_delay = 40")
+    with Checker(timed.manifest) as checker:
+        cycles = checker.hash(b"").cycles
+    # The delay starts in the last cycle of the last load.
+    assert cycles.total == cycles.input - 1 + 40 + cycles.output
+
+
+@pytest.mark.parametrize("command", ["hash", "monitor"])
+@pytest.mark.parametrize(
+    ("word", "named"),
+    [("bad0", "hangs"), ("bad1", "acknowledged twice"), ("bad2", "$finish"), ("bad3", "hangs")],
+)
+def test_misbehaving_core_gives_status_3_and_says_why(cli, timed, command, word, named):
+    outcome = cli(command, timed.manifest, "--hex", word)
+    assert outcome.status == 3
+    assert named in outcome.out + outcome.err
+
+
+def test_finish_is_shown_with_its_line(cli, timed):
+    place = f"timed.v:{timed.line_of('timed.v', '$finish')}"
+    assert place in cli("hash", timed.manifest, "--hex", "bad2").err
+
+
+def test_monitor_and_board_name_the_same_cycle(cli, timed):
+    [report] = cli("monitor", timed.manifest, "--hex", "0000bad1", "--json").json["messages"]
+    assert report["violations"][0]["cycle"] == 5
+    assert "cycle 5 " in cli("hash", timed.manifest, "--hex", "0000bad1").err
+
+
+def test_monitor_drives_the_link_as_the_control_fpga_does(timed):
+    message = Message.of(b"two blocks")
+    with Checker(timed.manifest) as checker:
+        checker.transport.record_link(1000)
+        checker.hash(message)
+        board = checker.transport.link_recording()
+    ours = LinkBench(checker.spec, Link.CLASSIC).run(message).link
+    start = board["rst_n"].index(0)
+    for wire in ("rst_n", "init", "load", "fetch", "eom", "idata", "ack", "busy"):
+        assert [wires[wire] for wires in ours] == board[wire][start : start + len(ours)]
+
+
+def test_log_lists_every_word_with_its_wait(cli, timed):
+    [report] = cli("monitor", timed.manifest, "--text", "abc", "--log", "--json").json["messages"]
+    loads, fetches = report["words"][:4], report["words"][4:]
+    assert [word["word"] for word in loads] == [0x6162, 0x6380, 0, 0]
+    assert [word["eom"] for word in loads] == [False, False, False, True]
+    assert [(word["kind"], word["busy"]) for word in fetches] == [("fetch", 16), ("fetch", 0)]
+    assert "6380" in cli("monitor", timed.manifest, "--text", "abc", "--log").out
+
+
+def test_stalls_find_a_core_that_counts_on_the_next_word(cli, timed):
+    arguments = ("monitor", timed.manifest, "--hex", "bad40001" * 8)
+    assert cli(*arguments).status == 0
+    outcome = cli(*arguments, "--stalls", 1)
+    assert outcome.status == 3
+    assert "neither load nor fetch" in outcome.out
+
+
+@pytest.mark.parametrize("command", ["hash", "monitor"])
+def test_random_initial_values_find_a_register_that_is_never_set(cli, timed, command):
+    assert cli(command, timed.manifest, "--hex", "bad5").status == 0
+    assert cli(command, timed.manifest, "--hex", "bad5", "--seed", 1).status == 1
+
+
+def test_monitor_names_a_violation_at_the_cores_own_ports(cli, example):
+    core = example("lwc-ascon")
+    core.edit("ascon_lwc.sv", "SQUEEZE: if (do_ready)", "SQUEEZE: if (1)")
+    outcome = cli("monitor", core.manifest, "--patience", 200)
+    assert outcome.status == 3
+    assert "do_data changed before do_ready" in outcome.out
