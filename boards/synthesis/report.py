@@ -10,9 +10,10 @@ from protocol.errors import ToolError
 @contextmanager
 def reading(report: Path, *also: type[Exception]) -> Iterator[None]:
     """Turn whatever goes wrong while `report` is taken apart into an error that names it."""
+    errors = (OSError, ValueError, LookupError, TypeError, AttributeError, *also)
     try:
         yield
-    except (OSError, ValueError, LookupError, TypeError, AttributeError, *also) as error:
+    except errors as error:
         raise ToolError(
             f"Cannot read the report {report} ({type(error).__name__}: {error}). "
             "It is cut short, or from a version of the tool that writes another format."

@@ -47,6 +47,7 @@ def open_runner(
     Leaving the block, for whatever reason, stops every tool that still runs.
     """
     with ExitStack() as stack:
+        executor: Executor
         stop: Flag
         if scheduler is None:
             # Each tool is a process of its own, so a thread is enough to look after it.

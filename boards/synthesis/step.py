@@ -13,6 +13,7 @@ from boards.tools import ToolFailedError, ToolMissingError, ToolTimeoutError, ru
 
 # A tool that hangs uses no processor time, so the wall clock backs the limit up, generously.
 WALL_S_PER_CPU_S = 30
+MIN_WALL_S = 600
 # A YoWASP tool compiles itself on its first start, which is no fault of the design.
 FIRST_START_TIMEOUT_S = 3600
 
@@ -103,7 +104,8 @@ def _run(tool: Tool, arguments: Sequence[str], folder: Path, limits: Limits) -> 
     limits.check_cancelled()
     if tool.compiles_itself:
         _start_once(tool, folder, limits)
-    return run_tool([*tool.command, *arguments], folder, limits.cpu_s * WALL_S_PER_CPU_S, watch)
+    wall_s = max(limits.cpu_s * WALL_S_PER_CPU_S, MIN_WALL_S)
+    return run_tool([*tool.command, *arguments], folder, wall_s, watch)
 
 
 _started: set[Tool] = set()

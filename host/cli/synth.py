@@ -27,7 +27,9 @@ ScopeOption = Annotated[
     Scope,
     Option(case_sensitive=False, help="The core alone, behind FIFO ports, or with the link."),
 ]
-ScopeLinkOption = Annotated[Link, Option(case_sensitive=False, help="For the scope link.")]
+ScopeLinkOption = Annotated[
+    Link | None, Option(case_sensitive=False, help="For the scope link; by default classic.")
+]
 
 
 def synth(
@@ -35,7 +37,7 @@ def synth(
     cores: CoresArgument,
     target: Annotated[str, Option(help=TARGET_HELP)] = "ecp5",
     scope: ScopeOption = Scope.FIFO,
-    link: ScopeLinkOption = Link.CLASSIC,
+    link: ScopeLinkOption = None,
     map_only: Annotated[bool, Option("--map-only", help="Area alone, which is quick.")] = False,
     details: Annotated[
         bool, Option("--details", help="Show cells, the critical path and the job's folder.")
@@ -91,7 +93,7 @@ def export(
     core: CoreArgument,
     out: Annotated[Path, Option(metavar="DIR", help="The folder to write into.")] = Path(),
     scope: ScopeOption = Scope.FIFO,
-    link: ScopeLinkOption = Link.CLASSIC,
+    link: ScopeLinkOption = None,
     target: Annotated[
         str | None, Option(help="Add the project for vivado, ise or quartus.")
     ] = None,

@@ -4,8 +4,8 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from boards.cache import cached, source_hash
-from boards.design_hash import expected_design_hash
+from boards.cache import cached
+from boards.design_hash import expected_design_hash, source_key
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.verilog import Design
 from host.scopes import Scope, scope_design
@@ -18,10 +18,11 @@ def cached_design(spec: CoreSpec, scope: Scope, link: Link = Link.CLASSIC) -> De
     def build(folder: Path) -> None:
         (folder / "design.json").write_text(json.dumps(vars(scope_design(spec, scope, link))))
 
-    if spec.architecture.is_external:
+    key = source_key(spec)
+    if key is None:
         return scope_design(spec, scope, link)
-    key = (source_hash("protocol", "crypto_fpga"), spec.name, scope, link)
-    return Design(**json.loads((cached("design", key, build) / "design.json").read_text()))
+    folder = cached("design", (key, scope, link), build)
+    return Design(**json.loads((folder / "design.json").read_text()))
 
 
 def design_hash(spec: CoreSpec, scope: Scope, link: Link = Link.CLASSIC) -> str:

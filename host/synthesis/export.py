@@ -29,7 +29,7 @@ def export_core(
     core: str,
     folder: Path,
     scope: Scope = Scope.FIFO,
-    link: Link = Link.CLASSIC,
+    link: Link | None = None,
     vendor: str | None = None,
     settings: Settings | None = None,
     force: bool = False,
@@ -41,7 +41,7 @@ def export_core(
         raise InputError("A project, with its device and clock, is for vivado, ise or quartus.")
     spec = find_core(core)
     request = Request(vendor or Request.target, scope, link, settings)
-    design = cached_design(spec, request.scope, request.link)
+    design = cached_design(spec, request.scope, request.link or spec.default_link)
     files, command = design.files, None
     if isinstance(target, Vendor):
         files, command = target.project(request.job(spec, design)), " ".join(target.command)

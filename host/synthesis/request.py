@@ -21,7 +21,7 @@ MAX_LIBERTY_BYTES = 1 << 30
 class Request:
     """A target, a scope and the flow's settings. A request that cannot be met is refused here.
 
-    link     : For the scope `link`.
+    link     : For the scope `link`; by default the core's own, which is `classic` if built in.
     effort   : The most runs to spend on a search for better settings.
     map_only : Stop before placement: area, and no Fmax.
     liberty  : A cell library in place of the ASIC target's own.
@@ -29,7 +29,7 @@ class Request:
 
     target: str = "ecp5"
     scope: Scope = Scope.FIFO
-    link: Link = Link.CLASSIC
+    link: Link | None = None
     settings: Settings = Settings()
     effort: int = 1
     map_only: bool = False
@@ -39,10 +39,11 @@ class Request:
         target = find_target(self.target)
         target.complete(self.settings)
         for field, names in (("scope", Scope), ("link", Link)):
-            if (value := getattr(self, field)) not in list(names):
+            if (value := getattr(self, field)) in list(names):
+                object.__setattr__(self, field, names(value))
+            elif value is not None or names is Scope:
                 raise InputError(f"Unknown {field} {value!r}. Choose from: {', '.join(names)}.")
-            object.__setattr__(self, field, names(value))
-        if self.link is not Link.CLASSIC and self.scope is not Scope.LINK:
+        if self.link not in (None, Link.CLASSIC) and self.scope is not Scope.LINK:
             raise InputError(f"The scope {self.scope} has no link. Choose the scope `link`.")
         if not 1 <= self.effort <= MAX_EFFORT:
             raise InputError(f"The effort is a number of runs, from 1 to {MAX_EFFORT}.")
@@ -66,7 +67,8 @@ class Request:
     @classmethod
     def from_json(cls, entry: Mapping[str, Any]) -> Self:
         values = {each.name: entry[each.name] for each in fields(cls)}
-        return cls(**values | {"settings": Settings(**entry["settings"])})
+        values["settings"] = Settings(**entry["settings"])
+        return cls(**values)
 
     def read_liberty(self) -> str | None:
         if self.liberty is None:

@@ -98,8 +98,9 @@ def repeat(asked: Mapping[str, Any], cancel: Flag | None = None) -> Synthesis:
 def _prepare(spec: CoreSpec, request: Request, liberty: str | None) -> tuple[Job, Synthesis]:
     """Verify and time a core. Gives its job, and its result with all but the tools' figures."""
     target = find_target(request.target)
-    design = cached_design(spec, request.scope, request.link)
-    speed = measure_scope(spec, request.scope, request.link, design)
+    link = request.link or spec.default_link
+    design = cached_design(spec, request.scope, link)
+    speed = measure_scope(spec, request.scope, link, design)
     method = "mapped" if request.map_only else target.method
     library = None
     if request.liberty and liberty:
@@ -111,9 +112,9 @@ def _prepare(spec: CoreSpec, request: Request, liberty: str | None) -> tuple[Job
         method=method,
         area_unit=target.area_unit,
         scope=request.scope.value,
-        link=request.link.value if request.scope is Scope.LINK else None,
+        link=link.value if request.scope is Scope.LINK else None,
         library=library,
-        design_hash=design_hash(spec, request.scope, request.link),
+        design_hash=design_hash(spec, request.scope, link),
         link_hashes=[] if method == "mapped" else link_hashes(spec),
         block_bits=spec.algorithm.block_bits,
         **vars(speed),
