@@ -1,5 +1,7 @@
 """The command decoder (`protocol/commands.py`)."""
 
+from typing import Any
+
 from litex.gen import LiteXModule
 from litex.soc.interconnect import wishbone
 from litex.soc.interconnect.stream import Endpoint
@@ -27,7 +29,8 @@ class CommandDecoder(LiteXModule):
         self.sink = sink = Endpoint([("data", WORD_BITS)])
         self.steps = steps = Endpoint(STEP_LAYOUT)
         self.reply = reply = Endpoint([("data", WORD_BITS)])
-        self.bus = bus = wishbone.Interface(data_width=32, address_width=32, addressing="word")
+        bus: Any = wishbone.Interface(data_width=32, address_width=32, addressing="word")
+        self.bus = bus
         self.link_idle = Signal()
         self.has_room = Signal()
         self.working = Signal()

@@ -1,5 +1,7 @@
 """The frame engine: from USB bytes to checked words, and back (`protocol/frames.py`)."""
 
+from typing import Any
+
 from litex.gen import LiteXModule
 from litex.soc.interconnect.stream import Endpoint
 from migen import Case, Cat, If, Memory, Mux, Record, Signal
@@ -60,7 +62,8 @@ class FrameReceiver(LiteXModule):
         # Words up to `written` are in the buffer; those up to `checked` may be read.
         written, checked, filled = Signal(16), Signal(16), Signal(16)
         part, count = Signal(max=CHECK + 1), Signal(max=2 * MAX_PAYLOAD_WORDS + 1)
-        raw_header, header = Signal(8 * HEADER_BYTES), Record(HEADER_LAYOUT)
+        raw_header = Signal(8 * HEADER_BYTES)
+        header: Any = Record(HEADER_LAYOUT)
         crc, high_byte, sequence = Signal(32, reset=CRC_START), Signal(8), Signal(16)
         open_for_data, overrun = Signal(), Signal()
         words = Cat(sink.data, raw_header[:8])
@@ -160,7 +163,8 @@ class FrameTransmitter(LiteXModule):
 
         self.queue = queue = SyncFIFOBuffered(WORD_BITS, REPLY_WORDS)
         part, left = Signal(max=CHECK + 1), Signal(max=2 * MAX_PAYLOAD_WORDS + 1)
-        header, raw_header = Record(HEADER_LAYOUT), Signal(8 * HEADER_BYTES)
+        header: Any = Record(HEADER_LAYOUT)
+        raw_header = Signal(8 * HEADER_BYTES)
         crc, words = Signal(32), Signal(max=MAX_PAYLOAD_WORDS + 1)
         told_credit, new_credit, told_fault = Signal(16), Signal(16), Signal()
         silence = Signal(max=HEARTBEAT_CYCLES + 1)

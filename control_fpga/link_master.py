@@ -52,7 +52,7 @@ class LinkMaster(LiteXModule):
     def __init__(self, divider: int = 1, counter_bits: int = COUNTER_BITS):
         self.steps = Endpoint(STEP_LAYOUT)
         self.reply = Endpoint([("data", WORD_BITS)])
-        self.pins = Record(LAYOUT, name="link")
+        self.pins: Any = Record(LAYOUT, name="link")
         self.tick = Signal()
         self.clock = Signal()
         self.period = Signal()
@@ -68,7 +68,7 @@ class LinkMaster(LiteXModule):
         # # #
 
         self._state = Signal(max=REPORT + 1)
-        self._head = Record(STEP_LAYOUT)
+        self._head: Any = Record(STEP_LAYOUT)
         self._pop = Signal()
         self._supplied = Signal()
         self._finishing = Signal()
@@ -123,7 +123,8 @@ class LinkMaster(LiteXModule):
 
     def _add_jobs(self, counter_bits: int) -> None:
         pins, state, head, reply = self.pins, self._state, self._head, self.reply
-        job, started = Record(START_FIELDS), Record(START_FIELDS)
+        job: Any = Record(START_FIELDS)
+        started: Any = Record(START_FIELDS)
         status = Signal(max=max(Status) + 1)
         # One bit more than is reported, to see an overflow.
         counters = {name: Signal(counter_bits + 1, name=f"count_{name}") for name in COUNTERS}

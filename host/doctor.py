@@ -159,6 +159,9 @@ def _check_link(device: Device, board: BoardInfo) -> Iterator[Finding]:
             descriptors.append(device.descriptor())
         except BoardError as error:
             failure = error
+            # Each such read waits for the watchdog.
+            if isinstance(error, NoAnswerError):
+                break
     wires = check_wires(device, Feature.BUSY_WIRE in board.features, bool(descriptors))
     if wires.is_dead:
         problem = "No wire answers: the crypto FPGA is unpowered, not loaded or not connected."
@@ -171,8 +174,8 @@ def _check_link(device: Device, board: BoardInfo) -> Iterator[Finding]:
         problem = f"{'; '.join(map(str, wires.faults))}. See wiring.md in the build folder."
     elif failure and descriptors:
         problem = (
-            f"Good at rest, but {_DESCRIPTOR_READS - len(descriptors)} of {_DESCRIPTOR_READS} "
-            "reads at full speed failed. Shorten the cable, or build with a lower --clock-mhz."
+            "Good at rest, but some reads at full speed failed. "
+            "Shorten the cable, or build with a lower --clock-mhz."
         )
     elif isinstance(failure, NoAnswerError):
         problem = "clk is stuck or open: the other wires work, but the crypto FPGA never answers."

@@ -87,38 +87,38 @@ def _choose_part(manifest: Manifest, fpga: Role | None) -> Part:
 
 
 def _programmer_options(part: Part, port: str, cable: str | None, serial: str | None) -> list[str]:
-    """openFPGALoader takes the first programmer that it finds, so it must never have a choice."""
-    if cable:
-        return [f"--cable={cable}", *([f"--ftdi-serial={serial}"] if serial else [])]
-    if part.loader is None:
+    if not cable and part.loader is None:
         raise InputError(
             f"This board has no programmer. Put a JTAG cable on the {part.role} FPGA's header, "
             "and name it with --cable; `openFPGALoader --list-cables` has the names."
         )
-    options = [f"--board={part.loader}"]
-    if serial:
-        return [*options, f"--ftdi-serial={serial}"]
+    serial = serial or _find_programmer(part.role, port, has_cable=bool(cable))
+    choice = f"--cable={cable}" if cable else f"--board={part.loader}"
+    return [choice, *([f"--ftdi-serial={serial}"] if serial else [])]
+
+
+def _find_programmer(role: Role, port: str, has_cable: bool) -> str | None:
+    """Its serial number, if need be: openFPGALoader would take the first chip that it finds."""
     attached = attached_ports()
+    chips = list({each.usb_path: each for each in attached}.values())
     ours = _chip_behind(port, attached)
-    chips = {each.usb_path: each for each in attached}
-    if part.role is Role.CRYPTO:
-        # The second board of a pair: any chip but the port's.
-        candidates = [each for path, each in chips.items() if ours and path != ours.usb_path]
+    if has_cable or role is Role.CRYPTO:
+        candidates = [each for each in chips if not ours or each.usb_path != ours.usb_path]
+        # Not every cable is made with an FTDI chip.
+        if has_cable and not candidates:
+            return None
     elif len(chips) < 2:
-        return options
+        return None
     else:
         candidates = [ours] if ours else []
-    if (
-        len(candidates) != 1
-        or not candidates[0].serial_number
-        or candidates[0].shares_serial_number
-    ):
-        names = ", ".join(each.port for each in chips.values()) or "none"
-        raise InputError(
-            f"Cannot tell which board is the {part.role} FPGA's. Give its serial number with "
-            f"--programmer, or unplug the others. Attached: {names}."
-        )
-    return [*options, f"--ftdi-serial={candidates[0].serial_number}"]
+    if len(candidates) == 1:
+        [chip] = candidates
+        if chip.serial_number and not chip.shares_serial_number:
+            return chip.serial_number
+    raise InputError(
+        f"Cannot tell what programs the {role} FPGA. Give its serial number with --programmer, "
+        f"or unplug the others. Attached: {', '.join(each.port for each in chips) or 'none'}."
+    )
 
 
 def _chip_behind(port: str, attached: list[Attached]) -> Attached | None:

@@ -24,7 +24,7 @@ def build(
     spec: CoreSpec,
     board: Board,
     folder: Path,
-    link: Link = Link.CLASSIC,
+    link: Link | None = None,
     clock_mhz: float | None = None,
     on_progress: Callable[[str], object] = lambda text: None,
 ) -> Manifest:
@@ -33,6 +33,7 @@ def build(
     Without `clock_mhz`, the board's usual clock is lowered until the design meets it.
     """
     timing = Timing.at_most(board.sys_hz, board.clock_hz if clock_mhz is None else clock_mhz * 1e6)
+    link = link or spec.default_link
     crypto = link_design(spec, link)
     folder.mkdir(parents=True, exist_ok=True)
     for attempts_left in reversed(range(_ATTEMPTS)):

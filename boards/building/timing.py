@@ -5,7 +5,7 @@ from math import ceil
 
 from protocol.errors import InputError, ToolError
 
-# Slower than this, the host would take the gaps between heartbeats for a dead board.
+# At this clock the watchdog already takes four seconds to notice a hung core.
 MIN_CLOCK_HZ = 250_000
 
 # In one FPGA, the core's clock is late by its way from a register through a clock buffer.

@@ -122,7 +122,7 @@ def _usb(board: Board, platform: Any) -> tuple[Any, list[Any], list[Any]]:
     return fifo, logic, [Tristate(pads.data, fifo.data_o, fifo.data_oe, fifo.data_i)]
 
 
-def _request_link(board: Board, platform: Any, flow: Flow, role: Role) -> Record:
+def _request_link(board: Board, platform: Any, flow: Flow, role: Role) -> Any:
     signals = []
     for wire in (_CLOCK_WIRE, *WIRES):
         ends = [each for name, each in board.link.items() if name.partition("[")[0] == wire.name]
@@ -132,8 +132,7 @@ def _request_link(board: Board, platform: Any, flow: Flow, role: Role) -> Record
             pins = Pins(*(getattr(each, role) for each in ends))
             signals.append(Subsignal(wire.name, pins, IOStandard(ends[0].io_standard), *pull))
     platform.add_extension([("link", 0, *signals)])
-    link: Record = platform.request("link")
-    return link
+    return platform.request("link")
 
 
 def _instance(crypto: Design, clock: Signal, wires: Record) -> Instance:

@@ -12,15 +12,9 @@ from protocol.ftdi import UART
 DEVICES = ("LFE5U-12F", "LFE5U-25F", "LFE5U-45F", "LFE5U-85F")
 
 # The pairs gp and gn that neither the ESP32 nor the ADC shares.
-_PAIRS = dict(
-    zip(
-        [*range(11), *range(18, 28)],
-        zip(
-            ["B11", "A10", "A9", "B9", "A7", "C8", "C6", "A6", "A4", "A2", "C4", "H18", "F17", "D18", "C18", "B15", "B17", "C16", "D14", "B13", "D13"],
-            ["C11", "A11", "B10", "C10", "A8", "B8", "C7", "B6", "A5", "B1", "B4", "H17", "G18", "E17", "D17", "C15", "C17", "D16", "E14", "C13", "E13"],
-        ),
-    )
-)
+_NUMBERS = [*range(11), *range(18, 28)]
+_GP = "B11 A10 A9 B9 A7 C8 C6 A6 A4 A2 C4 H18 F17 D18 C18 B15 B17 C16 D14 B13 D13"
+_GN = "C11 A11 B10 C10 A8 B8 C7 B6 A5 B1 B4 H17 G18 E17 D17 C15 C17 D16 E14 C13 E13"
 
 
 def ulx3s(device: str = "85F") -> Board:
@@ -31,7 +25,8 @@ def ulx3s(device: str = "85F") -> Board:
 
 
 def ulx3s_pair(device: str = "85F") -> Board:
-    pins = {f"g{side}{n}": pin for n, pair in _PAIRS.items() for side, pin in zip("pn", pair)}
+    pairs = zip(_NUMBERS, _GP.split(), _GN.split(), strict=True)
+    pins = {f"g{side}{n}": pin for n, *pair in pairs for side, pin in zip("pn", pair)}
     # The clock takes gp0, a primary clock input, and its neighbour stays quiet.
     del pins["gn0"], pins["gn27"]
     one, link = ulx3s(device), straight_cable(pins, "LVCMOS33")

@@ -21,8 +21,9 @@ class DescriptorResponder(Module):
            During reset the outputs follow `protocol.link.MIRROR`.
     """
 
-    def __init__(self, inner: Record):
-        self.pins = pins = Record(LAYOUT, name="pin")
+    def __init__(self, inner: Any):
+        pins: Any = Record(LAYOUT, name="pin")
+        self.pins = pins
 
         # # #
 

@@ -16,7 +16,9 @@ from host.cli.output import print_json, print_table
 from protocol import ftdi
 from protocol.link import Link
 
-BuiltLink = Annotated[Link, Option(case_sensitive=False, help="The crypto FPGA's handshake.")]
+BuiltLink = Annotated[
+    Link | None, Option(case_sensitive=False, help="By default classic, or a user's core's own.")
+]
 
 
 class ChipName(StrEnum):
@@ -29,7 +31,7 @@ def build(
     core: CoreArgument,
     board: Annotated[str, Option(help="ulx3s, arty, sakura-g, ...; a wrong name lists them all.")],
     out: Annotated[Path, Option(metavar="DIR", help="The folder to fill.")],
-    link: BuiltLink = Link.CLASSIC,
+    link: BuiltLink = None,
     clock_mhz: Annotated[
         float | None, Option(help="The core's clock at most. By default one that it meets.")
     ] = None,
@@ -108,7 +110,7 @@ def ports(
 
 def serve(
     core: CoreArgument,
-    link: BuiltLink = Link.CLASSIC,
+    link: BuiltLink = None,
     chip: Annotated[
         ChipName, Option(case_sensitive=False, help="The simulated USB chip.")
     ] = ChipName.FT2232H,
@@ -119,7 +121,7 @@ def serve(
 
     spec = find_core(core)
     simulation = Simulation(chip=getattr(ftdi, chip.name))
-    with closing(SimulatedBoard.with_core(spec, link, simulation)) as board:
+    with closing(SimulatedBoard.with_core(spec, link or spec.default_link, simulation)) as board:
         server = Server(board)
         with suppress(KeyboardInterrupt):
             print(server.path, flush=True)

@@ -11,7 +11,7 @@ CORE_HELP = "ALGORITHM, ALGORITHM:ARCHITECTURE or the path of a core.toml."
 
 CoreArgument = Annotated[str, Argument(metavar="CORE", help=CORE_HELP)]
 CoresArgument = Annotated[list[str], Argument(metavar="CORE...", help=CORE_HELP)]
-PortOption = Annotated[str, Option(help="sim, a serial device or an ftdi:// URL.")]
+PortOption = Annotated[str, Option(help="sim, a serial device, usb:NAME/N or an ftdi:// URL.")]
 LinkOption = Annotated[
     Link | None,
     Option(case_sensitive=False, help="By default classic, or on a board the one that is loaded."),

@@ -19,7 +19,7 @@ class SerialPort:
             raise cannot_open(device, error) from None
         # Cuts FTDI's latency timer from 16 ms to 1, where the driver knows how.
         with suppress(AttributeError, NotImplementedError, ValueError):
-            self._serial.set_low_latency_mode(True)
+            self._serial.set_low_latency_mode(True)  # type: ignore[attr-defined]
 
     def write(self, data: bytes) -> None:
         try:

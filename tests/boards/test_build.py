@@ -60,7 +60,7 @@ def test_projects_stand_alone_when_no_tool_is_here(build, tmp_path):
 
 
 def test_clock_is_lowered_until_timing_is_met(build, ise, tmp_path):
-    ise(misses="83.333")
+    ise(misses=" 83.333 ")
     manifest = build("sakura-g", "--json").json
     assert manifest["clock_hz"] == 4_000_000
     assert [part["to_do"] for part in manifest["parts"]] == [None, None]
@@ -68,7 +68,7 @@ def test_clock_is_lowered_until_timing_is_met(build, ise, tmp_path):
 
 
 def test_missed_timing_fails_and_leaves_nothing_to_load(build, ise, tmp_path):
-    ise(misses="83.333")
+    ise(misses=" 83.333 ")
     assert build("sakura-g", "--clock-mhz", 6).status == 0
     outcome = build("sakura-g", "--clock-mhz", 12)
     assert outcome.status == 4

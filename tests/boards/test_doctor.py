@@ -14,6 +14,7 @@ from crypto_fpga.verilog import Design
 from host.device import Device
 from host.doctor import check_board
 from host.serve import serving
+from protocol.commands import Register
 from protocol.link import CONDUCTORS
 
 # Conductor n carries the AND of those that its two bytes of `route` name. 62 is low, 63 is high,
@@ -57,6 +58,7 @@ def damaged():
         route = bytes(NUMBERS[each[end]] for each in ends for end in (0, -1))
         ctypes.memmove(board.crypto.address("route"), route, len(route))
         ctypes.memset(board.crypto.address("has_clock"), has_clock, 1)
+        Device(board).write(Register.WATCHDOG_CYCLES, 1000)
         return board
 
     return make

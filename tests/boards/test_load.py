@@ -81,10 +81,15 @@ def test_each_board_of_a_pair_gets_its_own_bitstream(load, bus):
     assert len(load.calls()) == 2
 
 
-def test_board_without_a_programmer_needs_a_cable(load):
+def test_board_without_a_programmer_needs_a_cable(load, bus):
     assert "--cable" in load("--fpga", "control", roles=PAIR, loader=None).err
     assert load("--fpga", "control", "--cable", "digilent_hs2", roles=PAIR, loader=None).status == 0
-    assert load.calls() == ["--cable=digilent_hs2 --write-sram control/control_top.bit"]
+    bus.chips.append(UsbChip(None, UART, "CABLE", hub_port=2))
+    load("--port", "usb:NEAR/1", "--fpga", "crypto", "--cable", "ft232", roles=PAIR, loader=None)
+    assert load.calls() == [
+        "--cable=digilent_hs2 --write-sram control/control_top.bit",
+        "--cable=ft232 --ftdi-serial=CABLE --write-sram crypto/crypto_top.bit",
+    ]
 
 
 def test_board_in_use_is_not_programmed(load):

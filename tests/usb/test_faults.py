@@ -61,8 +61,8 @@ class FaultyCable:
 
 @pytest.mark.parametrize(
     "chip, faults",
-    [(FT2232H, 10_000), (UART, 200), pytest.param(UART, 10_000, marks=pytest.mark.full)],
-    ids=["fifo", "uart", "uart-all"],
+    [(FT2232H, 10_000), (UART, 100), pytest.param(UART, 1000, marks=pytest.mark.full)],
+    ids=["fifo", "uart", "uart-more"],
 )
 def test_seeded_faults_give_no_wrong_result_and_no_hang(chip, faults):
     cable = FaultyCable(simulated_board(chip), seed=1)

@@ -1,0 +1,117 @@
+"""Real synthesis and routing: minutes of it."""
+
+import hashlib
+import json
+import random
+from dataclasses import replace
+
+import pytest
+
+from boards.building import ecp5
+from boards.building.manifest import Role
+from boards.hardware import find_board
+from boards.synthesis.job import Job, Status
+from boards.synthesis.step import run_step, yowasp
+from boards.synthesis.targets import find_target
+from crypto_fpga.catalog import find_core
+from crypto_fpga.verilog import Design
+from host import Checker
+from protocol.errors import ToolError
+from tests.boards.made_up_pins import made_up_pins
+from tests.boards.whole_board import projects, simulate
+
+pytestmark = pytest.mark.full
+
+# In every ECP5 bitstream: the preamble, and the command that checks for an LFE5U-85F.
+PREAMBLE, IDENTITY = bytes.fromhex("ffffbdb3"), bytes.fromhex("e200000041113043")
+
+
+@pytest.mark.parametrize(
+    "core, board", [("sha256", "ulx3s"), ("sha3-256", "ulx3s"), ("sha256", "ulx3s-pair")]
+)
+def test_ulx3s_bitstreams_meet_timing(cli, tmp_path, core, board):
+    outcome = cli("build", core, "--board", board, "--out", tmp_path, "--json")
+    assert outcome.status == 0, outcome.err
+    print(json.dumps(outcome.json))
+    assert outcome.json["clock_hz"] == find_board(board).clock_hz
+    for part in outcome.json["parts"]:
+        bitstream = (tmp_path / Role(part["role"]).bitstream).read_bytes()
+        assert PREAMBLE in bitstream and IDENTITY in bitstream
+        assert all(0 < delay <= limit for delay, limit in part["paths"].values())
+
+
+def test_design_that_does_not_fit_says_what_is_short():
+    board = find_board("ulx3s-pair", "25F")
+    [project, _] = projects(board).values()
+    memory = """module big(input clk, we, input [17:0] at, input [7:0] d, output reg [7:0] q);
+      reg [7:0] bytes [0:262143];
+      always @(posedge clk) if (we) bytes[at] <= d; else q <= bytes[at];
+    endmodule"""
+    too_big = replace(project, role=Role.BOTH, design=Design("big", {"big.v": memory}))
+    with pytest.raises(ToolError, match="needs 1.. DP16KD of 56.*larger --device"):
+        ecp5.ECP5.map(too_big, find_core("sha256").architecture)
+
+
+# Yosys has no model of the block RAM. This one writes on port A and reads on port B, unregistered,
+# and has no initial contents.
+def block_ram():
+    def bus(name, width):
+        return ", ".join(f"{name}{bit}" for bit in reversed(range(width)))
+
+    unused = "ASYNC_RESET_RELEASE CLKAMUX CLKBMUX CSDECODE_A CSDECODE_B GSR REGMODE_A REGMODE_B "
+    unused += "RESETMODE WRITEMODE_A WRITEMODE_B " + " ".join(f"INITVAL_{n:02X}" for n in range(64))
+    return f"""
+    module DP16KD(input CLKA, CLKB, CEA, CEB, OCEA, OCEB, RSTA, RSTB, WEA, WEB,
+                  {bus("CSA", 3)}, {bus("CSB", 3)}, {bus("ADA", 14)}, {bus("ADB", 14)},
+                  {bus("DIA", 18)}, {bus("DIB", 18)}, output {bus("DOA", 18)}, {bus("DOB", 18)});
+      parameter DATA_WIDTH_A = 18, DATA_WIDTH_B = 18, {" = 0, ".join(unused.split())} = 0;
+      localparam LOW = DATA_WIDTH_A == 18 ? 4 : DATA_WIDTH_A == 9 ? 3 : DATA_WIDTH_A / 2;
+      reg [DATA_WIDTH_A - 1:0] words [0:(16384 >> LOW) - 1], read;
+      always @(posedge CLKA) if (CEA && WEA)
+        words[{{{bus("ADA", 14)}}} >> LOW] <= {{{bus("DIA", 18)}}};
+      always @(posedge CLKB) if (CEB) read <= words[{{{bus("ADB", 14)}}} >> LOW];
+      assign {{{bus("DOB", 18)}}} = read;
+    endmodule
+    """
+
+
+def test_synthesised_ulx3s_netlist_hashes():
+    board = find_board("ulx3s")
+    built = projects(board)
+    netlist, _ = ecp5.ECP5.map(built[Role.BOTH], find_core("sha256").architecture)
+    # Each cell becomes its model, and nothing is optimised.
+    script = """delete =A:blackbox
+        read_verilog -D NO_INCLUDES +/lattice/common_sim.vh +/lattice/ccu2c_sim.vh ram.v
+        hierarchy -top both_top; proc; flatten; opt_expr; splitnets; opt_clean -purge
+        write_verilog -noattr cells.v"""
+    files = {"script.ys": script, "ram.v": block_ram()}
+    folder = run_step(yowasp("yosys"), ["-s", "script.ys"], files, ecp5.LIMITS, netlist)
+
+    messages = [b"", b"abc", random.Random(1).randbytes(1100)]
+    pcb = simulate(board, built, {"cells.v": (folder / "cells.v").read_text()})
+    with Checker("sha256", pcb) as checker:
+        results = list(checker.hash_many(messages))
+        assert checker.device.session.retries == 0
+    assert [each.digest for each in results] == [hashlib.sha256(m).digest() for m in messages]
+    assert [each.cycles.total for each in results] == [209, 209, 161 * 18 + 48]
+
+
+# The datasheets' LUTs, flip-flops and 18-kbit block RAMs.
+@pytest.mark.parametrize(
+    "name, family, capacity",
+    [
+        ("sasebo-gii", "xc3s", (7168, 7168, 20)),
+        ("sakura-g", "xc6s", (5720, 11440, 32)),
+        ("sakura-x", "xc6s", (27288, 54576, 116)),
+        # Counted as 36-kbit blocks, since Yosys may choose those.
+        ("arty-pair", "xc7", (20800, 41600, 50)),
+    ],
+)
+def test_control_soc_fits_with_room_to_spare(tmp_path, name, family, capacity):
+    (tmp_path / "pins.toml").write_text(made_up_pins())
+    board = find_board(name, pins=tmp_path / "pins.toml" if name == "sasebo-gii" else None)
+    outcome = find_target(family).run(Job(projects(board)[Role.CONTROL].design, block_ram=True))
+    assert outcome.status is Status.OK, outcome.reason
+    used = (outcome.luts, outcome.ffs, outcome.brams)
+    print(name, used)
+    assert all(0 < each <= 0.7 * available for each, available in zip(used, capacity))
