@@ -71,6 +71,7 @@ class HashView(View):
         self.agreement, self.cycles, self.bar = Verdict(), label(), CycleBar()
 
         result = QFormLayout()
+        result.setContentsMargins(0, 12, 0, 12)
         for name, field in (
             *(("Core's digest", self.digest), ("Expected", self.expected), ("", self.agreement)),
             *(("Cycles", self.cycles), ("", self.bar)),
@@ -78,7 +79,7 @@ class HashView(View):
             result.addRow(label(name, bold=True), field)
         entry = (self.form, self.content, self.browse_button, " Bits", self.bits, self.run_button)
         top = row(label("Message", bold=True), *entry, grow=self.content)
-        self.fill(column(top, self.blocks_title, self.blocks, result, grow=self.blocks))
+        self.fill(column(top, result, self.blocks_title, self.blocks, grow=self.blocks))
 
         self.form.currentTextChanged.connect(self._form_changed)
         for typed in (self.content, self.bits):
@@ -135,8 +136,8 @@ class HashView(View):
                 lines.append(escape(lead.ljust(len(str(blocks.total)) + 8)) + words)
         self.blocks.setHtml('<div style="white-space: pre">' + "\n".join(lines) + "</div>")
         self.blocks_title.setText(
-            f"Padded blocks for {self._asked[0].core}: {blocks.message_bits} message bits (marked) "
-            f"in {blocks.total} of {8 * len(blocks.shown[0])} bits"
+            f"Padded blocks for {self._asked[0].core}: {blocks.total} × {8 * len(blocks.shown[0])} "
+            f"bits, with the message's {blocks.message_bits} bits marked"
         )
 
     def _show_digests(self, digests: tasks.Digests) -> None:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import QSortFilterProxyModel, Qt, Signal
-from PySide6.QtGui import QStandardItem, QStandardItemModel
+from PySide6.QtGui import QColor, QPalette, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QListView, QWidget
 
 from crypto_fpga.catalog import algorithms, architectures, find_core
@@ -35,8 +35,6 @@ class Picker(QWidget):
         if port != SIMULATOR:
             self.board.setEditText(port)
         self.algorithm, self.architecture = choices(list(algorithms())), choices([])
-        self.algorithm.setMaxVisibleItems(20)
-        self.algorithm.setStyleSheet("combobox-popup: 0")
         self.architecture.setMinimumWidth(130)
         self.link = choices(["default", *Link])
         self.link.setToolTip("The default is classic, or on a board the link that is loaded")
@@ -153,6 +151,10 @@ class CoreList(QWidget):
         self.cores = QListView()
         self.cores.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.cores.setModel(shown)
+        # Tick boxes are outlined in a shade of this colour, which would vanish in the dark theme.
+        outline = QPalette()
+        outline.setColor(QPalette.ColorRole.Window, QColor("#b8b8b8"))
+        self.cores.setPalette(outline)
         self.cores.setToolTip("An architecture or a core.toml chosen at the top joins this list")
         nine = button("The paper's nine", lambda: picker.compare(list(kobayashi())))
         buttons = row(nine, button("None", lambda: picker.compare([])))

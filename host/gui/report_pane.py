@@ -20,7 +20,7 @@ _DOCUMENTS = {".html": "Web page", ".md": "Markdown", ".tex": "LaTeX"}
 _DATA = {".csv": "CSV", ".json": "JSON"}
 _IMAGES = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF drawing"}
 _SCREEN_DPI = 100
-_MAX_COLUMN_PIXELS = 420
+_MAX_COLUMN_PIXELS, _COLUMN_GAP_PIXELS = 420, 12
 
 # One thread, because matplotlib's settings are global.
 _painter = ThreadPoolExecutor(1, "figures")
@@ -195,6 +195,8 @@ class ReportPane(QWidget):
                 header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
             self.table.setModel(model)
             self.table.resizeColumnsToContents()
+            for index in range(model.columnCount()):
+                header.resizeSection(index, header.sectionSize(index) + _COLUMN_GAP_PIXELS)
             self.note.setText(f"{len(part.rows)} rows. {model.note}")
             if old:
                 old.deleteLater()

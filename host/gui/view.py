@@ -33,7 +33,7 @@ class View(QWidget):
         self.job.ended.connect(self._end)
         self.message = Verdict(wrap=True)
         self.progress = QProgressBar(textVisible=False)
-        self.progress.setMaximumWidth(260)
+        self.progress.setFixedWidth(260)
         self.cancel_button = button("Cancel", self.job.cancel)
         self._starters: list[QPushButton] = []
         self._port_in_use: str | None = None

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections import Counter
+from collections import defaultdict
 from pathlib import Path
 
 from host.studies.traffic import Mix
@@ -18,19 +18,18 @@ _ADVICE = "Give the columns `bytes` and `count`, with a row like `576,4` for eac
 def read_mix(path: Path) -> Mix:
     """Sizes and counts, found by their headings, or in that order. Counts default to 1."""
     rows = _rows(path)
-    size_column, count_column, first = _columns(path, rows)
-    width = max((len(cells) for _, cells in rows[max(first - 1, 0) : first + 1]), default=0)
-    counts: Counter[int] = Counter()
+    size_column, count_column, width, first = _layout(path, rows)
+    counts: dict[int, float] = defaultdict(float)
     for line, cells in rows[first:]:
         place = f"{path}, line {line}"
         if len(cells) > width:
-            raise InputError(f"{place} has more cells than the rows above it. {_ADVICE}")
+            raise InputError(f"{place} has more cells than there are headings. {_ADVICE}")
         cells += [""] * width
         size = _number(cells[size_column], place)
         if size % 1 or re.fullmatch(r"\d{1,3}\.000", cells[size_column]):
             raise InputError(f"{place}: write the size {cells[size_column]} in plain digits.")
         count = 1 if count_column is None else _number(cells[count_column].rstrip("% "), place)
-        counts[int(size)] += count  # type: ignore[assignment]
+        counts[int(size)] += count
     if not counts:
         raise InputError(f"{path} lists no packets. {_ADVICE}")
     return Mix(path.name, tuple(sorted(counts.items())))
@@ -64,8 +63,8 @@ def _rows(path: Path) -> list[tuple[int, list[str]]]:
     return rows
 
 
-def _columns(path: Path, rows: list[tuple[int, list[str]]]) -> tuple[int, int | None, int]:
-    """The size's column, the count's, and the first row of packets."""
+def _layout(path: Path, rows: list[tuple[int, list[str]]]) -> tuple[int, int | None, int, int]:
+    """The size's column, the count's, the number of columns, and the first row of packets."""
     is_data = [any(re.fullmatch(r"[-+]?\d[\d.,]*\s*%?", cell) for cell in row) for _, row in rows]
     for index, (line, cells) in enumerate(rows):
         if is_data[index] or not any(is_data[index + 1 : index + 2]):
@@ -81,11 +80,11 @@ def _columns(path: Path, rows: list[tuple[int, list[str]]]) -> tuple[int, int | 
             break  # A title, above rows without headings.
         if len(sizes) != 1 or len(counts) != min(len(cells) - 1, 1):
             raise InputError(f"{path}, line {line}: cannot tell sizes from counts. {_ADVICE}")
-        return sizes[0], counts[0] if counts else None, index + 1
+        return sizes[0], counts[0] if counts else None, len(cells), index + 1
     first = is_data.index(True) if any(is_data) else len(rows)
     if any(len(cells) > 2 for _, cells in rows[first:]):
         raise InputError(f"{path} has more than two columns and no headings. {_ADVICE}")
-    return 0, 1 if any(len(cells) > 1 for _, cells in rows[first:]) else None, first
+    return 0, 1 if any(len(cells) > 1 for _, cells in rows[first:]) else None, 2, first
 
 
 def _number(cell: str, place: str) -> float:

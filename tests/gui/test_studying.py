@@ -1,0 +1,138 @@
+"""The Sweep, Synthesis and Results tabs."""
+
+import csv
+import shlex
+
+from PySide6.QtCore import QPoint, Qt
+
+from host.store import Kind, Store
+from tests.report.made_up import add_sweep, findings
+from tests.studies.own_core import write_core
+
+
+def show(pane, title):
+    pane.parts.setCurrentIndex(pane.parts.findText(title, Qt.MatchFlag.MatchStartsWith))
+    assert pane.parts.currentText().startswith(title)
+
+
+def cells(pane, key):
+    """The first cells of a column, as they are displayed, and the column's index."""
+    model = pane.table.model()
+    column = [model.table.columns[index].key for index in model.shown].index(key)
+    return [model.index(row, column).data() for row in range(min(model.rowCount(), 50))], column
+
+
+def click_heading(user, pane, key):
+    header = pane.table.horizontalHeader()
+    place = QPoint(header.sectionViewportPosition(cells(pane, key)[1]) + 12, 8)
+    user.qtbot.mouseClick(header.viewport(), Qt.MouseButton.LeftButton, pos=place)
+
+
+def tick(user, view, name):
+    user.type(view.cores.search, name)
+    cores = view.cores.cores
+    cores.setCurrentIndex(cores.model().index(0, 0))
+    user.qtbot.keyClick(cores, Qt.Key.Key_Space)
+
+
+def test_a_latency_sweep_fills_its_plot_and_sorts_its_table(user, window, cli):
+    view = user.open(window.sweep)
+    tick(user, view, "luffa256")
+    user.type(view.lengths, "0,1024")
+    curves = []
+    view.pane.shown_changed.connect(
+        lambda: curves.append(len(view.pane.report.charts[0].panels[0].series))
+    )
+    assert user.run(view.run_button) == ""
+    user.wait_until(lambda: view.pane.figure.drawn is view.pane.shown)
+
+    assert curves == [1, 2]
+    assert not view.pane.figure.picture.pixmap().isNull()
+    show(view.pane, "Table: Measurements")
+    click_heading(user, view.pane, "total_cycles")
+    assert cells(view.pane, "total_cycles")[0] == ["114", "209", "342", "531"]
+    click_heading(user, view.pane, "total_cycles")
+    assert cells(view.pane, "core")[0] == ["sha256", "luffa256", "sha256", "luffa256"]
+    repeated = cli(*shlex.split(user.copied_command())[1:], "--json").json
+    assert sorted(each["cycles"]["total"] for each in repeated) == [114, 209, 342, 531]
+
+
+def test_a_throughput_sweep_shows_each_workload(user, window, cli):
+    view = user.open(window.sweep)
+    view.kind.setCurrentIndex(1)
+    user.type(view.packets, "forty")
+    assert "not a size" in user.run(view.run_button)
+    user.type(view.packets, "40")
+    user.click(view.hmac)
+    user.run(view.run_button)
+
+    assert view.pane.shown.name == "throughput"
+    show(view.pane, "Table: Throughput")
+    assert cells(view.pane, "workload")[0] == ["long messages", "40 bytes", "HMAC, 40 bytes"]
+    assert len(cli(*shlex.split(user.copied_command())[1:], "--json").json) == 3
+
+
+def test_a_cancelled_sweep_keeps_what_it_measured(user, window):
+    view = user.open(window.sweep)
+    user.type(view.lengths, "8-800000")
+    user.click(view.run_button)
+    user.wait_until(lambda: view.pane.shown)
+
+    assert "Cancelled" in user.run(view.cancel_button)
+    shown = len(view.pane.shown.panels[0].series[0].x)
+    assert 0 < shown <= len(Store().records(Kind.LATENCY)) < 100_000
+
+
+def test_synthesis_is_shown_and_stored(user, window, cli, tmp_path):
+    manifest = write_core(cli, tmp_path / "own")
+    view = user.open(window.synthesis)
+    window.picker.compare([])
+    assert "Tick at least one" in user.run(view.run_button)
+    user.run(window.picker.open_button, manifest)
+    view.target.setCurrentText("xc7")
+    view.scope.setCurrentText("link")
+    assert user.run(view.run_button) == ""
+
+    [stored] = Store().records(Kind.SYNTHESIS)
+    [repeated] = cli(*shlex.split(user.copied_command())[1:], "--json").json
+    assert cells(view.pane, "area")[0] == [str(stored.result["luts"])] == [str(repeated["luts"])]
+
+
+def test_results_are_browsed_beside_the_published_and_exported(user, window, cli, tmp_path):
+    findings("sha256:basic").save(Store().start_run("made up"))
+    view = user.open(window.results)
+    user.finish()
+
+    assert cells(view.pane, "source")[0] == ["simulated", "published"]
+    assert "Saved" in user.run(view.pane.export_button, tmp_path / "table")
+    with (tmp_path / "table.csv").open(encoding="utf-8") as file:
+        assert [row["cycles_per_block"] for row in csv.DictReader(file)] == ["161", "148"]
+    assert "148 (199)" in cli(*shlex.split(user.copied_command())[1:]).out
+    show(view.pane, "Figure: Where the cycles")
+    user.run(view.pane.export_button, tmp_path / "figure.svg")
+    cli("report", "--published", "--only", "split", "--out", tmp_path / "same.svg")
+    assert (tmp_path / "figure.svg").read_bytes() == (tmp_path / "same.svg").read_bytes()
+    user.run(view.pane.export_all_button, tmp_path / "all.json")
+    assert '"measurements"' in (tmp_path / "all.json").read_text()
+    user.run(view.published)
+    show(view.pane, "Table: Performance")
+    assert cells(view.pane, "core")[0] == ["sha256"]
+
+
+def test_an_empty_store_shows_the_literature(user, window):
+    view = user.open(window.results)
+
+    assert "holds no results" in user.finish()
+    assert view.pane.table.model().rowCount() > 100
+
+
+def test_a_long_table_is_whole_and_sortable(user, window):
+    add_sweep(Store().start_run("made up"), 20_000)
+    view = user.open(window.results)
+    user.finish()
+    show(view.pane, "Table: Measurements")
+    for _ in range(2):
+        click_heading(user, view.pane, "message_bits")
+
+    assert view.pane.table.model().rowCount() == 20_000
+    assert cells(view.pane, "message_bits")[0][:11] == ["1999"] * 10 + ["1998"]
