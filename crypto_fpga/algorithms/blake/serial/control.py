@@ -63,14 +63,14 @@ class LaneControl:
     def __init__(self, circuit: Timeline, sequencer: Sequencer, lane: Lane):
         self.circuit, self.init = circuit, lane.init
         valid, boundary = circuit.read(lane.valid), sequencer.boundary
-        ready, loading, loaded = (circuit.flag(name) for name in ("ready", "loading", "loaded"))
+        ready, loading, loaded = (circuit.flag(name) for name in ("accepts", "loading", "loaded"))
         self.in_block, self.folds, self.done = map(circuit.flag, ("in_block", "folds", "done"))
         self.fresh = circuit.flag("fresh", 1)
         self.word = circuit.register(4, "word")
         self.takes = valid & ready
         self.begins = self.takes & ~loading
 
-        last = circuit.delay(circuit.read(lane.last), "last", self.begins)
+        last = circuit.delay(circuit.read(lane.last), "is_last", self.begins)
         final_word = circuit.flag("final_word")
         completes = self.takes & final_word
         self.set(self.word, self.word + 1, self.takes)
@@ -167,12 +167,12 @@ class DigestPort:
         for _ in range(circuit.lead + time - 1):
             picks, picked = control.pulse(picks, "picks"), control.pulse(picked, "picked")
         # The port rests for a cycle after each word, which keeps `digest_ready` off the enable.
-        valid = circuit.flag("digest_valid")
+        valid = circuit.flag("offers")
         gives = valid & circuit.read(lane.digest_ready)
         shifts = circuit.delay(picks | gives, "digest_shifts")
         control.set(valid, picked & ~gives)
         for _ in range(8):
-            word = circuit.delay(word, "digest", shifts)
+            word = circuit.delay(word, "collected", shifts)
         circuit.drive(lane.digest, word)
         circuit.drive(lane.digest_valid, valid)
         return control.done & ~control.pulse(picked, "complete")

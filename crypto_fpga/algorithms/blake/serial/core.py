@@ -66,7 +66,10 @@ class SerialCore(Core):
         goes_on = circuit.delay(in_block | any_of(port.collecting for port in ports), "goes_on")
         sequencer.run(goes_on | any_of(control.wants_pass for control in controls), in_block)
         folds = any_of(control.folds for control in controls)
-        folding = folds | circuit.later(folds, timing.fold_cycles - timing.period, "folding")
+        # `folds` lasts for a pass, and h is written some cycles later.
+        lag = timing.fold_cycles - timing.period
+        delays = (*range(0, lag, timing.period), lag)
+        folding = any_of(circuit.later(folds, delay, "folding") for delay in delays)
         begins = any_of(control.begins for control in controls)
         circuit.drive(self.busy, begins | in_block | folding | any_of(unfinished))
 

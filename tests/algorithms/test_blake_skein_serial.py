@@ -1,0 +1,75 @@
+"""What the serial cores of BLAKE and Skein must survive, since their datapaths never stall."""
+
+from dataclasses import replace
+from random import Random
+
+import pytest
+
+from boards.simulation.ports import PortBench
+from crypto_fpga.algorithms.blake.cores import Blake256
+from crypto_fpga.catalog import find_core
+from crypto_fpga.message import Message
+from crypto_fpga.model import interpreted_digest
+from crypto_fpga.top import core_design
+from crypto_fpga.word import Word
+from host.verify import shipped_vectors
+
+CORES = ["blake256:best", "blake256:best-multi", "skein512-256:best"]
+
+
+@pytest.fixture(scope="module", params=CORES)
+def bench(request):
+    spec = find_core(request.param)
+    return PortBench(core_design(spec), spec)
+
+
+def assert_hashes(bench, random, per_lane, pause_chance=0.0):
+    vectors = [v for v in shipped_vectors(bench.spec.algorithm)[0].vectors if v.message.bits < 2100]
+    lanes = [random.sample(vectors, per_lane) for _ in range(bench.spec.architecture.streams)]
+    digests, _ = bench.run([[v.message for v in lane] for lane in lanes], pause_chance)
+    assert digests == [[v.digest for v in lane] for lane in lanes]
+
+
+@pytest.mark.parametrize("pause_chance", [0.04, 0.9, 0.975])
+def test_any_word_may_be_late(bench, pause_chance):
+    """With these chances about one word of a block is late, or a block takes as long to arrive
+    as to hash."""
+    assert_hashes(bench, Random(1), per_lane=8, pause_chance=pause_chance)
+
+
+def test_init_abandons_a_message_in_any_cycle(bench):
+    random = Random(2)
+    for cycles in (*range(24), *random.sample(range(24, 700), 16)):
+        for lane in range(bench.spec.architecture.streams):
+            bench.model[f"init_{lane}"] = 1
+        bench.model.tick()
+        for lane in range(bench.spec.architecture.streams):
+            inputs = {"init": 0, "valid": 1, "first": 1, "last": cycles % 2, "length": 300}
+            for name, value in inputs.items():
+                bench.model[f"{name}_{lane}"] = value
+        for _ in range(cycles):
+            bench.model.tick()
+        assert_hashes(bench, random, per_lane=1)
+
+
+@pytest.mark.parametrize("core", CORES[:2])
+def test_blake_counter_carries_into_its_high_word(core):
+    """A carry takes 512 MiB, so the core and the model both start with blocks already counted."""
+    skipped = 22 * 2**23 - 2
+
+    class Resumed(Blake256):
+        def initial(self):
+            return super().initial() | {"counter": [Word(skipped + 1, 55), Word(0, 1)]}
+
+    spec = find_core(core)
+    design = core_design(spec)
+    ((name, text),) = design.files.items()
+    for register in ("blocks", "blocks_1"):
+        text = text.replace(f"{register} <= 64'd0;", f"{register} <= 64'd{skipped};")
+    tail = bytes(range(200))
+    message = Message(512 * skipped + 8 * len(tail), lambda: [tail])
+    lanes = spec.architecture.streams
+
+    digests, _ = PortBench(replace(design, files={name: text}), spec).run([[message]] * lanes)
+
+    assert digests == [[interpreted_digest(Resumed(), message)]] * lanes
