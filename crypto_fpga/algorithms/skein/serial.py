@@ -94,6 +94,8 @@ class Sequencer:
 class SerialCore(Core):
     """Takes and gives 64-bit words. The datapath never stalls."""
 
+    circuit: Timeline
+
     def __init__(self, algorithm: skein.Skein, dsp: bool = False):
         super().__init__(input_bits=64, output_bits=64)
         self.algorithm, lane = algorithm, self.lanes[0]

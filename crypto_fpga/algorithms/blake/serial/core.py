@@ -29,6 +29,8 @@ class SerialCore(Core):
     table_words     : The depth of the message tables. From 32 on, they can be block RAMs.
     """
 
+    circuit: Timeline
+
     def __init__(
         self,
         algorithm: Blake,
