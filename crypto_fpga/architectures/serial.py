@@ -6,7 +6,8 @@ from crypto_fpga.circuit import Circuit
 from crypto_fpga.core import Core
 from crypto_fpga.word import Word, cat, mux
 
-ZERO = Word(0, 1)
+# The port of Kaps et al.'s low-area cores.
+BEAT_BITS = 16
 
 
 class LutRam:
@@ -28,68 +29,87 @@ class Passes:
     """Runs `rounds` passes over the state for each block, and one more to collect the digest.
 
     A pass visits the strips in order. With `lead_in`, it first looks at the last strip.
-    A block is `rows` rows of `strips` beats. It waits in LUT RAM for its first pass, and the next
-    block loads during the others. A row's beat i is for strip i ^ `beat_order`.
+    A block has `rows` rows, with a piece of `strip_bits` for each strip. It loads a piece a cycle
+    into LUT RAM, where it waits for its first pass; the next block loads during the other passes.
+    A row's piece i is for strip i ^ `piece_order`.
 
     Drives `ready`, `digest_valid` and `busy` of `core`, and offers:
 
-    run       : This cycle belongs to a pass.
-    strip     : Which strip. `leading` marks the lead-in and `ending` a pass's last cycle.
-    round     : Which pass of the block. The pass that collects the digest counts as a first.
-    opening   : `round` is 0.
-    fresh     : This is the message's first pass, so the state RAM holds nothing.
-    message   : Each row's beat for this strip in a block's first pass, else zero.
+    run     : This cycle belongs to a pass.
+    strip   : Which strip. `leading` marks the lead-in and `ending` a pass's last cycle.
+    round   : Which pass of the block. The pass that collects the digest counts as a first.
+    opening : `round` is 0. `opened` marks that pass's last cycle.
+    fresh   : This is the message's first pass, so the state RAM holds nothing.
+    message : Each row's piece for this strip in a block's first pass, else zero.
     """
 
     def __init__(
-        self, core: Core, rows: int, strips: int, rounds: int, lead_in: bool, beat_order: int = 0
+        self,
+        core: Core,
+        rows: int,
+        strips: int,
+        strip_bits: int,
+        rounds: int,
+        lead_in: bool = False,
+        piece_order: int = 0,
     ):
-        self.core, lane = core, core.lanes[0]
-        self.init = core.read(lane.init)
-        strip_bits = (strips - 1).bit_length()
-        self.strip = core.register(strip_bits, "strip", strips - 1 if lead_in else 0)
+        self.core, self.lane = core, core.lanes[0]
+        self.init = core.read(self.lane.init)
+        self.strip = core.register((strips - 1).bit_length(), "strip", strips - 1 if lead_in else 0)
         self.round = core.register((rounds - 1).bit_length(), "round")
-        self.ending, full, closed, done = (
-            core.register(1, name) for name in ("ending", "full", "closed", "done")
-        )
+        # The message RAM is `full`; the last block has been added; the digest is collected.
+        self.full, self.closed, done = (core.register(1, n) for n in ("full", "closed", "done"))
         self.opening, self.fresh = (core.register(1, name, 1) for name in ("opening", "fresh"))
-        self.run = ~self.opening | full | (closed & ~done)
+        self.ending = core.register(1, "ending")
+        self.run = ~self.opening | self.full | (self.closed & ~done)
 
-        self.leading = core.register(1, "leading", 1) if lead_in else ZERO
+        self.leading, advances = Word(0, 1), self.run
         if lead_in:
+            self.leading, advances = core.register(1, "leading", 1), self.run & ~self.ending
             self.restarting(self.leading, self.ending, self.run)
-        self.restarting(
-            self.strip, self.strip + 1, self.run & ~self.ending if lead_in else self.run
-        )
+        self.restarting(self.strip, self.strip + 1, advances)
         self.restarting(self.ending, self.strip.equals(strips - 2))
-        wraps = self.round.equals(rounds - 1) | (self.opening & closed)
+        wraps = self.round.equals(rounds - 1) | (self.opening & self.closed)
         self.restarting(self.round, (self.round + 1).when(~wraps), self.ending)
         self.restarting(self.opening, wraps, self.ending)
-        self.restarting(self.fresh, ZERO, self.ending)
+        self.restarting(self.fresh, Word(0, 1), self.ending)
 
+        self.opened = self.opening & self.ending
+        piece, arrives, is_last = self._cut_beats(strip_bits)
+        self.message = self._store(piece, arrives, rows, piece_order)
+        self.restarting(self.closed, self.closed | is_last, self.opened)
+        self.restarting(done, self.closed, self.opened)
+        core.drive(self.lane.digest_valid, done)
+        core.drive(core.busy, arrives | self.run)
+
+    def _cut_beats(self, piece_bits: int) -> tuple[Word, Word, Word]:
+        """A piece, whether there is one in this cycle, and whether the latest block is the last."""
+        core, lane = self.core, self.lane
         valid, data, last = map(core.read, (lane.valid, lane.data, lane.last))
-        is_last = core.register(1, "is_last")
-        ready = ~full & ~closed
-        takes, opened = ready & valid, self.opening & self.ending
-        beat, row = core.register(strip_bits, "beat"), core.register(rows, "row", 1)
-        ends_row = takes & beat.equals(strips - 1)
-        self.restarting(beat, beat + 1, takes)
-        self.restarting(row, row.rotl(1), ends_row)
-        core.update(is_last, last, takes)
-        self.restarting(full, mux(full, ~opened, ends_row & row[-1]))
-        self.restarting(closed, closed | is_last, opened)
-        self.restarting(done, closed, opened)
-
-        address = mux(full, self.strip, beat ^ beat_order)
-        self.message = []
-        for i in range(rows):
-            ram = LutRam(core, data.width, address, "message")
-            ram.write(data, takes & row[i])
-            self.message.append(ram.data.when(self.opening & full))
-
+        rest = core.register(data.width - piece_bits, "rest")
+        # A bit for each piece that is still in `rest`.
+        left = core.register(rest.width // piece_bits, "left")
+        ready = ~self.full & ~self.closed & ~left[0]
         core.drive(lane.ready, ready)
-        core.drive(lane.digest_valid, done)
-        core.drive(core.busy, takes | self.run)
+        takes = ready & valid
+        self.restarting(left, mux(takes, Word(-1, left.width), left >> 1))
+        source = mux(left[0], cat(rest, data[:piece_bits]), data)
+        core.update(rest, source[: rest.width])
+        return source[rest.width :], takes | left[0], core.delay(last, "is_last", takes)
+
+    def _store(self, piece: Word, arrives: Word, rows: int, piece_order: int) -> list[Word]:
+        core = self.core
+        count, row = core.register(self.strip.width, "piece"), core.register(rows, "row", 1)
+        ends_row = arrives & count.equals(-1)
+        self.restarting(count, count + 1, arrives)
+        self.restarting(row, row.rotl(1), ends_row)
+        self.restarting(self.full, mux(self.full, ~self.opened, ends_row & row[-1]))
+
+        address = mux(self.full, self.strip, count ^ piece_order)
+        rams = [LutRam(core, piece.width, address, "message") for _ in range(rows)]
+        for i, ram in enumerate(rams):
+            ram.write(piece, arrives & row[i])
+        return [ram.data.when(self.opening & self.full) for ram in rams]
 
     def restarting(self, register: Word, value: Word, enable: Word | None = None) -> None:
         """Like `Circuit.update`, for a register that `init` returns to its power-up value."""

@@ -52,7 +52,7 @@ def architectures(algorithm: Jh) -> list[Architecture]:
         ring("best-multi", "two messages in a round of two stages, one input buffer", algorithm, 2),
         Architecture(
             "low-area",
-            "16 S-boxes, state in LUT RAM, constants in one block RAM, 8-bit input",
+            "16 S-boxes, state in LUT RAM, constants in one block RAM",
             deferred(f"{PACKAGE}.strips:JhStrips", algorithm),
             # A block loads in 64 cycles, and a round takes 16.
             CycleFormula(64 + 16 * algorithm.rounds, final=16, overlap=64),

@@ -5,7 +5,7 @@ from functools import cache
 from crypto_fpga.algorithms.jh import permutation as e8
 from crypto_fpga.algorithms.jh.jh import Jh
 from crypto_fpga.algorithms.jh.permutation import CONSTANT_BITS, PLANE_BITS
-from crypto_fpga.architectures.serial import LutRam, Passes
+from crypto_fpga.architectures.serial import BEAT_BITS, LutRam, Passes
 from crypto_fpga.core import Core
 from crypto_fpga.word import Word, cat, mux
 
@@ -39,11 +39,11 @@ class JhStrips(Core):
     """
 
     def __init__(self, algorithm: Jh):
-        super().__init__(STRIP_BITS, algorithm.digest_bits)
+        super().__init__(BEAT_BITS, algorithm.digest_bits)
 
         # # #
 
-        passes = Passes(self, rows=4, strips=STRIPS, rounds=algorithm.rounds, lead_in=False)
+        passes = Passes(self, rows=4, strips=STRIPS, strip_bits=STRIP_BITS, rounds=algorithm.rounds)
         distance = self.register(PERIOD, "distance", 1)
         passes.restarting(distance, distance.rotl(1), passes.ending)
         inverted = self.register(passes.strip.width, "inverted")

@@ -18,8 +18,8 @@ def architectures(algorithm: Algorithm) -> list[Architecture]:
         iterative("best-asic", "one round a cycle, absorbing after the round", late),
         ring("best", "one round a cycle in three LUT levels, absorbing in χ", algorithm, 1),
         ring("best-multi", "two messages in a round of two stages, one input buffer", algorithm, 2),
-        sliced("fold-v8", "eight slices a cycle, state in LUT RAM, 8-bit input", algorithm, 8),
-        sliced("low-area", "four slices a cycle, state in LUT RAM, 4-bit input", algorithm, 4),
+        sliced("fold-v8", "eight slices a cycle, state in LUT RAM", algorithm, 8),
+        sliced("low-area", "four slices a cycle, state in LUT RAM, no block RAM", algorithm, 4),
     ]
 
 
@@ -32,7 +32,7 @@ def ring(name: str, summary: str, algorithm: Algorithm, streams: int) -> Archite
 
 
 def sliced(name: str, summary: str, algorithm: Algorithm, slices: int) -> Architecture:
-    beats, one_pass = algorithm.block_bits // slices, LANE_BITS // slices + 1
-    cycles = CycleFormula(beats + ROUNDS * one_pass, final=one_pass, overlap=beats)
+    loading, one_pass = algorithm.block_bits // slices, LANE_BITS // slices + 1
+    cycles = CycleFormula(loading + ROUNDS * one_pass, final=one_pass, overlap=loading)
     build = deferred(f"{PACKAGE}.slices:KeccakSlices", algorithm, slices)
     return Architecture(name, summary, build, cycles)

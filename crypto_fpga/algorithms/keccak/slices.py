@@ -5,7 +5,7 @@ from collections import defaultdict
 from crypto_fpga.algorithms.keccak import permutation as f
 from crypto_fpga.algorithms.keccak.keccak import Keccak
 from crypto_fpga.algorithms.keccak.permutation import LANE_BITS, LANES, ROUNDS
-from crypto_fpga.architectures.serial import LutRam, Passes
+from crypto_fpga.architectures.serial import BEAT_BITS, LutRam, Passes
 from crypto_fpga.core import Core
 from crypto_fpga.word import Word, cat, mux, select
 
@@ -23,14 +23,14 @@ class KeccakSlices(Core):
     """
 
     def __init__(self, algorithm: Keccak, slices: int):
-        super().__init__(slices, algorithm.digest_bits)
+        super().__init__(BEAT_BITS, algorithm.digest_bits)
 
         # # #
 
         strips = LANE_BITS // slices
         # A lane starts with its lowest byte, and a byte comes top bits first.
-        rows, beat_order = algorithm.block_bits // LANE_BITS, 8 // slices - 1
-        passes = Passes(self, rows, strips, ROUNDS, lead_in=True, beat_order=beat_order)
+        rows, order = algorithm.block_bits // LANE_BITS, 8 // slices - 1
+        passes = Passes(self, rows, strips, slices, ROUNDS, lead_in=True, piece_order=order)
 
         places: dict[int, list[tuple[int, int]]] = defaultdict(list)
         for lane, offset in enumerate(f.rho_offsets()):
@@ -46,7 +46,7 @@ class KeccakSlices(Core):
         b = [cat(*(stored[lane, bit] for bit in reversed(range(slices)))) for lane in range(LANES)]
 
         window = self.register(f.FIRST_WINDOW.width, "window")
-        restart = (passes.opening & passes.ending, f.FIRST_WINDOW)
+        restart = (passes.opened, f.FIRST_WINDOW)
         self.update(window, f.next_window(window), passes.ending, restart)
         constant = select(passes.strip, f.spread(window).split(slices)[::-1])
         # On words of `slices` bits, ρ does what the addresses left of its rotations.
