@@ -153,7 +153,7 @@ class Seat:
         waits = self._register("waits", self.full)
         self.block = self._pulse(launch & waits)
         self.first = self._pulse(launch & waits & first)
-        emptied = core.delay(self.block.at(table.release - 1), "emptied") | self.init
+        emptied = self.block.at(table.release) | self.init
         core.update(
             filled, cat(filled[:-1], Word(1, 1)), self.takes, (emptied, Word(0, table.beats))
         )
@@ -209,14 +209,14 @@ class Turns:
     turn    : Every turn.
     seats   : One for each lane.
     running : From a turn's cycle 0 to the end of its tail.
-    reset   : All lanes have `init`, so nothing under way matters.
     """
 
     def __init__(self, core: Core, table: Timetable):
-        self.reset = ~any_of(~core.read(lane.init) for lane in core.lanes)
-        restart = (self.reset, Word(0, 1))
+        # When all lanes start afresh, nothing under way matters.
+        reset = core.delay(~any_of(~core.read(lane.init) for lane in core.lanes), "reset")
+        restart = (reset, Word(0, 1))
         start, self.running = core.register(1, "turn"), core.register(1, "running")
-        self.turn = Pulse(core, start, self.reset)
+        self.turn = Pulse(core, start, reset)
         closes = self.turn.at(table.period - 1)
         launch = ~self.running | closes
         self.seats: Sequence[Seat] = [
@@ -225,7 +225,7 @@ class Turns:
         wanted = clocked(
             core, any_of(seat.wants_turn for seat in self.seats), "wanted", None, restart
         )
-        rests = Pulse(core, closes & ~wanted, self.reset).at(table.tail)
+        rests = Pulse(core, closes & ~wanted, reset).at(table.tail)
         core.update(start, launch & wanted, restart=restart)
         core.update(self.running, (self.running | wanted) & ~rests, restart=restart)
         works = (seat.takes | seat.full | (seat.engaged & self.running) for seat in self.seats)

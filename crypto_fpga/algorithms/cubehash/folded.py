@@ -57,7 +57,7 @@ class FoldedCore(Core):
         turns = Turns(self, FOLDED)
         turn, (seat,) = turns.turn, turns.seats
         rounds = turn.repeated(START - 1, 4, ROUNDS)
-        init = self.delay(seat.init, "restart")
+        init = seat.first.at(START - 1)
         moves = turn.during(range(START, START + FOLDED.period))
 
         x = initial_words(algorithm.digest_bits, halves_short=1)
@@ -84,7 +84,9 @@ class FoldedCore(Core):
         new_high[-1] ^= marks_end.resize(32)
 
         hides_b, second_half = rounds.during([1], level=0), rounds.during([1, 2])
-        hides_same = self.delay(rounds.at(0) | rounds.at(1) | seat.init, "hides_same")
+        hides_same = self.delay(
+            rounds.at(0) | rounds.at(1) | seat.first.at(START - 2), "hides_same"
+        )
         message = self._message(seat)
         for c, arriving in enumerate(second_half_terms(new_low)):
             self.update(low[c], new_low[c], moves, (init, low_start[c]))

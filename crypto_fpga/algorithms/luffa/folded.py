@@ -6,12 +6,14 @@ A turn, by cycle:
 
      3 to 30   One word at a time, work out M, 3M and 6M, the differences between the multiples
                of the block that the three chains take.
-    35 to 37   Inject the chains that wait in the store, one in each cycle.
-    38 to 61   Eight steps for each chain.
-    60 to 62   The chains go back to the store, and twice their sum builds up beside it.
+    34 to 36   Inject the chains that wait in the store, one in each cycle.
+    37 to 60   Eight steps for each chain.
+    58 to 60   The last of those steps: the chains go to the store, and twice their sum builds up.
 
-The next turn's injection can follow in cycle 64, so turns overlap and a block takes 29 cycles.
+The next turn's injection can follow in cycle 63, so turns overlap and a block takes 29 cycles.
 """
+
+from collections.abc import Iterable
 
 from crypto_fpga.algorithms.luffa.luffa import (
     FOLDED,
@@ -33,7 +35,7 @@ from crypto_fpga.core import Core
 from crypto_fpga.word import Word, cat, mux, xor
 
 CHAINS = range(3)
-INJECT = 35
+INJECT = 34
 # The cycles in which the injected chains, and the finished ones, pass the last XOR.
 INJECTING = [INJECT + j for j in CHAINS]
 FINISHING = [cycle + 3 * STEPS for cycle in INJECTING]
@@ -41,7 +43,7 @@ FINISHING = [cycle + 3 * STEPS for cycle in INJECTING]
 FOLDED_INTO = (0, 1, 3, 4)
 
 
-def shown(turn: Pulse, words: Chain, cycles: list[int]) -> Chain:
+def shown(turn: Pulse, words: Chain, cycles: Iterable[int]) -> Chain:
     return turn.show(cat(*words), cycles).split(32)
 
 
@@ -57,22 +59,24 @@ class FoldedCore(Core):
 
         turns = Turns(self, FOLDED)
         turn, (seat,) = turns.turn, turns.seats
-        init = self.delay(seat.init, "restart")
         chain = [self.register(32, f"chain{k}") for k in range(8)]
         common = [self.register(32, f"common{k}") for k in range(8)]
-        stored = self._store(turn, chain, init, split_chains(algorithm.initial()["h"]))
+        stored = self._store(turn, chain, seat.first.at(1), split_chains(algorithm.initial()["h"]))
 
         substituted = [self.delay(word, "substituted") for word in substitute(chain)]
         left, right = zip(*(start_mix(substituted[k], substituted[k + 4]) for k in range(4)))
-        stepping = list(range(INJECT + 3, FINISHING[-1] + 1))
-        halfway = shown(turn, [*left, *right], stepping)
+        # Word 4's constant joins early, where a LUT has an input to spare. It reaches word 0 too.
+        c0, c4 = self._constants(turn)
+        c4 = c4.rotr(1)
+        stepping = range(INJECT + 3, FINISHING[-1] + 1)
+        halfway = shown(turn, [*left, right[0] ^ c4, *right[1:]], stepping)
         left, right = zip(*(finish_mix(halfway[k], halfway[k + 4]) for k in range(4)))
-        following = add([*left, *right], self._injection(turn, stored, common))
+        following = add([*left, *right], self._injection(turn, stored, common, c0 ^ c4))
 
         # `common` is what MI adds to a chain: twice the sum of all three, and a multiple of M.
         finished = shown(turn, following, [cycle + 1 for cycle in FINISHING])
         summed = add(common, double(finished), self._differences(turn, seat))
-        spent = self.delay(turn.at(INJECT) | seat.init, "spent")
+        spent = self.delay(turn.at(INJECT) & ~seat.emit.at(INJECT) | seat.first.at(0), "spent")
         for k in range(8):
             self.update(chain[k], following[k])
             self.update(common[k], summed[k], restart=(spent, Word(0, 32)))
@@ -87,16 +91,13 @@ class FoldedCore(Core):
             chain = [clocked(self, w, "stored", moves, (init, s)) for w, s in zip(chain, starts)]
         return chain
 
-    def _injection(self, turn: Pulse, stored: Chain, common: Chain) -> Chain:
-        """What the last XOR adds: a chain after MI and its tweak, or else a step's constants."""
+    def _injection(self, turn: Pulse, stored: Chain, common: Chain, constant: Word) -> Chain:
+        """What the last XOR adds: a chain after MI and its tweak, or else word 0's constant."""
         injects = turn.during(cycle - 1 for cycle in INJECTING)
-        c0, c4 = self._constants(turn)
-        left = [self.delay(mux(injects, stored[0], c0), "first_word")]
-        left = add(left + shown(turn, stored[1:4], INJECTING), shown(turn, common[:4], INJECTING))
-        right = [mux(injects, stored[4] ^ common[4], c4), *add(stored[5:], common[5:])]
-        tweaked = [shown(turn, tweak(j, left + right)[4:], [INJECT + j]) for j in CHAINS[1:]]
-        unrotated = shown(turn, right[:1], [INJECT, *range(INJECT + 3, FINISHING[-1] + 1)])
-        return left + add(unrotated + shown(turn, right[1:], [INJECT]), *tweaked)
+        first_word = self.delay(mux(injects, stored[0], constant), "first_word")
+        left = [first_word, *shown(turn, stored[1:4], INJECTING)]
+        right = [shown(turn, tweak(j, add(stored, common))[4:], [INJECT + j]) for j in CHAINS]
+        return add(left, shown(turn, common[:4], INJECTING)) + add(*right)
 
     def _constants(self, turn: Pulse) -> tuple[Word, Word]:
         """The three generators take turns in a ring. Their output leads its step by a cycle."""
@@ -109,7 +110,7 @@ class FoldedCore(Core):
         return self.delay(halfway[:32], "constant"), ring[-1][:32]
 
     def _differences(self, turn: Pulse, seat: Seat) -> Chain:
-        """M, 3M and 6M, each two cycles before its chain's injection, and zero at other times."""
+        """M, then 3M and 6M two cycles before their chains' injection; at other times zero."""
         newest = self.register(32, "multiple")
         line = delay_line(self, newest, 9, "multiple")
         # A pass over the words takes ten cycles, which leaves time to fetch word 7 for the next.
@@ -124,15 +125,14 @@ class FoldedCore(Core):
         )
         self.update(newest, xor(*terms))
         whole = [words[-1] + 1 for words in (load, triple, twice)]
-        moves = turn.during([*whole, INJECT - 3, INJECT - 2])
-        waiting = delay_line(self, cat(*line[7::-1]), 3, "difference", moves)[-1]
-        return shown(turn, waiting.split(32), [cycle - 2 for cycle in INJECTING])
+        moves = turn.during([*whole, INJECT - 2])
+        waiting = delay_line(self, cat(*line[7::-1]), 2, "difference", moves)[-1]
+        return shown(turn, waiting.split(32), [whole[1] + 2, INJECT - 1, INJECT])
 
     def _deliver(self, seat: Seat, common: Chain) -> None:
-        """Before a blank block's injection, `common` is twice the digest: halve it word by word."""
-        doubled = [self.delay(word, "doubled", seat.emit.at(INJECT - 1)) for word in common]
-        first = INJECT + 1
-        terms = [seat.emit.show(doubled[k + 1], [first + k]) for k in range(7)]
-        terms.append(seat.emit.show(doubled[0], [first + (k - 1) % 8 for k in FOLDED_INTO]))
+        """With no block to inject, `common` stays at twice the digest: halve it word by word."""
+        first = INJECT
+        terms = [seat.emit.show(common[k + 1], [first + k]) for k in range(7)]
+        terms.append(seat.emit.show(common[0], [first + (k - 1) % 8 for k in FOLDED_INTO]))
         halves = [self.delay(xor(*part), "picked") for part in (terms[:4], terms[4:])]
         seat.deliver(xor(*halves), 8, seat.emit.during(range(first, first + 8)), FOLDED.delivered)

@@ -36,7 +36,7 @@ GENERATOR_SEEDS = (
 # The mode of an injection that takes zeros for its block.
 BLANK = 1
 
-FOLDED = Timetable(beats=8, period=29, tail=34, release=11, blanks=1, delivered=44)
+FOLDED = Timetable(beats=8, period=29, tail=33, release=11, blanks=1, delivered=42)
 
 
 def clock_generator(generator: Word) -> Word:
