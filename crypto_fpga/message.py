@@ -8,7 +8,6 @@ from pathlib import Path
 
 from crypto_fpga.algorithm import HashFunction
 from protocol.errors import InputError
-from protocol.link import LENGTH_BITS
 
 MAX_MESSAGE_BYTES = 16 << 30
 CHUNK_BYTES = 1 << 16
@@ -117,11 +116,6 @@ def padded_bits(algorithm: HashFunction, bits: int) -> int:
     """The length after padding of a message of `bits` bits."""
     tail_bits = bits % algorithm.block_bits
     return bits - tail_bits + 8 * len(algorithm.pad(bytes((tail_bits + 7) // 8), bits))
-
-
-def length_prefix(algorithm: HashFunction, message: Message) -> bytes:
-    """What is sent before the first block."""
-    return message.bits.to_bytes(LENGTH_BITS // 8) if algorithm.needs_length else b""
 
 
 def _pieces(data: bytes) -> list[bytes]:

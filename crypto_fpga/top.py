@@ -19,13 +19,15 @@ from protocol.link import WIRES, Link
 def link_design(spec: CoreSpec, link: Link = Link.CLASSIC, probed: bool = False) -> Design:
     """The whole crypto FPGA: module `crypto_fpga`, with `clk` and the link's wires as ports.
 
-    If `probed`, each port of a user's core is also an output, `probe_` and its role.
+    If `probed`, each port of a user's core is also an output, `probe_` and its role, and
+    the input `stall` holds up its reply.
     """
-    probes = {}
+    probes, stalls = {}, {}
     if spec.user:
         interface, user_module = on_link(spec.user, link)
         if probed:
             probes = {f"probe_{role}": port for role, port in user_module.port.items()}
+            stalls = {"stall": user_module.stall}
     else:
         interface = LinkInterface(spec.architecture.build(), spec.algorithm, link)
     responder = DescriptorResponder(interface.pins)
@@ -33,7 +35,9 @@ def link_design(spec: CoreSpec, link: Link = Link.CLASSIC, probed: bool = False)
         {wire.name: getattr(responder.pins, wire.name) for wire in WIRES if wire.to_core == inward}
         for inward in (True, False)
     )
-    design = _clocked(spec, "crypto_fpga", [interface, responder], inputs, outputs | probes)
+    design = _clocked(
+        spec, "crypto_fpga", [interface, responder], inputs | stalls, outputs | probes
+    )
     descriptor = Descriptor(
         algorithms=tuple(variant.name for variant in spec.variants),
         architecture=spec.architecture.name,

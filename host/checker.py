@@ -57,6 +57,7 @@ class Checker:
             self.close()
             raise
         self._variant = descriptor.algorithms.index(self.algorithm.name)
+        self._is_trusted = not self.spec.is_converted
         self._sees_busy = descriptor.has_busy and Feature.BUSY_WIRE in board.features
         self.setup = Setup(
             core=self.spec.name,
@@ -97,6 +98,11 @@ class Checker:
             if digest != expected:
                 mismatch = Mismatch(self.spec, self.setup.link, message, expected, digest)
                 raise WrongDigestError(mismatch.explain())
+            if not self._is_trusted:
+                from host.conversion import require_vectors
+
+                require_vectors(self.spec, self.setup.link)
+                self._is_trusted = True
             size = padded_bits(self.algorithm, message.bits)
             yield Measurement(self.setup, message.bits, size, digest, cycles)
 
@@ -111,14 +117,19 @@ class Checker:
                 in_flight.append(message)
                 yield message
 
-        replies = self.device.hash(self.algorithm, self._variant, self.setup.link, noted(), on_sent)
-        for digest, report in replies:
-            core = report.core if self._sees_busy else None
-            yield (
-                in_flight.popleft(),
-                digest,
-                Cycles(report.total, core, report.input, report.output),
-            )
+        link = self.setup.link
+        replies = self.device.hash(self.spec.framing, self._variant, link, noted(), on_sent)
+        try:
+            for digest, report in replies:
+                core = report.core if self._sees_busy else None
+                cycles = Cycles(report.total, core, report.input, report.output)
+                yield in_flight.popleft(), digest, cycles
+        except BoardError as error:
+            if not (self.spec.is_converted and in_flight and self.setup.source == "simulated"):
+                raise
+            from host.conversion import whose_fault
+
+            raise BoardError(f"{error}\n{whose_fault(self.spec, link, in_flight[0])}") from None
 
     def close(self) -> None:
         self.transport.close()
@@ -142,7 +153,7 @@ class Checker:
             ):
                 raise InputError(f"The waveform would overwrite {trace}. Name a .vcd file.")
             return SimulatedBoard.with_core(
-                self.spec, link or Link.CLASSIC, simulation or Simulation()
+                self.spec, link or self.spec.default_link, simulation or Simulation()
             )
         if simulation not in (None, Simulation()):
             raise InputError("Waveforms, stalls and seeds need the simulated board: `--port sim`.")

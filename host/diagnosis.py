@@ -56,6 +56,10 @@ class Mismatch:
                 hints.append(f"The core's digest is that of {named}: check its version.")
             if digest == self.expected:
                 hints.append(f"The expected digest is that of {named}: check the file's version.")
+        if self.spec.is_converted:
+            from host.conversion import whose_fault
+
+            hints.append(whose_fault(self.spec, self.link, self.message))
         return hints
 
     def explain(self) -> str:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from crypto_fpga.algorithm import HashFunction
+from crypto_fpga.external.algorithm import OwnAlgorithm
 from crypto_fpga.message import Message
 from crypto_fpga.model import model_digest
 from host.checker import Checker
@@ -53,6 +54,8 @@ OnProgress = Callable[[Verdict], object]
 def shipped_vectors(algorithm: HashFunction, long: bool = False) -> list[VectorFile]:
     paths = algorithm.vector_files[: 1 + long]
     if not paths[0].exists():
+        if isinstance(algorithm, OwnAlgorithm):
+            return [sweep_vectors(algorithm)]
         raise InputError(f"{algorithm.name} ships no vectors. Name a file, or use `--sweep`.")
     return [read_vector_file(path) for path in paths if path.exists()]
 

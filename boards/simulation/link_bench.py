@@ -54,6 +54,7 @@ class LinkBench:
             if name.startswith("probe_")
         }
         self._random = Random(seed)
+        self._stall_chance = 0.0
         self._recording = Recording()
 
     def run(
@@ -73,15 +74,17 @@ class LinkBench:
         variant = [each.name for each in self.spec.variants].index(self.spec.algorithm.name)
 
         self._recording = recording = Recording()
+        self._stall_chance = stall_chance
         try:
             for rst_n, init in _OPENING:
                 self._cycle(rst_n=rst_n, init=init, idata=variant)
             for number, word in enumerate(words, 1):
-                self._pause(stall_chance if number > 1 else 0)
+                if number > 1:
+                    self._pause()
                 wires = {"load": 1, "idata": word, "eom": int(number == len(words))}
                 self._move(f"input word {number}", patience_cycles, wires)
             for number in range(1, -(-framing.reply_bytes // WORD_BYTES) + 1):
-                self._pause(stall_chance)
+                self._pause()
                 self._move(f"digest word {number}", patience_cycles, {"fetch": 1})
                 recording.reply += self.model["odata"].to_bytes(WORD_BYTES)
             self._cycle()
@@ -89,8 +92,8 @@ class LinkBench:
             recording.fault = str(error)
         return recording
 
-    def _pause(self, chance: float) -> None:
-        if self._random.random() < chance:
+    def _pause(self) -> None:
+        if self._random.random() < self._stall_chance:
             for _ in range(self._random.randint(1, MAX_PAUSE_CYCLES)):
                 self._cycle()
 
@@ -110,6 +113,9 @@ class LinkBench:
             {"rst_n": 1, "init": 0, "load": 0, "fetch": 0, "eom": 0} | wires
         ).items():
             model[name] = value
+        if self.spec.user:
+            # Half as often, so that the reply gets through even if every word pauses.
+            model["stall"] = self._random.random() < self._stall_chance / 2
         model["clk"] = 0
         model.eval()
         ports = {role: model[name] for role, name in self._probes.items()}

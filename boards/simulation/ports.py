@@ -6,7 +6,7 @@ from random import Random
 
 from boards.simulation.model import Model
 from crypto_fpga.catalog import CoreSpec
-from crypto_fpga.message import Message, length_prefix, padded
+from crypto_fpga.message import Message
 from crypto_fpga.verilog import Design
 from protocol.commands import DEFAULT_WATCHDOG_CYCLES
 from protocol.errors import BoardError
@@ -81,14 +81,15 @@ class PortBench:
         in_bytes, out_bytes = self.widths[data] // 8, self.widths[out] // 8
         block_bytes = algorithm.block_bits // 8
         # A core with variants always hands out its longest digest.
-        digest_bytes = max(each.digest_bits for each in self.spec.variants) // 8
+        longest = max(each.digest_bits for each in self.spec.variants) // 8
+        framing = self.spec.framing
+        digest_bytes = max(longest, framing.reply_bytes + framing.status_bytes)
 
         digests = []
         for message in messages:
-            stream = b"".join(run for run, _ in padded(algorithm, message))
-            if self.is_fifo:
-                stream = length_prefix(algorithm, message) + stream
-            else:
+            runs = framing.request(message) if self.is_fifo else framing.blocks(message)
+            stream = b"".join(run for run, _ in runs)
+            if not self.is_fifo:
                 model[f"length_{lane}"], model[f"init_{lane}"] = message.bits, 1
                 yield from (None, None)
                 model[f"init_{lane}"] = 0
@@ -106,7 +107,7 @@ class PortBench:
                 digest += model[out].to_bytes(out_bytes)
                 yield
                 model[out_ready] = 0
-            digests.append(digest[: algorithm.digest_bits // 8])
+            digests.append(framing.digest(digest))
         return digests
 
     def _until_both(self, ours: str, theirs: str) -> Iterator[None]:

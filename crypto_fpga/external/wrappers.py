@@ -3,7 +3,8 @@
 from types import SimpleNamespace
 from typing import Any, cast
 
-from migen import Cat, ClockSignal, Constant, If, Instance, Module, Record, Signal
+from migen import Cat, ClockSignal, Constant, If, Instance, Module, Record, ResetInserter, Signal
+from migen.genlib.fifo import SyncFIFO
 
 from crypto_fpga.algorithm import HashFunction
 from crypto_fpga.core import Core
@@ -15,9 +16,16 @@ from crypto_fpga.interfaces.link import LinkInterface
 from crypto_fpga.interfaces.pieces import PieceCounter
 from protocol.link import LAYOUT, VARIANT_BITS, WORD_BITS, Link
 
+# For a header, a status word, and a last word that the digest fills only in part.
+_REPLY_SPARE_WORDS = 4
+
 
 class UserModule(Module):
-    """The user's top module. `port` has a signal for each role that it has, but the clock."""
+    """The user's top module.
+
+    port  : A signal for each role that it has, but the clock.
+    stall : in  Tell a `fifo` or `lwc` core that there is no room. Only the monitor drives it.
+    """
 
     def __init__(self, user: UserCore):
         hdl, wiring = user.hdl, user.wiring
@@ -26,6 +34,7 @@ class UserModule(Module):
             for role in wiring.ports
             if role != "clk"
         }
+        self.stall = Signal(name="stall")
         self._inputs = wiring.inputs
 
         # # #
@@ -156,7 +165,11 @@ class WordPorts(Module):
 
 
 class WordCore(Core):
-    """A `fifo` or `lwc` core for the link interface, which hands it a word at a time."""
+    """A `fifo` or `lwc` core for the link interface, which hands it a word at a time.
+
+    The whole reply fits in a queue, as in those interfaces' own test benches: published cores
+    count on that, and write a cycle after they have seen room.
+    """
 
     def __init__(self, user: UserCore):
         port_bits = user.width(data_roles(user.manifest.interface)[0])
@@ -167,22 +180,26 @@ class WordCore(Core):
         [lane] = self.lanes
         self.submodules.ports = ports = WordPorts(user, lane.init)
         self.user = ports.user
-        # A GMU core writes only when there is room, so its reply waits in a register.
-        writes = ports.dout_valid & ports.dout_ready
+        depth = user.algorithm.digest_bits // self.output_bits + _REPLY_SPARE_WORDS
+        self.submodules.reply = reply = ResetInserter()(SyncFIFO(self.output_bits, depth))
+        writes, earlier = Signal(), Signal(port_bits)
         self.submodules.pieces = pieces = PieceCounter(
             self.output_bits // port_bits, lane.init, writes
         )
+        is_strobe = user.manifest.interface is Interface.FIFO
+        self.sync += If(writes, earlier.eq(ports.dout))
         self.comb += [
             ports.din.eq(lane.data),
             ports.din_valid.eq(lane.valid & ~lane.init),
             lane.ready.eq(ports.din_ready),
-            ports.dout_ready.eq(~lane.digest_valid | lane.digest_ready),
-        ]
-        self.sync += [
-            If(lane.digest_ready, lane.digest_valid.eq(0)),
-            If(writes, lane.digest.eq(Cat(ports.dout, lane.digest))),
-            If(writes & pieces.finishes, lane.digest_valid.eq(1)),
-            If(lane.init, lane.digest_valid.eq(0)),
+            ports.dout_ready.eq(reply.writable & ~self.user.stall),
+            writes.eq(ports.dout_valid if is_strobe else ports.dout_valid & ports.dout_ready),
+            reply.reset.eq(lane.init),
+            reply.din.eq(Cat(ports.dout, earlier)),
+            reply.we.eq(writes & pieces.finishes),
+            reply.re.eq(lane.digest_ready),
+            lane.digest.eq(reply.dout),
+            lane.digest_valid.eq(reply.readable),
         ]
 
 

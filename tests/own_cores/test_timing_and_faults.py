@@ -3,7 +3,9 @@
 import pytest
 
 from boards.simulation.link_bench import LinkBench
+from crypto_fpga.catalog import find_core
 from host import Checker, Cycles, Link, Message
+from host.scopes import Scope, measure_scope
 
 
 @pytest.mark.parametrize(("message_bytes", "blocks"), [(0, 1), (7, 1), (8, 2), (100, 13)])
@@ -91,6 +93,50 @@ def test_random_initial_values_find_a_register_that_is_never_set(cli, timed, com
 def test_monitor_names_a_violation_at_the_cores_own_ports(cli, example):
     core = example("lwc-ascon")
     core.edit("ascon_lwc.sv", "SQUEEZE: if (do_ready)", "SQUEEZE: if (1)")
-    outcome = cli("monitor", core.manifest, "--patience", 200)
+    outcome = cli("monitor", core.manifest, "--stalls", 1, "--patience", 200)
     assert outcome.status == 3
     assert "do_data changed before do_ready" in outcome.out
+
+
+@pytest.mark.full
+def test_fifo_core_that_writes_a_cycle_late_is_measured_and_named(cli, example):
+    core = example("fifo-cubehash")
+    core.edit("cubehash_fifo.vhd", "<= writes;", "<= writes when rising_edge(clk);")
+    core.edit("cubehash_fifo.vhd", "(x(0));", "(x(0)) when rising_edge(clk);")
+    assert cli("verify", core.manifest).status == 0
+    outcome = cli("monitor", core.manifest, "--stalls", 1)
+    assert outcome.status == 3
+    assert "dst_write is high while dst_ready is high" in outcome.out
+
+
+@pytest.mark.full
+def test_lwc_core_on_an_eight_bit_bus(cli, timed):
+    (timed.folder / "timed.v").write_text("""
+        module timed(input clk, rst, input [7:0] pdi_data, sdi_data, input pdi_valid, sdi_valid,
+                     output pdi_ready, output [7:0] do_data, output do_valid, input do_ready);
+            reg [3:0] step;  // 0 to 4 the instruction and header, 5 the blocks, 6 to 14 the reply.
+            reg [15:0] length, taken;
+            reg [31:0] total;
+            wire [7:0] next = taken < length ? pdi_data : taken == length ? 8'h80 : 8'h00;
+            wire [71:0] reply = {32'h93000004, total, 8'he0};
+            assign pdi_ready = step < 5 || step == 5 && taken < length;
+            assign do_valid = step > 5, do_data = reply[8 * (14 - step) +: 8];
+            always @(posedge clk) begin
+                if (step < 5 && pdi_valid) begin
+                    {length, taken, total} <= {length[7:0], pdi_data, 16'd0, 32'd1};
+                    step <= step + 1;
+                end
+                if (step == 5 && (pdi_valid || !pdi_ready)) begin
+                    total <= taken[0] ? total + next : total * 33 + 256 * next;
+                    taken <= taken + 1;
+                    if (taken >= length && taken[2:0] == 7) step <= 6;
+                end
+                if (do_valid && do_ready) step <= step == 14 ? 0 : step + 1;
+                if (rst) step <= 0;
+            end
+        endmodule""")
+    timed.manifest.write_text(
+        'algorithm = "checksum.py"\ninterface = "lwc"\ntop = "timed"\nsources = ["timed.v"]'
+    )
+    assert cli("verify", timed.manifest).status == 0
+    assert measure_scope(find_core(str(timed.manifest)), Scope.FIFO).cycles_per_block == 8
