@@ -11,18 +11,29 @@ BEAT_BITS = 16
 
 
 class LutRam:
-    """One port: `data` is the word at `address` in the same cycle, and `write` replaces it."""
+    """`data` is the word at `address` in the same cycle. `write` replaces it, or another word if
+    there is a `write_address`; a second port takes twice the LUTs on many FPGAs."""
 
-    def __init__(self, circuit: Circuit, width: int, address: Word, name: str):
+    def __init__(
+        self,
+        circuit: Circuit,
+        width: int,
+        address: Word,
+        name: str,
+        write_address: Word | None = None,
+    ):
         memory = Memory(width, 1 << address.width, name=name)
-        self.circuit, self.port = circuit, memory.get_port(write_capable=True, async_read=True)
-        circuit.specials += memory, self.port
-        circuit.drive(self.port.adr, address)
-        self.data = circuit.read(self.port.dat_r)
+        reader = writer = memory.get_port(write_capable=write_address is None, async_read=True)
+        circuit.drive(reader.adr, address)
+        if write_address is not None:
+            writer = memory.get_port(write_capable=True, async_read=True)
+            circuit.drive(writer.adr, write_address)
+        circuit.specials += memory, *memory.ports
+        self.circuit, self.writer, self.data = circuit, writer, circuit.read(reader.dat_r)
 
     def write(self, data: Word, enable: Word) -> None:
-        self.circuit.drive(self.port.dat_w, data)
-        self.circuit.drive(self.port.we, enable)
+        self.circuit.drive(self.writer.dat_w, data)
+        self.circuit.drive(self.writer.we, enable)
 
 
 class Passes:

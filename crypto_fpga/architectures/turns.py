@@ -14,9 +14,12 @@ from typing import Any
 from migen import Instance, Signal
 from migen.fhdl.specials import Special
 
+from crypto_fpga.algorithm import HashFunction
+from crypto_fpga.architectures.timetable import blanked
 from crypto_fpga.circuit import Circuit
 from crypto_fpga.core import Core, Lane
-from crypto_fpga.word import Word, any_of, cat, mux
+from crypto_fpga.interfaces.fifo import MAX_PORT_BITS
+from crypto_fpga.word import Word, any_of, cat, mux, xor
 
 ZERO, ONE = Word(0, 1), Word(1, 1)
 
@@ -52,6 +55,22 @@ class Plan:
                 for name, word in vars(self).items()
             }
         )
+
+
+def ring_ports(algorithm: HashFunction, streams: int) -> tuple[int, int]:
+    """The input and output bits of a ring that spends the fewest LUTs for its speed.
+
+    Several messages share one buffer, fed in beats, and their clock is too fast for digest beats.
+    """
+    if streams == 1:
+        return algorithm.block_bits, MAX_PORT_BITS
+    return MAX_PORT_BITS, algorithm.digest_bits
+
+
+def ring_gaps(rounds: int, streams: int) -> list[int]:
+    """For a round with one register for each message: each turn is one step late, which brings
+    the next message to the round's end."""
+    return [rounds + 1] * (streams - 1) + [rounds + 1 - streams]
 
 
 class Turns:
@@ -121,7 +140,7 @@ class Turns:
 
     def of_lane(self, words: Sequence[Word]) -> Word:
         """The word of the lane whose turn comes next."""
-        return _or([word.when(self.lane[i]) for i, word in enumerate(words)])
+        return reduce(operator.or_, (word.when(self.lane[i]) for i, word in enumerate(words)))
 
     def _echo(self, pulse: Word, cycles: int, forget: Word) -> list[Word]:
         """`pulse`, now and in each of the next `cycles`."""
@@ -182,8 +201,8 @@ class Turns:
         core.update(full, full | fills, restart=(drops, ZERO))
         core.update(settled, settled | fills | any_of(passes), restart=(drops, ZERO))
 
-        chosen = [~core.delay(~self.lane[i], "unchosen") for i in count]
-        beat = core.delay(gated_choice(core, self.data, chosen, "offered"), "beat")
+        unchosen = [core.delay(~self.lane[i], "unchosen") for i in count]
+        beat = core.delay(choose(core, self.data, unchosen), "beat")
         shifts = core.delay(core.delay(takes, "took"), "shifts")
         self.block = core.register(block_bits, "buffer")
         core.update(self.block, cat(self.block, beat)[:block_bits], shifts)
@@ -192,29 +211,24 @@ class Turns:
         return turn, absorbs, [last for _ in count], loading, takes | started
 
 
-def gate(circuit: Circuit, word: Word, condition: Word, name: str) -> Word:
-    """`word` or zero, one cycle later. A flip-flop's reset does this without any logic."""
-    register = circuit.register(word.width, name)
-    circuit.update(register, word, restart=(~condition, Word(0, word.width)))
-    return register
-
-
-def gated_choice(
-    circuit: Circuit, words: Sequence[Word], conditions: Sequence[Word], name: str
-) -> Word:
-    """The word whose condition held a cycle ago. One four-input LUT chooses among four."""
-    return _or([gate(circuit, *pair, name) for pair in zip(words, conditions)])
+def choose(circuit: Circuit, words: Sequence[Word], hidden: Sequence[Word]) -> Word:
+    """The word that was not hidden a cycle ago. One four-input LUT chooses among four."""
+    return xor(*(blanked(circuit, *pair) for pair in zip(words, hidden)))
 
 
 def offer_digest(circuit: Circuit, lane: Lane, digest: Word, capture: Word) -> None:
-    """Hand out `digest` in beats, the first of them two cycles after `capture`."""
+    """Hand out `digest` from the cycle after `capture`, or a cycle later if it takes several beats.
+
+    Beats cost half the LUTs of the interface's multiplexer, but their select lines are long.
+    """
     beats = circuit.delay(digest, "digest_held", capture).split(len(lane.digest))
-    init, valid, ready = map(circuit.read, (lane.init, lane.digest_valid, lane.digest_ready))
-    others = Word(-2, len(beats))
-    hidden = circuit.register(len(beats), "digest_hidden", int(others))
-    circuit.update(hidden, hidden.rotl(1), valid & ready, restart=(init, others))
-    conditions = [~hidden[i] for i in range(len(beats))]
-    circuit.drive(lane.digest, gated_choice(circuit, beats, conditions, "digest_gate"))
+    if len(beats) > 1:
+        init, valid, ready = map(circuit.read, (lane.init, lane.digest_valid, lane.digest_ready))
+        others = Word(-2, len(beats))
+        hidden = circuit.register(len(beats), "digest_hidden", int(others))
+        circuit.update(hidden, hidden.rotl(1), valid & ready, restart=(init, others))
+        beats = [choose(circuit, beats, hidden.split(1)[::-1])]
+    circuit.drive(lane.digest, beats[0])
 
 
 class LutBoundary(Special):
@@ -249,10 +263,6 @@ endmodule
     def emit_verilog(boundary: "LutBoundary", names: Any, add_data_file: Any) -> str:
         add_data_file("lut_boundary.v", boundary.SOURCE)
         return ""
-
-
-def _or(words: Sequence[Word]) -> Word:
-    return reduce(operator.or_, words)
 
 
 def _delay_unless_known(circuit: Circuit, word: Word, name: str) -> Word:

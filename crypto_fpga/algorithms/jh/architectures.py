@@ -64,6 +64,6 @@ def architectures(algorithm: Jh) -> list[Architecture]:
 def ring(name: str, summary: str, algorithm: Jh, streams: int) -> Architecture:
     # A shared buffer is filled in eight beats, and adds two registers to the control path.
     lead = 1 if streams == 1 else 11
-    cycles = CycleFormula(algorithm.rounds * streams + lead, 2 + (streams > 1), overlap=lead)
+    cycles = CycleFormula(algorithm.rounds * streams + lead, final=2, overlap=lead)
     build = deferred(f"{PACKAGE}.ring:JhRing", algorithm, streams)
     return Architecture(name, summary, build, cycles, streams)

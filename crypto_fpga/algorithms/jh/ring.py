@@ -6,11 +6,10 @@ from crypto_fpga.algorithms.jh import lut_round
 from crypto_fpga.algorithms.jh import permutation as e8
 from crypto_fpga.algorithms.jh.jh import Jh
 from crypto_fpga.algorithms.jh.permutation import CONSTANT_BITS, PLANE_BITS
-from crypto_fpga.architectures.turns import LutBoundary, Turns, gate, offer_digest
+from crypto_fpga.architectures.timetable import blanked
+from crypto_fpga.architectures.turns import LutBoundary, Turns, offer_digest, ring_gaps, ring_ports
 from crypto_fpga.core import Core
 from crypto_fpga.word import Word, cat
-
-PORT_BITS = 64
 
 
 class JhRing(Core):
@@ -25,15 +24,14 @@ class JhRing(Core):
     """
 
     def __init__(self, algorithm: Jh, streams: int):
-        super().__init__(algorithm.block_bits if streams == 1 else PORT_BITS, PORT_BITS, streams)
+        super().__init__(*ring_ports(algorithm, streams), streams)
 
         # # #
 
         self.kept = LutBoundary(self)
         self.streams = streams
-        # Each turn comes one step late, which brings the next slot to L.
-        gaps = [algorithm.rounds + 1] * (streams - 1) + [algorithm.rounds + 1 - streams]
-        turns = Turns(self, algorithm.block_bits, gaps, drain=2 + (streams > 1))
+        gaps = ring_gaps(algorithm.rounds, streams)
+        turns = Turns(self, algorithm.block_bits, gaps, drain=2)
         self.plan = plan = turns.plan
         self.step = self.delay(plan.step, "step")
 
@@ -43,10 +41,10 @@ class JhRing(Core):
         sums = [self.register(PLANE_BITS, f"sum{i}", int(w)) for i, w in enumerate(starts)]
 
         self.turn = self.delay(plan.turn, "turn")
-        finished = block = gate(self, turns.block, plan.loading, "addend")
+        finished = block = blanked(self, turns.block, ~plan.loading)
         for _ in range(streams):
             finished = self.delay(finished, "m", self.turn)
-        addends = cat(block, gate(self, finished, plan.continuing, "addend")).split(PLANE_BITS)
+        addends = cat(block, blanked(self, finished, ~plan.continuing)).split(PLANE_BITS)
         h = [old ^ new for old, new in zip(e8.permute(lut_round.mix(sums)), addends)]
         h = self._cut(h, "h", from_streams=2)
 
@@ -56,7 +54,9 @@ class JhRing(Core):
             self.update(register, word, self.step, restart=(plan.fresh, start))
 
         for lane, ending in zip(self.lanes, turns.ending):
-            offer_digest(self, lane, algorithm.digest({"h": h}), capture=ending[-2])
+            offer_digest(
+                self, lane, algorithm.digest({"h": h}), capture=ending[0 if streams == 1 else 1]
+            )
 
     def _cut(self, words: Sequence[Word], name: str, from_streams: int) -> list[Word]:
         """The end of a LUT level: a register if there are that many messages."""

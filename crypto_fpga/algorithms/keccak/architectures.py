@@ -26,7 +26,7 @@ def architectures(algorithm: Algorithm) -> list[Architecture]:
 def ring(name: str, summary: str, algorithm: Algorithm, streams: int) -> Architecture:
     # A shared buffer is filled a lane a cycle, and adds two registers to the control path.
     lead = 1 if streams == 1 else algorithm.block_bits // LANE_BITS + 3
-    cycles = CycleFormula(ROUNDS * streams + lead, final=3, overlap=lead)
+    cycles = CycleFormula(ROUNDS * streams + lead, final=3 if streams == 1 else 2, overlap=lead)
     build = deferred(f"{PACKAGE}.ring:KeccakRing", algorithm, streams)
     return Architecture(name, summary, build, cycles, streams)
 

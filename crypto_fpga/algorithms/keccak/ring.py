@@ -3,11 +3,10 @@
 from crypto_fpga.algorithms.keccak import permutation as f
 from crypto_fpga.algorithms.keccak.keccak import Keccak
 from crypto_fpga.algorithms.keccak.permutation import LANE_BITS, LANES, ROUNDS
-from crypto_fpga.architectures.turns import LutBoundary, Turns, gate, offer_digest
+from crypto_fpga.architectures.timetable import blanked
+from crypto_fpga.architectures.turns import LutBoundary, Turns, offer_digest, ring_gaps, ring_ports
 from crypto_fpga.core import Core
 from crypto_fpga.word import Word, cat, unpack, xor
-
-PORT_BITS = 64
 
 
 class KeccakRing(Core):
@@ -22,14 +21,13 @@ class KeccakRing(Core):
     """
 
     def __init__(self, algorithm: Keccak, streams: int):
-        super().__init__(algorithm.block_bits if streams == 1 else PORT_BITS, PORT_BITS, streams)
+        super().__init__(*ring_ports(algorithm, streams), streams)
 
         # # #
 
         kept = LutBoundary(self)
-        # Each turn comes one step late, which brings the next slot to χ.
-        gaps = [ROUNDS + 1] * (streams - 1) + [ROUNDS + 1 - streams]
-        turns = Turns(self, algorithm.block_bits, gaps, drain=3)
+        gaps = ring_gaps(ROUNDS, streams)
+        turns = Turns(self, algorithm.block_bits, gaps, drain=3 if streams == 1 else 2)
         plan = turns.plan
         step = self.delay(plan.step, "step")
         zero = (plan.fresh, Word(0, LANE_BITS))
@@ -70,9 +68,9 @@ class KeccakRing(Core):
 
         first, *others = unpack(turns.block, LANE_BITS, "little")
         bits = [
-            gate(self, bit, plan.loading, "addend")
+            blanked(self, bit, ~plan.loading)
             if iota.value == 0
             else self.delay(bit.when(plan.loading) ^ iota, "addend")
             for bit, iota in zip(first.split(1), constant.split(1))
         ]
-        return [cat(*bits), *(gate(self, lane, plan.loading, "addend") for lane in others)]
+        return [cat(*bits), *(blanked(self, lane, ~plan.loading) for lane in others)]
