@@ -18,12 +18,12 @@ So waiting blocks follow each other every 160 cycles. A block that finds the cor
 The output transformation is one more pass, with m = 0 and Q's result ignored.
 """
 
-from migen import Memory
-
 from crypto_fpga.algorithms.aes import transpose_bits
 from crypto_fpga.algorithms.aes_sbox import SBOX_STAGES, sbox_table
 from crypto_fpga.algorithms.groestl.groestl import Groestl
 from crypto_fpga.algorithms.groestl.permutation import Rows, from_rows, mix_finish, mix_start
+from crypto_fpga.architectures.serial import LutRam
+from crypto_fpga.architectures.timetable import clocked
 from crypto_fpga.core import Core
 from crypto_fpga.word import Word, cat, mux, select
 
@@ -97,41 +97,31 @@ class ColumnCore(Core):
 
     def _add_buffer(self) -> Word:
         """The next block. Returns m's column in slots 0 and 1, and zero in the others."""
-        m = self._ram(
-            "buffer",
-            read_at=self._later(self.column, READ_M),
-            write_at=self.filled[:3],
-            data=self.read(self.lane.data),
-            enable=self.takes,
-        )
-        return self.delay(m.when(self._later(self.reads_m, READ_M)), "m")
+        address = self._later(self.column, READ_M)
+        ram = LutRam(self, COLUMN_BITS, address, "buffer", write_address=self.filled[:3])
+        ram.write(self.read(self.lane.data), self.takes)
+        return self.delay(ram.data.when(self._later(self.reads_m, READ_M)), "m")
 
     def _add_chaining_value(self, result: Word) -> Word:
         """h and the digest port. Returns h's column in slots 0 and 1, and zero in the others."""
         address, done = self.register(3, "h_address"), self.register(1, "done")
-        stored = self._ram(
-            "h",
-            read_at=address,
-            write_at=self._later(self.column, WRITE),
-            data=result,
-            enable=self._later(self.opening & self.running, WRITE),
-        )
+        ram = LutRam(self, COLUMN_BITS, address, "h", self._later(self.column, WRITE))
+        ram.write(result, self._later(self.opening & self.running, WRITE))
         # The address follows the sequencer's column, and then walks over the digest: h's last half.
         finishes = self.after_output & self.ends
         moves = self._later(self.running, READ_H) | (done & self.read(self.lane.digest_ready))
         following = mux(self._later(finishes, READ_H), Word(COLUMNS // 2, 3), address + 1)
         self.update(address, following, moves, (self.init, Word(0, 3)))
         self.update(done, done | self._later(finishes, WRITE), restart=(self.init, Word(0, 1)))
-        self.drive(self.lane.digest, stored)
+        self.drive(self.lane.digest, ram.data)
         self.drive(self.lane.digest_valid, done)
 
         buffer_is_first = self.delay(self.read(self.lane.first), "first", self.takes)
         from_iv = self.slot_0 & self.in_block & buffer_is_first
         iv = from_rows(self.algorithm.initial()["h"]).split(COLUMN_BITS)
         iv_column = self._later(select(self.column, iv).when(from_iv), READ_H)
-        return self.delay(
-            stored.when(self._later(self.opening & ~from_iv, READ_H)) | iv_column, "h"
-        )
+        stored = ram.data.when(self._later(self.opening & ~from_iv, READ_H))
+        return self.delay(stored | iv_column, "h")
 
     def _add_matrices(self, column: Word) -> Rows:
         """Store `column` with its round's constant. Returns the other matrix's next column."""
@@ -151,9 +141,9 @@ class ColumnCore(Core):
                 for each in (p, q)
             )
             read_at = self.delay(cat(~writes_p, mux(writes_p, q_source, p_source)), "read_at")
-            rows.append(
-                self.delay(self._ram("matrix", read_at, write_at, cell, Word(1, 1)), "cell")
-            )
+            ram = LutRam(self, 8, read_at, "matrix", write_at)
+            ram.write(cell, Word(1, 1))
+            rows.append(self.delay(ram.data, "cell"))
         return rows
 
     def _sub_bytes(self, rows: Rows) -> Rows:
@@ -171,18 +161,5 @@ class ColumnCore(Core):
 
     def _later(self, control: Word, cycles: int) -> Word:
         for _ in range(cycles):
-            delayed = self.register(control.width, "later")
-            self.update(delayed, control, restart=(self.init, Word(0, control.width)))
-            control = delayed
+            control = clocked(self, control, "later", restart=(self.init, Word(0, control.width)))
         return control
-
-    def _ram(self, name: str, read_at: Word, write_at: Word, data: Word, enable: Word) -> Word:
-        """A LUT RAM. Returns what it holds at `read_at`, in the same cycle."""
-        memory = Memory(data.width, 1 << read_at.width, name=name)
-        writer, reader = memory.get_port(write_capable=True), memory.get_port(async_read=True)
-        self.specials += memory, writer, reader
-        self.drive(writer.adr, write_at)
-        self.drive(writer.dat_w, data)
-        self.drive(writer.we, enable)
-        self.drive(reader.adr, read_at)
-        return self.read(reader.dat_r)
