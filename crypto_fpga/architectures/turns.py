@@ -17,9 +17,9 @@ from migen.fhdl.specials import Special
 from crypto_fpga.algorithm import HashFunction
 from crypto_fpga.architectures.timetable import blanked
 from crypto_fpga.circuit import Circuit
-from crypto_fpga.core import Core, Lane
+from crypto_fpga.core import Core
 from crypto_fpga.interfaces.fifo import MAX_PORT_BITS
-from crypto_fpga.word import Word, any_of, cat, mux, xor
+from crypto_fpga.word import Word, any_of, cat, mux, select, xor
 
 ZERO, ONE = Word(0, 1), Word(1, 1)
 
@@ -58,13 +58,8 @@ class Plan:
 
 
 def ring_ports(algorithm: HashFunction, streams: int) -> tuple[int, int]:
-    """The input and output bits of a ring that spends the fewest LUTs for its speed.
-
-    Several messages share one buffer, fed in beats, and their clock is too fast for digest beats.
-    """
-    if streams == 1:
-        return algorithm.block_bits, MAX_PORT_BITS
-    return MAX_PORT_BITS, algorithm.digest_bits
+    """A ring's input and output bits. Several messages share one buffer, which is fed in beats."""
+    return algorithm.block_bits if streams == 1 else MAX_PORT_BITS, algorithm.digest_bits // 4
 
 
 def ring_gaps(rounds: int, streams: int) -> list[int]:
@@ -201,8 +196,8 @@ class Turns:
         core.update(full, full | fills, restart=(drops, ZERO))
         core.update(settled, settled | fills | any_of(passes), restart=(drops, ZERO))
 
-        unchosen = [core.delay(~self.lane[i], "unchosen") for i in count]
-        beat = core.delay(choose(core, self.data, unchosen), "beat")
+        unchosen = [core.delay(core.delay(~self.lane[i], "other"), "unchosen") for i in count]
+        beat = choose(core, [core.delay(data, "beat") for data in self.data], unchosen)
         shifts = core.delay(core.delay(takes, "took"), "shifts")
         self.block = core.register(block_bits, "buffer")
         core.update(self.block, cat(self.block, beat)[:block_bits], shifts)
@@ -216,19 +211,27 @@ def choose(circuit: Circuit, words: Sequence[Word], hidden: Sequence[Word]) -> W
     return xor(*(blanked(circuit, *pair) for pair in zip(words, hidden)))
 
 
-def offer_digest(circuit: Circuit, lane: Lane, digest: Word, capture: Word) -> None:
-    """Hand out `digest` from the cycle after `capture`, or a cycle later if it takes several beats.
+def offer_digests(core: Core, kept: "LutBoundary", digest: Word, captures: Sequence[Word]) -> None:
+    """Hand out a digest in four beats: from the cycle after a lane's capture, or with one lane
+    from the cycle after that.
 
-    Beats cost half the LUTs of the interface's multiplexer, but their select lines are long.
+    Choosing by resets takes one LUT a bit and a multiplexer two, but a reset line across the whole
+    design is too slow for the clock of a pipelined ring.
     """
-    beats = circuit.delay(digest, "digest_held", capture).split(len(lane.digest))
-    if len(beats) > 1:
-        init, valid, ready = map(circuit.read, (lane.init, lane.digest_valid, lane.digest_ready))
-        others = Word(-2, len(beats))
-        hidden = circuit.register(len(beats), "digest_hidden", int(others))
-        circuit.update(hidden, hidden.rotl(1), valid & ready, restart=(init, others))
-        beats = [choose(circuit, beats, hidden.split(1)[::-1])]
-    circuit.drive(lane.digest, beats[0])
+    for lane, capture in zip(core.lanes, captures):
+        a, b, c, d = core.delay(digest, "digest_held", capture).split(core.output_bits)
+        init, valid, ready = map(core.read, (lane.init, lane.digest_valid, lane.digest_ready))
+        if len(core.lanes) == 1:
+            hidden = core.register(4, "digest_hidden", 0b0111)
+            core.update(hidden, hidden.rotr(1), valid & ready, restart=(init, Word(0b0111, 4)))
+            beat = choose(core, [a, b, c, d], hidden.split(1))
+        else:
+            count = core.register(2, "digest_beat")
+            core.update(count, count + 1, valid & ready, restart=(init, Word(0, 2)))
+            # The first LUT gives a or b, or else tells the second which of c and d to take.
+            (first,) = kept([select(count, [a, b, Word(0, a.width), Word(-1, a.width)])])
+            beat = mux(count[1], (first & d) | (~first & c), first)
+        core.drive(lane.digest, beat)
 
 
 class LutBoundary(Special):

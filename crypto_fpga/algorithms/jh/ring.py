@@ -1,4 +1,4 @@
-"""JH in three levels of four-input LUTs, for one message or pipelined over two or three."""
+"""JH in three levels of four-input LUTs, for one message or pipelined over two."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ from crypto_fpga.algorithms.jh import permutation as e8
 from crypto_fpga.algorithms.jh.jh import Jh
 from crypto_fpga.algorithms.jh.permutation import CONSTANT_BITS, PLANE_BITS
 from crypto_fpga.architectures.timetable import blanked
-from crypto_fpga.architectures.turns import LutBoundary, Turns, offer_digest, ring_gaps, ring_ports
+from crypto_fpga.architectures.turns import LutBoundary, Turns, offer_digests, ring_gaps, ring_ports
 from crypto_fpga.core import Core
 from crypto_fpga.word import Word, cat
 
@@ -19,8 +19,8 @@ class JhRing(Core):
     when it has the next block in its first half and the finished one in its second. So neither
     costs logic or a cycle. A message starts from the last S-box layer of its IV's derivation.
 
-    With `streams` messages there are as many registers in the round, and each message takes
-    42 * `streams` cycles a block.
+    With two `streams` there is a second register, after L, and each message takes 84 cycles a
+    block instead of 42.
     """
 
     def __init__(self, algorithm: Jh, streams: int):
@@ -46,21 +46,19 @@ class JhRing(Core):
             finished = self.delay(finished, "m", self.turn)
         addends = cat(block, blanked(self, finished, ~plan.continuing)).split(PLANE_BITS)
         h = [old ^ new for old, new in zip(e8.permute(lut_round.mix(sums)), addends)]
-        h = self._cut(h, "h", from_streams=2)
+        h = self._cut(h, "h")
 
         levels = lut_round.first_level(h, e8.selectors(self._constant()))
-        levels = [dict(zip(s, self._cut([*s.values()], "helper", from_streams=3))) for s in levels]
+        levels = [dict(zip(signals, self.kept([*signals.values()]))) for signals in levels]
         for register, word, start in zip(sums, lut_round.second_level(levels), starts):
             self.update(register, word, self.step, restart=(plan.fresh, start))
 
-        for lane, ending in zip(self.lanes, turns.ending):
-            offer_digest(
-                self, lane, algorithm.digest({"h": h}), capture=ending[0 if streams == 1 else 1]
-            )
+        captures = [ending[0 if streams == 1 else 1] for ending in turns.ending]
+        offer_digests(self, self.kept, algorithm.digest({"h": h}), captures)
 
-    def _cut(self, words: Sequence[Word], name: str, from_streams: int) -> list[Word]:
-        """The end of a LUT level: a register if there are that many messages."""
-        if self.streams < from_streams:
+    def _cut(self, words: Sequence[Word], name: str) -> list[Word]:
+        """The end of a LUT level: with two messages, a register."""
+        if self.streams == 1:
             return self.kept(words)
         return [self.delay(word, name, self.step) for word in words]
 
@@ -70,10 +68,8 @@ class JhRing(Core):
         planes = [self.register(plane.width, "c", int(plane)) for plane in first]
         # With a zero constant the helpers are not worth a LUT, so synthesis may merge them.
         zero = Word(0, 2 * planes[0].width)
-        sums = self._cut(lut_round.second_level(lut_round.first_level(planes, zero)), "c_sum", 2)
+        sums = self._cut(lut_round.second_level(lut_round.first_level(planes, zero)), "c_sum")
         following = e8.permute(lut_round.mix(sums))
-        if self.streams > 2:
-            following = self._cut(following, "c_next", 3)
         # A lone message's constant has no register of its own after L, so it restarts a step early.
         # Its ring stops only while a turn is due, so it needs no enable either.
         enable, turn = (None, self.plan.due) if self.streams == 1 else (self.step, self.turn)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from crypto_fpga.algorithms.jh import permutation as e8
 from crypto_fpga.algorithms.jh.jh import Jh
 from crypto_fpga.algorithms.jh.permutation import MOST_ROUNDS, PLANE_BITS
-from crypto_fpga.architectures.turns import Turns, offer_digest
+from crypto_fpga.architectures.turns import Turns
 from crypto_fpga.core import Core
 from crypto_fpga.word import Word, cat, mux, select
 
@@ -54,4 +54,4 @@ class ThreeStageJh(Core):
         end = chained[: self.output_bits]
         digest = select(size, [end << (end.width - each.digest_bits) for each in variants])
         for lane, ending in zip(self.lanes, turns.ending):
-            offer_digest(self, lane, digest, capture=ending[0])
+            self.drive(lane.digest, self.delay(digest, "digest_held", ending[0]))

@@ -1,10 +1,10 @@
-"""Keccak in three levels of four-input LUTs, for one message or pipelined over several."""
+"""Keccak in three levels of four-input LUTs, for one message or pipelined over two."""
 
 from crypto_fpga.algorithms.keccak import permutation as f
 from crypto_fpga.algorithms.keccak.keccak import Keccak
 from crypto_fpga.algorithms.keccak.permutation import LANE_BITS, LANES, ROUNDS
-from crypto_fpga.architectures.timetable import blanked
-from crypto_fpga.architectures.turns import LutBoundary, Turns, offer_digest, ring_gaps, ring_ports
+from crypto_fpga.architectures.timetable import blanked, clocked
+from crypto_fpga.architectures.turns import LutBoundary, Turns, offer_digests, ring_gaps, ring_ports
 from crypto_fpga.core import Core
 from crypto_fpga.word import Word, cat, unpack, xor
 
@@ -16,8 +16,8 @@ class KeccakRing(Core):
     round, the next block. So absorbing costs neither logic nor a cycle. A message's first block
     enters through a round on the zero state, which is zero.
 
-    With `streams` messages there are as many registers in the round, and each message takes
-    24 * `streams` cycles a block.
+    With two `streams` there is a second register, after θ, and each message takes 48 cycles a
+    block instead of 24.
     """
 
     def __init__(self, algorithm: Keccak, streams: int):
@@ -32,21 +32,12 @@ class KeccakRing(Core):
         step = self.delay(plan.step, "step")
         zero = (plan.fresh, Word(0, LANE_BITS))
 
-        def cut(words: list[Word], name: str, clears: bool = False) -> list[Word]:
-            registers = [self.register(LANE_BITS, f"{name}{i}") for i in range(len(words))]
-            for register, word in zip(registers, words):
-                self.update(register, word, step, zero if clears else None)
-            return registers
-
         a = [self.register(LANE_BITS, f"a{i}") for i in range(LANES)]
         # θ adds ten bits to each: two sums of four, and the sum of the two bits left over.
         fours = [xor(*a[x:20:5]) for x in range(5)]
         sums = kept([*fours, *f.theta_effect(a[20:])])
-        lanes = a
-        if streams > 2:
-            lanes, sums = cut(lanes, "lane"), cut(sums, "sum")
-        b = f.add_to_columns(f.add_to_columns(lanes, sums[5:]), f.theta_effect(sums[:5]))
-        b = cut(b, "b", clears=True) if streams > 1 else kept(b)
+        b = f.add_to_columns(f.add_to_columns(a, sums[5:]), f.theta_effect(sums[:5]))
+        b = kept(b) if streams == 1 else [clocked(self, lane, "b", step, zero) for lane in b]
 
         result = f.chi(f.pi(f.rho(b)))
         added = self._addends(turns, streams)
@@ -54,8 +45,8 @@ class KeccakRing(Core):
         for register, word in zip(a, result):
             self.update(register, word, step, zero if streams == 1 else None)
 
-        for lane, ending in zip(self.lanes, turns.ending):
-            offer_digest(self, lane, algorithm.digest({"a": a}), capture=ending[1])
+        captures = [ending[1] for ending in turns.ending]
+        offer_digests(self, kept, algorithm.digest({"a": a}), captures)
 
     def _addends(self, turns: Turns, streams: int) -> list[Word]:
         """Registers with what χ adds to the first lanes."""
