@@ -6,6 +6,7 @@ import signal
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from functools import partial
 from typing import TypeVar
 
 from protocol.errors import ToolError
@@ -28,7 +29,7 @@ def in_parallel(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[
     others = set(multiprocessing.active_children())
     with ProcessPoolExecutor(workers, context, initializer=_prepare_worker) as pool:
         try:
-            yield from pool.map(work, jobs)
+            yield from pool.map(partial(_run_stoppably, work), jobs)
         except BrokenProcessPool:
             raise ToolError(
                 "A worker process was killed. The machine may be out of memory."
@@ -42,3 +43,14 @@ def in_parallel(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[
 def _prepare_worker() -> None:
     # The parent handles Ctrl-C, and then terminates its workers.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def _run_stoppably(work: Callable[[Job], Result], job: Job) -> Result:
+    """Unwind when terminated, so that a compiler started by the job ends with it."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        return work(job)
+    except KeyboardInterrupt:
+        os._exit(1)
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
