@@ -30,6 +30,12 @@ class Published:
         return int(text) if text.isdigit() else float(text) if text else None
 
     @property
+    def name(self) -> str:
+        """Tillich has two sizes of Skein, which only the variant tells apart."""
+        variant = self["variant"].partition(",")[0]
+        return variant if variant.startswith("Skein-") else self["algorithm"]
+
+    @property
     def terms(self) -> Terms:
         """The terms of equation 7, solved from the four cycle counts of a row by Kobayashi."""
         block = int(self["cycles_per_block_with_interface"])

@@ -109,14 +109,14 @@ class Store:
         }
         condition = " AND ".join(f"{name} = ?" for name in wanted) or "1"
         query = f"SELECT id, run, kind, request, result FROM results WHERE {condition} ORDER BY id"
-        # A sweep stores one request thousands of times.
-        requests: dict[str, Json] = {}
-        records = []
-        for number, its_run, its_kind, request, result in self._select(query, *wanted.values()):
-            if request not in requests:
-                requests[request] = json.loads(request)
-            records.append(Record(number, its_run, its_kind, requests[request], json.loads(result)))
-        return records
+        rows = self._select(query, *wanted.values())
+        # A sweep stores one request thousands of times, and one long parse is faster than many.
+        requests = {text: json.loads(text) for text in {row[3] for row in rows}}
+        results = json.loads(f"[{','.join(row[4] for row in rows)}]")
+        return [
+            Record(number, its_run, its_kind, requests[request], result)
+            for (number, its_run, its_kind, request, _), result in zip(rows, results)
+        ]
 
     def _select(self, query: str, *values: object) -> list[Any]:
         if not self.path.exists():

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSortFilterProxyModel, Qt, Signal
 from PySide6.QtGui import QColor, QPalette, QStandardItem, QStandardItemModel
-from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QListView, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QComboBox, QLineEdit, QListView, QWidget
 
 from crypto_fpga.catalog import algorithms, architectures, find_core
 from host.checker import SIMULATOR
@@ -35,6 +35,7 @@ class Picker(QWidget):
         if port != SIMULATOR:
             self.board.setEditText(port)
         self.algorithm, self.architecture = choices(list(algorithms())), choices([])
+        self.algorithm.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.architecture.setMinimumWidth(130)
         self.link = choices(["default", *Link])
         self.link.setToolTip("The default is classic, or on a board the link that is loaded")

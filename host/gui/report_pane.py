@@ -197,7 +197,7 @@ class ReportPane(QWidget):
             self.table.resizeColumnsToContents()
             for index in range(model.columnCount()):
                 header.resizeSection(index, header.sectionSize(index) + _COLUMN_GAP_PIXELS)
-            self.note.setText(f"{len(part.rows)} rows. {model.note}")
+            self.note.setText(f"Rows: {len(part.rows)}. {model.note}")
             if old:
                 old.deleteLater()
         self.shown_changed.emit()

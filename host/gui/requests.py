@@ -43,6 +43,11 @@ class MessageInput:
     content: str
     bits: str = ""
 
+    @property
+    def path(self) -> Path:
+        # `Path.expanduser` raises for a half-typed user's name.
+        return Path(os.path.expanduser(self.content))  # noqa: PTH111
+
     def message(self) -> Message:
         digits = self.bits.strip()
         if digits and not (digits.isdecimal() and len(digits) < 20):
@@ -54,11 +59,11 @@ class MessageInput:
             return Message.from_hex(self.content, bits)
         if not self.content:
             raise InputError("Choose a file to hash.")
-        return Message.from_file(Path(self.content).expanduser(), bits)
+        return Message.from_file(self.path, bits)
 
     def command(self, choice: Choice, trace: str | None = None) -> str:
         is_file = self.form == "file"
-        given = [Path(self.content).expanduser()] if is_file else [f"--{self.form}", self.content]
+        given = [self.path] if is_file else [f"--{self.form}", self.content]
         options = {"bits": self.bits.strip(), "link": choice.link, "port": choice.port_option}
         return command("hash", choice.core, *given, **options, trace=trace)
 

@@ -115,7 +115,7 @@ def hash_message(reporter: Reporter, choice: Choice, given: MessageInput) -> Non
 def save_waveform(reporter: Reporter, choice: Choice, given: MessageInput, path: Path) -> None:
     """Repeat a run with every signal traced. A wrong digest is when one wants it most."""
     message = given.message()
-    if given.form == "file" and path.exists() and path.samefile(Path(given.content).expanduser()):
+    if given.form == "file" and path.exists() and path.samefile(given.path):
         raise InputError(f"The waveform would overwrite the message {path}. Name another file.")
     with _open(reporter, choice, Simulation(trace=path)) as checker:
         reporter.send(Progress(None, "Tracing"))

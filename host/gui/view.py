@@ -13,7 +13,7 @@ from host.gui.widgets import Verdict, button, column, panel, row
 from host.gui.worker import Ended, Progress
 from host.measurement import Setup
 
-_MESSAGE_LINES = 6
+_MESSAGE_LINES = 8
 _MESSAGE_LINE_CHARACTERS = 300
 
 
@@ -32,6 +32,8 @@ class View(QWidget):
         self.job.news.connect(self._dispatch)
         self.job.ended.connect(self._end)
         self.message = Verdict(wrap=True)
+        # A long digest or path in a message must not widen the window.
+        self.message.setMinimumWidth(1)
         self.progress = QProgressBar(textVisible=False)
         self.progress.setFixedWidth(260)
         self.cancel_button = button("Cancel", self.job.cancel)

@@ -164,8 +164,7 @@ def area(
         views = {"with the interface": "throughput_mbps_with_interface"} if not is_asic else {}
         for title, key in (views | {"core alone": "throughput_mbps_core"}).items():
             points = [
-                point(row["algorithm"], row["matches"], row.number("area"), row.number(key))
-                for row in rows
+                point(row.name, row["matches"], row.number("area"), row.number(key)) for row in rows
             ]
             paper, unit = (
                 ("Tillich", "UMC 0.18 µm GEs") if is_asic else ("Kobayashi", "Virtex-5 slices")

@@ -1,6 +1,8 @@
 """Which tables and figures a report has."""
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from crypto_fpga.catalog import find_core
@@ -54,6 +56,19 @@ class Report:
         )
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Reading a large store makes no garbage, and looking for some would double its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def stored_report(store: Store, options: Options, only: Sequence[str] = ()) -> Report:
     """The newest verified results in the store: all tables and figures, or those `only` names."""
     if list(only) == ["literature"]:

@@ -101,7 +101,7 @@ def _published_costs(row: Published) -> tuple[Any, ...]:
         names = ["cycles_per_block_core", "throughput_mbps_core"]
     speed = [row.number("fmax_mhz"), 1, *map(row.number, names), None]
     return (
-        row["algorithm"],
+        row.name,
         scope,
         *area,
         None,

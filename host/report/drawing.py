@@ -164,8 +164,8 @@ def _points(axes: Axes, panel: Panel, looks: list[dict[str, Any]]) -> None:
     for (x, y), look in zip(points, looks):
         axes.plot([x], [y], markersize=6, **look)
     axes.margins(0.16, 0.1)
-    _logarithmic(axes, "x", [x for x, _ in points])
-    _logarithmic(axes, "y", [y for _, y in points])
+    _logarithmic(axes, "x", [x for x, _ in points], from_span=3)
+    _logarithmic(axes, "y", [y for _, y in points], from_span=3)
     width, height = _inches(axes)
     names = [_short(each.label) for each in panel.series]
     anchors = [(x * width, y * height) for x, y in _shares(axes, points)]
@@ -179,7 +179,7 @@ def _points(axes: Axes, panel: Panel, looks: list[dict[str, Any]]) -> None:
             x / width, y / height, name, ha="center", va="center", size=FONT_POINTS - 1, **ink
         )
         x, y = box.nearest(anchor)
-        if abs(x - anchor[0]) + abs(y - anchor[1]) > 0.1:
+        if abs(x - anchor[0]) + abs(y - anchor[1]) > 0.08:
             line = [anchor[0] / width, x / width], [anchor[1] / height, y / height]
             axes.plot(*line, linewidth=0.5, **ink, **_FIXED)
 
@@ -228,11 +228,12 @@ def _name_rows(axes: Axes, panel: Panel) -> None:
         axes.text(-0.015, row, _short(name), ha="right", va="center", transform=across)
 
 
-def _logarithmic(axes: Axes, name: str, values: Sequence[float]) -> None:
-    """A logarithmic axis with plain numbers on it, unless the values lie close together."""
+def _logarithmic(axes: Axes, name: str, values: Sequence[float], from_span: float = 10) -> None:
+    """A logarithmic axis with plain numbers on it, or for close values a linear one from 0."""
     axis = axes.xaxis if name == "x" else axes.yaxis
     span = max(values) / min(values) if values and min(values) > 0 else 0
-    if span < 10:
+    if span < from_span:
+        axes.set(**{f"{name}lim": (0, 1.12 * max(values, default=1))})
         axis.set_major_locator(MaxNLocator(4 if name == "x" else 5, steps=[1, 2, 2.5, 5]))
     else:
         axes.set(**{f"{name}scale": "log"})

@@ -1,14 +1,15 @@
 """Finding places for labels so that they do not cover each other."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 Point = tuple[float, float]
 
 # Right, left, above and below a point, then the corners, at growing distances in inches.
 _SIDES = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1))
-_DISTANCES = (0.06, 0.14, 0.24, 0.36, 0.5)
-_MARKER = 0.11
+_DISTANCES = (0.05, 0.16, 0.26, 0.38, 0.5, 0.65)
+_MARKER_WITH_MARGIN = (0.2, 0.11)
 
 
 class Box(NamedTuple):
@@ -57,19 +58,28 @@ def spread(heights: Sequence[float], gap: float) -> list[float]:
 def place_beside(points: Sequence[Point], sizes: Sequence[Point], room: Point) -> list[Box]:
     """For each point, the nearest box of its size that is free, or else the least covered one."""
     frame = Box(0, 0, *room)
-    taken = [Box.around(point, (_MARKER, _MARKER)) for point in points]
+    # The margin keeps a label from seeming to belong to a neighbour.
+    markers = [Box.around(point, _MARKER_WITH_MARGIN) for point in points]
+    placed: dict[int, Box] = {}
 
-    def covered(box: Box) -> float:
+    def choices(index: int, distance: float) -> list[Box]:
+        (x, y), (width, height) = points[index], sizes[index]
+        across, up = distance + width / 2, distance + height / 2
+        return [Box.around((x + dx * across, y + dy * up), sizes[index]) for dx, dy in _SIDES]
+
+    def covered(index: int, box: Box) -> float:
+        others = [*markers[:index], *markers[index + 1 :], *placed.values()]
         outside = box.overlap(box) - box.overlap(frame)
-        return round(outside + sum(box.overlap(other) for other in taken), 6)
+        return round(outside + sum(map(box.overlap, others)), 6)
 
-    for (x, y), (width, height) in zip(points, sizes):
-        choices = [
-            Box.around((x + dx * (far + width / 2), y + dy * (far + height / 2)), (width, height))
-            for far in _DISTANCES
-            for dx, dy in _SIDES
-        ]
-        taken.append(
-            next((box for box in choices if not covered(box)), None) or min(choices, key=covered)
-        )
-    return taken[len(points) :]
+    # Every point gets its chance of a near place before any takes a far one.
+    for distance in _DISTANCES:
+        for index in range(len(points)):
+            free = (box for box in choices(index, distance) if not covered(index, box))
+            if index not in placed and (box := next(free, None)):
+                placed[index] = box
+    for index in range(len(points)):
+        if index not in placed:
+            anywhere = (box for distance in _DISTANCES for box in choices(index, distance))
+            placed[index] = min(anywhere, key=partial(covered, index))
+    return [placed[index] for index in range(len(points))]

@@ -1,4 +1,5 @@
 import hashlib
+from pathlib import Path
 from statistics import geometric_mean
 
 import pytest
@@ -53,6 +54,28 @@ def test_stream_needs_2_3_times_fewer_cycles_than_the_paper(cli):
 
     assert {row["core"]: row["published_total_cycles"] for row in rows} == PAPER_CYCLES
     assert geometric_mean(PAPER_CYCLES[row["core"]] / row["total_cycles"] for row in rows) >= 2.3
+
+
+@pytest.mark.parametrize(
+    ("link", "column"),
+    [("classic", 5), pytest.param("two-cycle", 6, marks=pytest.mark.full), ("stream", 7)],
+)
+def test_the_docs_give_the_demos_cycles(cli, link, column):
+    page = (Path(__file__).parents[2] / "docs/measuring.md").read_text(encoding="utf-8")
+    documented = {
+        cells[0].strip("`"): cells
+        for line in page.splitlines()
+        for cells in [line.strip("| ").split(" | ")]
+    }
+    rows = cli("demo", "--link", link, "--json").json["against-paper"]
+
+    for row in rows:
+        assert documented[row["core"]][column].split()[0] == str(row["total_cycles"])
+        if link == "classic":
+            terms = ("i_in", "i_core", "i_final", "i_out")
+            pairs = [f"{row[key]} ({row['published_' + key]})" for key in terms]
+            assert documented[row["core"]][1:5] == pairs
+    assert f"{geometric_mean(row['times_fewer'] for row in rows):.2f}" in page
 
 
 def test_the_demo_prints_table_2_beside_the_paper(cli):
