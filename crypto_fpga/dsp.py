@@ -2,7 +2,7 @@
 
 Synthesis tools give a DSP block to a multiplication, and then pull in the sum that follows it. So
 a + b is written as a * 1 + b, with a 1 that they cannot see to be constant. Yosys does this for
-Xilinx 7-series parts (DSP48E1). For Virtex-5 and ECP5 it places only the product in the block.
+Xilinx 7-series parts (DSP48E1). For Virtex-5 it places only the product in the block.
 """
 
 from crypto_fpga.circuit import Circuit

@@ -73,3 +73,13 @@ def test_blake_counter_carries_into_its_high_word(core):
     digests, _ = PortBench(replace(design, files={name: text}), spec).run([[message]] * lanes)
 
     assert digests == [[interpreted_digest(Resumed(), message)]] * lanes
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("core", ["blake256:dsp", "skein512-256:dsp"])
+def test_the_adders_land_in_dsp_blocks(cli, core):
+    (result,) = cli("synth", core, "--target", "xc7", "--json").json
+
+    assert result["dsps"] == 12
+    # What is left is the counters. A 32-bit adder alone would take eight.
+    assert result["cells"].get("CARRY4", 0) < 14
