@@ -1,6 +1,7 @@
 """The Migen back end of `Word`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 from migen import Cat, Constant, If, Module, Mux, Signal
@@ -74,6 +75,12 @@ class Circuit(Module):
             self._wires[node] = self._lower(node, [self._wires[each] for each in node.operands])
         return self._wires[word]
 
+    @cached_property
+    def _boundary(self) -> Callable[[Sequence[Word]], list[Word]]:
+        from crypto_fpga.architectures.turns import LutBoundary
+
+        return LutBoundary(self)
+
     def _lower(self, word: Word, operands: list[Any]) -> Any:
         if word.value is not None:
             return Constant(word.value, word.width)
@@ -81,6 +88,8 @@ class Circuit(Module):
             return word.detail
         if word.op == "slice":
             return operands[0][word.detail : word.detail + word.width]
+        if word.op == "boundary":
+            return self._boundary(word.operands)[0].detail
         result = Signal(word.width, name_override=f"{word.op}_{len(self._wires)}")
         if word.op == "lookup":
             key = (word.detail, word.width)

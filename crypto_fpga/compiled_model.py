@@ -145,6 +145,8 @@ class _Program:
                 return kind(word.value)
             case "input":
                 return word.detail()
+            case "boundary":
+                return operands[0]
             case "not":
                 return code.not_(operands[0])
             case "mux":

@@ -41,8 +41,8 @@ def emit(module: Any, top: str, inputs: Mapping[str, Any], outputs: Mapping[str,
     text = output.main_source
     for name, contents in output.data_files.items():
         if name.endswith(".v"):
-            # A module that the design instantiates.
-            text += contents
+            # A module that the design instantiates, perhaps in several places.
+            text += "" if contents in text else contents
             continue
         # A tool that misses a memory's file fills it with zeros, so put the contents in place.
         memory = name.removesuffix(".init")

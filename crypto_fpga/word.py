@@ -130,6 +130,12 @@ class Word:
     def swap_bytes(self) -> Word:
         return cat(*reversed(self.split(8)))
 
+    def boundary(self) -> Word:
+        """The same value, at a point across which FPGA synthesis may not restructure the logic."""
+        if self.value is not None or self.op == "boundary":
+            return self
+        return _node("boundary", self.width, (self,))
+
     def lookup(self, table: Sequence[int], width: int) -> Word:
         """`table[self]`, as `width` bits. An index past the end gives some other entry."""
         if self.value is not None:
