@@ -88,8 +88,9 @@ SBOX_STAGES: tuple[Callable[[Planes], Planes], ...] = (
 
 
 def through(stages: Sequence[Callable[[Planes], Planes]], planes: Planes) -> Planes:
+    """The stages without registers. Left to merge them, ABC takes minutes and finds more LUTs."""
     for stage in stages:
-        planes = stage(planes)
+        planes = [plane.boundary() for plane in stage(planes)]
     return planes
 
 

@@ -100,7 +100,8 @@ class ColumnCore(Core):
         address = self._later(self.column, READ_M)
         ram = LutRam(self, COLUMN_BITS, address, "buffer", write_address=self.filled[:3])
         ram.write(self.read(self.lane.data), self.takes)
-        return self.delay(ram.data.when(self._later(self.reads_m, READ_M)), "m")
+        # With its output register in sight, synthesis would spend block RAMs on the buffer.
+        return self.delay(ram.data.boundary().when(self._later(self.reads_m, READ_M)), "m")
 
     def _add_chaining_value(self, result: Word) -> Word:
         """h and the digest port. Returns h's column in slots 0 and 1, and zero in the others."""
