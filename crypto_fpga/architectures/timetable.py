@@ -140,6 +140,9 @@ class Seat:
     def __init__(self, core: Core, lane: Lane, table: Timetable, launch: Word, turn: Pulse):
         self.core, self.lane, self.table = core, lane, table
         self.init = core.read(lane.init)
+        # The long timers restart a cycle late, to keep their load off `init`. What they say in
+        # that cycle is stale.
+        self.stale = core.delay(self.init, "stale")
         # A one enters with each beat, so the top bit tells that the block is whole.
         filled = core.register(table.beats, "filled")
         self.full = filled[-1]
@@ -153,7 +156,7 @@ class Seat:
         waits = self._register("waits", self.full)
         self.block = self._pulse(launch & waits)
         self.first = self._pulse(launch & waits & first)
-        emptied = self.block.at(table.release) | self.init
+        emptied = (self.block.at(table.release) & ~self.stale) | self.init
         core.update(
             filled, cat(filled[:-1], Word(1, 1)), self.takes, (emptied, Word(0, table.beats))
         )
@@ -186,7 +189,7 @@ class Seat:
         # The queue moves a cycle after a word has left, to keep `ready` off its many enables.
         taken = self._register("taken", valid & ready)
         shifts = core.delay(arrives | (valid & ready), "digest_shifts")
-        offers = (valid & ~ready) | taken | self.emit.at(last_cycle)
+        offers = (valid & ~ready) | taken | (self.emit.at(last_cycle) & ~self.stale)
         core.update(valid, offers, restart=(self.init, Word(0, 1)))
         core.drive(lane.digest, delay_line(core, word, count, "digest_queue", shifts)[-1])
         core.drive(lane.digest_valid, valid)
@@ -195,7 +198,7 @@ class Seat:
         return clocked(self.core, value, name, restart=(self.init, Word(0, 1)))
 
     def _pulse(self, next_cycle: Word) -> Pulse:
-        return Pulse(self.core, self._register("event", next_cycle), self.init)
+        return Pulse(self.core, self._register("event", next_cycle), self.stale)
 
     def _flag(self, name: str, sets: Word, clears: Word) -> Word:
         flag = self.core.register(1, name)

@@ -35,7 +35,7 @@ SECOND_HALF = 1
 
 
 def alpha(row: int, column: int, final: Word) -> Word:
-    high, low = ALPHA_PATTERN.split()[8 * row + column]
+    high, low = list(ALPHA_PATTERN.split()[8 * row + column])
     of_pf, of_p = (Word(h[high] << 16 | h[low], 32) for h in (FINAL_ALPHA_HALVES, ALPHA_HALVES))
     return mux(final, of_pf, of_p)
 
