@@ -110,7 +110,10 @@ def test_synthesised_ulx3s_netlist_hashes():
 def test_control_soc_fits_with_room_to_spare(tmp_path, name, family, capacity):
     (tmp_path / "pins.toml").write_text(made_up_pins())
     board = find_board(name, pins=tmp_path / "pins.toml" if name == "sasebo-gii" else None)
-    outcome = find_target(family).run(Job(projects(board)[Role.CONTROL].design, block_ram=True))
+    # Unlike a lone core, a top level has pads.
+    target = find_target(family)
+    target = replace(target, command=target.command.replace("-noiopad", ""))
+    outcome = target.run(Job(projects(board)[Role.CONTROL].design, block_ram=True))
     assert outcome.status is Status.OK, outcome.reason
     used = (outcome.luts, outcome.ffs, outcome.brams)
     print(name, used)
