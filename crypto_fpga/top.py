@@ -91,7 +91,8 @@ def _has_own_fifo_ports(spec: CoreSpec) -> bool:
 
 
 def _numbered_ports(parts: list[Any]) -> tuple[dict[str, Signal], dict[str, Signal]]:
-    inputs, outputs = {}, {}
+    inputs: dict[str, Signal] = {}
+    outputs: dict[str, Signal] = {}
     for number, part in enumerate(parts):
         inputs |= {f"{name}_{number}": port for name, port in part.inputs().items()}
         outputs |= {f"{name}_{number}": port for name, port in part.outputs().items()}

@@ -10,7 +10,7 @@ from boards.simulation.board import SimulatedBoard, Simulation
 from crypto_fpga.catalog import CoreSpec, find_core
 from crypto_fpga.message import Message, padded_bits
 from crypto_fpga.model import model_digest
-from host.device import Device
+from host.device import Device, NoAnswerError
 from host.diagnosis import Mismatch
 from host.measurement import Cycles, Measurement, Setup
 from host.session import Transport
@@ -50,7 +50,7 @@ class Checker:
         try:
             self.device = Device(self.transport)
             board = self.device.info()
-            descriptor = self.device.descriptor()
+            descriptor = self._descriptor(port)
             if port != SIMULATOR:
                 self._require_our_design(descriptor, wanted_link)
         except BaseException:
@@ -162,6 +162,18 @@ class Checker:
 
             return open_transport(port)
         return port
+
+    def _descriptor(self, port: str | Transport) -> Descriptor:
+        try:
+            return self.device.descriptor()
+        except NoAnswerError:
+            if port != SIMULATOR or not self.spec.user:
+                raise
+            # The wrapper answers the query itself, so only a stray `ack` can spoil it.
+            raise BoardError(
+                "The core holds ack high after its reset, with neither load nor fetch high. "
+                "Check the reset's polarity; `checker monitor CORE --trace` shows the signals."
+            ) from None
 
     def _require_our_design(self, found: Descriptor, link: Link | None) -> None:
         reload = "Load it with `checker build` and `checker load`."

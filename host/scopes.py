@@ -71,7 +71,7 @@ def measure_scope(
         else:
             if spec.is_converted:
                 # On the link, a fault of the conversion can be told from one of the core.
-                require_vectors(spec, link)
+                require_vectors(spec, spec.default_link)
             bench = PortBench(built, spec)
             takes_bits = spec.algorithm.partial_byte is not None
             vectors = [v for v in files[0].vectors if takes_bits or v.message.bits % 8 == 0]
@@ -130,7 +130,7 @@ def _run_checked(
     for number, (vectors, got) in enumerate(zip(lanes, digests)):
         for vector, digest in zip(vectors, got, strict=True):
             if digest != vector.digest:
-                mismatch = Mismatch(spec, Link.CLASSIC, vector.message, vector.digest, digest)
+                mismatch = Mismatch(spec, spec.default_link, vector.message, vector.digest, digest)
                 pauses = ", with pauses" if pause_chance else ""
                 raise WrongDigestError(
                     f"On lane {number} of {bench.top}{pauses}: {mismatch.explain()}"

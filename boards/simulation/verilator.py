@@ -100,7 +100,10 @@ def build_model(design: Design, trace: bool = False) -> Path:
         compile_library(
             ["all.cpp", *(runtime / name for name in objects)],
             folder,
-            *("-include", runtime / "prelude.h", "-Igenerated", *_include_options()),
+            "-include",
+            runtime / "prelude.h",
+            "-Igenerated",
+            *_include_options(),
         )
         shutil.rmtree(folder / "generated")
 

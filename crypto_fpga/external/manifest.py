@@ -57,7 +57,6 @@ class Interface(StrEnum):
 
 
 _ONLY_FOR = {
-    "link": Interface.LINK,
     "length": Interface.LINK,
     "fetch_delay": Interface.LINK,
     "hold_block": Interface.BLOCK,

@@ -40,7 +40,7 @@ class UserModule(Module):
         # # #
 
         signals = self.port | {"clk": ClockSignal()}
-        inputs = {port: signals[role] for role, port in wiring.inputs.items()}
+        inputs: dict[str, Any] = {port: signals[role] for role, port in wiring.inputs.items()}
         inputs |= {port: Constant(n, hdl.inputs[port]) for port, n in wiring.constants.items()}
         # The names are escaped, since a port may be called by a keyword of SystemVerilog.
         self.specials += Instance(
@@ -67,7 +67,8 @@ class LinkWires(Module):
     """A `link` core on the link's `pins`, through wires alone unless it asks for a delay."""
 
     def __init__(self, user: UserCore):
-        self.pins = pins = Record(LAYOUT, name="link")
+        pins: Any = Record(LAYOUT, name="link")
+        self.pins = pins
 
         # # #
 

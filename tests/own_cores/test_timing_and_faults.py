@@ -140,3 +140,10 @@ def test_lwc_core_on_an_eight_bit_bus(cli, timed):
     )
     assert cli("verify", timed.manifest).status == 0
     assert measure_scope(find_core(str(timed.manifest)), Scope.FIFO).cycles_per_block == 8
+
+
+def test_core_that_holds_ack_high_is_not_taken_for_a_dead_board(cli, timed):
+    timed.edit("timed.v", "ack <= 0;", "ack <= 1;")
+    outcome = cli("hash", timed.manifest, "--text", "abc")
+    assert outcome.status == 3
+    assert "The core holds ack high" in outcome.err
