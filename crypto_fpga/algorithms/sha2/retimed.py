@@ -30,7 +30,7 @@ from crypto_fpga.word import Word, cat, mux
 
 
 class RetimedCore(Core):
-    """68 cycles a block. With `dsp`, the sums that are made ahead of a round use DSP blocks."""
+    """68 cycles a block. With `dsp`, eight additions outside the round itself use DSP blocks."""
 
     def __init__(self, algorithm: Sha2, dsp: bool = False):
         super().__init__(algorithm.word_bits, algorithm.digest_bits)

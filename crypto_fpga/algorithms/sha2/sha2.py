@@ -119,7 +119,7 @@ class Sha2(Algorithm):
         dsp = replace(
             bram,
             name="dsp",
-            summary="as bram, with the sums outside the round's loop in DSP blocks",
+            summary="as bram, with the schedule, look-ahead and feed-forward in DSP blocks",
             build=deferred(core, self, dsp=True),
             uses_dsp=True,
         )
