@@ -30,6 +30,7 @@ tools-demo tools-test: tools-%:
 .venv/base.stamp: pyproject.toml constraints.txt | tools-demo
 	$(PYTHON) -m venv .venv
 	$(INSTALL) -e .
+	$(BIN)/python -m compileall -q protocol crypto_fpga control_fpga boards host
 	touch $@
 
 .venv/extras.stamp: .venv/base.stamp | tools-test

@@ -189,7 +189,7 @@ def _slot_bytes(word: Word) -> int:
     return 1 << ((word.width + 7) // 8 - 1).bit_length()
 
 
-def _address(code: ir.IRBuilder, base: ir.Value, offset: ir.Value) -> ir.Value:
+def _address(code: ir.IRBuilder, base: ir.Value, offset: ir.Value) -> Any:
     return code.gep(base, [offset], source_etype=ir.IntType(8))
 
 

@@ -10,6 +10,7 @@ from protocol.errors import ToolError
 @contextmanager
 def reading(report: Path, *also: type[Exception]) -> Iterator[None]:
     """Turn whatever goes wrong while `report` is taken apart into an error that names it."""
+    errors: tuple[type[Exception], ...]
     errors = (OSError, ValueError, LookupError, TypeError, AttributeError, *also)
     try:
         yield

@@ -1,5 +1,7 @@
 """The crypto FPGA's end of the link (`protocol/link.py`)."""
 
+from typing import Any
+
 from migen import Cat, If, Module, Mux, Record, Signal
 
 from crypto_fpga.algorithm import HashFunction
@@ -21,7 +23,8 @@ class LinkInterface(Module):
     """
 
     def __init__(self, core: Core, algorithm: HashFunction, link: Link):
-        self.pins = pins = Record(LAYOUT, name="link")
+        self.pins: Any = Record(LAYOUT, name="link")
+        pins = self.pins
 
         # # #
 

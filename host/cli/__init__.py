@@ -32,7 +32,8 @@ COMMANDS = {
 }
 
 
-def make_app() -> typer.Typer:
+def make_app(wanted: str | None = None) -> typer.Typer:
+    """The application, with only the subcommand `wanted` if there is one: that starts sooner."""
     app = typer.Typer(
         help="Measure hash cores on a two-FPGA board, real or simulated.",
         no_args_is_help=True,
@@ -41,15 +42,18 @@ def make_app() -> typer.Typer:
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for name, place in COMMANDS.items():
-        module, function = place.split(":")
+    # Without a callback, Typer would not expect the name of a lone subcommand.
+    app.callback()(lambda: None)
+    for name in [wanted] if wanted in COMMANDS else COMMANDS:
+        module, function = COMMANDS[name].split(":")
         app.command(name)(getattr(import_module(f"host.cli.{module}"), function))
     return app
 
 
 def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        make_app()(arguments, prog_name="checker")
+        make_app(arguments[0] if arguments else None)(arguments, prog_name="checker")
     except CheckerError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(error.exit_status)
