@@ -36,7 +36,8 @@ class KeccakSlices(Core):
         for lane, offset in enumerate(f.rho_offsets()):
             for bit in reversed(range(slices)):
                 places[(offset + bit) // slices % strips].append((lane, bit))
-        rams, stored = {}, {}
+        rams: dict[int, LutRam] = {}
+        stored: dict[tuple[int, int], Word] = {}
         for lag, bits in places.items():
             address = self.register(passes.strip.width, "address")
             stride = mux(passes.ending, Word(-lag, address.width), Word(1, address.width))
