@@ -12,12 +12,22 @@ import pytest
 from host.report import Options, stored_report
 from host.report.placement import place_beside, spread
 from host.store import Kind, Store
+from host.studies.clocks import stored_syntheses
 from tests.report.made_up import add_sweep, add_synthesis, findings
 
 AWKWARD = ["=1+1:a&b_c", "_x<script>:$\\frac{$", "[a]*|b|:`%#~^--漢"]
 
 # A figure shows a box for the last of those characters.
 pytestmark = pytest.mark.filterwarnings("ignore:Glyph 28450")
+
+
+@pytest.fixture(autouse=True)
+def shipped(monkeypatch):
+    """In place of the package's synthesis results."""
+    results = []
+    for module in ("host.report.content", "host.studies.clocks"):
+        monkeypatch.setattr(f"{module}.shipped", lambda: results)
+    return results
 
 
 @pytest.fixture
@@ -91,6 +101,21 @@ def test_an_fmax_of_another_design_is_never_used(cli, run, two_cores):
     assert found["luffa256"]["clock_mhz"] is found["luffa256"]["latency_us"] is None
     assert chart("latency").panels[0].y_label == "Latency (cycles)"
     assert rows(cli, "performance", "--clock", "board")["sha256"]["clock_mhz"] == 24
+
+
+def test_shipped_results_serve_the_measured_designs_until_one_is_stored(
+    cli, run, shipped, tmp_path
+):
+    elsewhere = Store(tmp_path / "elsewhere.sqlite")
+    for core in ("sha256:basic", "jh256:basic"):
+        add_synthesis(elsewhere.start_run("ships"), core, fmax_mhz=80.0)
+    shipped += stored_syntheses(elsewhere.records())
+    findings("sha256:basic").save(run)
+
+    assert list(rows(cli, "costs-ecp5")) == ["sha256"]
+    assert rows(cli, "performance")["sha256"]["clock_mhz"] == 80
+    add_synthesis(run, "sha256:basic", fmax_mhz=90.0)
+    assert rows(cli, "performance")["sha256"]["clock_mhz"] == 90
 
 
 def test_the_fmax_with_the_link_goes_before_others(cli, run, two_cores):
