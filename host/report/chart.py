@@ -28,6 +28,8 @@ class Panel:
     y_label: str
     series: Sequence[Series]
     rows: Sequence[str] = ()
+    # Grey lines under a panel of points, such as a Pareto front.
+    outlines: Sequence[Series] = ()
 
 
 @dataclass(frozen=True)

@@ -163,6 +163,8 @@ def _points(axes: Axes, panel: Panel, looks: list[dict[str, Any]]) -> None:
     points = [(each.x[0] or 0, each.y[0]) for each in panel.series]
     for (x, y), look in zip(points, looks):
         axes.plot([x], [y], markersize=6, **look)
+    for each, dashes in zip(panel.outlines, _DASHES):
+        axes.plot([x or 0 for x in each.x], each.y, dashes, color="#999", linewidth=1, zorder=1)
     axes.margins(0.16, 0.1)
     _logarithmic(axes, "x", [x for x, _ in points], from_span=3)
     _logarithmic(axes, "y", [y for _, y in points], from_span=3)
