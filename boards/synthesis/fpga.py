@@ -21,6 +21,10 @@ PREFER_BLOCK_RAM = [
     for ports in (1, 2)
 ]
 
+# Yosys's commands before mapping, by strategy. ABC's last pass saves a few LUTs, but with six-input
+# LUTs it can run for many minutes on deep sums and XORs.
+MAPPERS = {"thorough": [], "quick": ["scratchpad -set abc9.nomfs 1"]}
+
 # nextpnr's options, by strategy. The first is the default.
 PLACERS = {
     "static": "--placer static",
@@ -51,6 +55,10 @@ class MappedFpga(Target):
 
     method = "mapped"
 
+    @property
+    def strategy_names(self) -> Collection[str]:
+        return MAPPERS
+
     def stages(self, job: Job, limits: Limits) -> Iterator[Outcome]:
         yield self._count(self.map(job, limits), job)
 
@@ -63,7 +71,8 @@ class MappedFpga(Target):
         else:
             commands = [f"{synth} -nobram -run :check"]
         export, files = self._export(job)
-        return run_yosys(job.design, [*commands, *export], limits, files)
+        mapper = MAPPERS.get(str(job.settings.strategy), [])
+        return run_yosys(job.design, [*mapper, *commands, *export], limits, files)
 
     def _export(self, job: Job) -> tuple[list[str], Mapping[str, str]]:
         """The commands that hand the netlist on to the next tool, and the files that they read."""

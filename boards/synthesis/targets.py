@@ -34,6 +34,7 @@ def _xilinx(family: str, summary: str, rams: dict[str, int]) -> MappedFpga:
     return MappedFpga(
         name=family,
         summary=summary,
+        defaults=Settings(strategy="thorough"),
         # With wide LUTs, ABC spends area on speed that nothing here measures: twice the LUTs for
         # SHA-256 on Spartan-3.
         command=f"synth_xilinx -family {family} -flatten -nowidelut -noiopad -noclkbuf",
@@ -106,6 +107,7 @@ _TARGETS: list[Target] = [
     MappedFpga(
         name="cyclonev",
         summary="Intel Cyclone V; its LUTs are ALUTs",
+        defaults=Settings(strategy="thorough"),
         command="synth_intel_alm -family cyclonev -noiopad -noclkbuf",
         ram_label="map_bram",
         luts={"MISTRAL_ALUT*": 1, "MISTRAL_NOT": 1, "MISTRAL_MLAB": 1},
