@@ -2,6 +2,7 @@
 
 import json
 import sys
+import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -23,6 +24,10 @@ def print_table(
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for column, heading in enumerate(headings):
         numeric = all(row[column][:1] in "0123456789-" for row in cells)
+        if sys.stdout.isatty():
+            # A heading folds before its cells have to.
+            widest = max(map(len, [*(row[column] for row in cells), *heading.split(), "-"]))
+            heading = textwrap.fill(heading, widest, break_on_hyphens=False)
         table.add_column(Text(heading), justify="right" if numeric else "left", overflow="fold")
     for row in cells:
         table.add_row(*map(Text, row))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -106,7 +107,13 @@ def demo(
     if json:
         print(render(Report(tables, []), "json"), end="")
     else:
-        show(*tables)
+        # Clocks and sources go below the table, so that it fits a terminal of 80 columns.
+        clocks = ", ".join(dict.fromkeys(each.clock.name for each in lines if each.clock.mhz))
+        note = (
+            f"Rows in lower case are ours, simulated; clock: {clocks or 'none'}. The others are "
+            f"published; clock: Virtex-5 Fmax. {tables[0].note}"
+        )
+        show(replace(tables[0].without("block_bits", "clock", "source"), note=note), tables[1])
 
 
 def runs(results: ResultsOption = None, json: JsonOption = False) -> None:

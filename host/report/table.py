@@ -1,7 +1,7 @@
 """A table that knows where each of its numbers came from."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 MAX_PRINTED_ROWS = 300
@@ -66,6 +66,11 @@ class Table:
             record = dict(zip(keys, row))
             record["derived"] = "" if record.get("source") == PUBLISHED else derived
             yield record
+
+    def without(self, *keys: str) -> "Table":
+        """Narrower in print. CSV and JSON keep these columns."""
+        columns = [c._replace(printed=False) if c.key in keys else c for c in self.columns]
+        return replace(self, columns=columns)
 
     def condensed(self) -> tuple[list[int], str]:
         """The columns worth showing, and a note that has the text which all rows share."""

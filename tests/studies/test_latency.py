@@ -85,8 +85,8 @@ def test_the_demo_prints_table_2_beside_the_paper(cli):
     }
 
     assert outcome.status == 0
-    assert rows["Luffa"].startswith("Luffa 256 57 (117) 9 (18) 1002 (6343) 1.55 (0.242)")
-    assert rows["luffa256"].startswith("luffa256 256 57 (114) 9 (18)")
+    assert rows["Luffa"].startswith("Luffa 57 (117) 9 (18) 1002 (6343) 1.55 (0.242)")
+    assert rows["luffa256"].startswith("luffa256 57 (114) 9 (18)")
 
 
 def test_a_core_without_busy_has_a_bound_and_no_core_cycles(cli, own_core):
