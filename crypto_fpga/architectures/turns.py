@@ -14,13 +14,12 @@ from typing import Any
 from migen import Instance, Signal
 from migen.fhdl.specials import Special
 
-from crypto_fpga.algorithm import HashFunction
 from crypto_fpga.architectures.timetable import blanked
 from crypto_fpga.circuit import Circuit
 from crypto_fpga.core import Core
-from crypto_fpga.interfaces.fifo import MAX_PORT_BITS
 from crypto_fpga.word import Word, any_of, cat, mux, select, xor
 
+BEAT_BITS = 64
 ZERO, ONE = Word(0, 1), Word(1, 1)
 
 
@@ -55,11 +54,6 @@ class Plan:
                 for name, word in vars(self).items()
             }
         )
-
-
-def ring_ports(algorithm: HashFunction, streams: int) -> tuple[int, int]:
-    """A ring's input and output bits. Several messages share one buffer, which is fed in beats."""
-    return algorithm.block_bits if streams == 1 else MAX_PORT_BITS, algorithm.digest_bits // 4
 
 
 def ring_gaps(rounds: int, streams: int) -> list[int]:

@@ -62,8 +62,8 @@ def architectures(algorithm: Jh) -> list[Architecture]:
 
 
 def ring(name: str, summary: str, algorithm: Jh, streams: int) -> Architecture:
-    # A shared buffer is filled in eight beats, and adds two registers to the control path.
-    lead = 1 if streams == 1 else 11
+    # The buffer is filled in eight beats, and the control path has three registers.
+    lead = 8 + 3
     cycles = CycleFormula(algorithm.rounds * streams + lead, final=2, overlap=lead)
     build = deferred(f"{PACKAGE}.ring:JhRing", algorithm, streams)
     return Architecture(name, summary, build, cycles, streams)

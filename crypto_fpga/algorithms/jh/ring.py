@@ -7,7 +7,7 @@ from crypto_fpga.algorithms.jh import permutation as e8
 from crypto_fpga.algorithms.jh.jh import Jh
 from crypto_fpga.algorithms.jh.permutation import CONSTANT_BITS, PLANE_BITS
 from crypto_fpga.architectures.timetable import blanked
-from crypto_fpga.architectures.turns import LutBoundary, Turns, offer_digests, ring_gaps, ring_ports
+from crypto_fpga.architectures.turns import BEAT_BITS, LutBoundary, Turns, offer_digests, ring_gaps
 from crypto_fpga.core import Core
 from crypto_fpga.word import Word, cat
 
@@ -24,7 +24,7 @@ class JhRing(Core):
     """
 
     def __init__(self, algorithm: Jh, streams: int):
-        super().__init__(*ring_ports(algorithm, streams), streams)
+        super().__init__(BEAT_BITS, algorithm.digest_bits // 4, streams)
 
         # # #
 

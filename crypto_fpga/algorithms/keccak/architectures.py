@@ -17,15 +17,15 @@ def architectures(algorithm: Algorithm) -> list[Architecture]:
     return [
         iterative("best-asic", "one round a cycle, absorbing after the round", late),
         ring("best", "one round a cycle in three LUT levels, absorbing in χ", algorithm, 1),
-        ring("best-multi", "two messages in a round of two stages, one input buffer", algorithm, 2),
+        ring("best-multi", "three messages, one LUT level a cycle, one input buffer", algorithm, 3),
         sliced("fold-v8", "eight slices a cycle, state in LUT RAM", algorithm, 8),
         sliced("low-area", "four slices a cycle, state in LUT RAM, no block RAM", algorithm, 4),
     ]
 
 
 def ring(name: str, summary: str, algorithm: Algorithm, streams: int) -> Architecture:
-    # A shared buffer is filled a lane a cycle, and adds two registers to the control path.
-    lead = 1 if streams == 1 else algorithm.block_bits // LANE_BITS + 3
+    # The buffer is filled a lane a cycle, and the control path has three registers.
+    lead = algorithm.block_bits // LANE_BITS + 3
     cycles = CycleFormula(ROUNDS * streams + lead, final=3 if streams == 1 else 2, overlap=lead)
     build = deferred(f"{PACKAGE}.ring:KeccakRing", algorithm, streams)
     return Architecture(name, summary, build, cycles, streams)

@@ -1,10 +1,10 @@
-"""Keccak in three levels of four-input LUTs, for one message or pipelined over two."""
+"""Keccak in three levels of four-input LUTs, for one message or pipelined over two or three."""
 
 from crypto_fpga.algorithms.keccak import permutation as f
 from crypto_fpga.algorithms.keccak.keccak import Keccak
 from crypto_fpga.algorithms.keccak.permutation import LANE_BITS, LANES, ROUNDS
 from crypto_fpga.architectures.timetable import blanked, clocked
-from crypto_fpga.architectures.turns import LutBoundary, Turns, offer_digests, ring_gaps, ring_ports
+from crypto_fpga.architectures.turns import BEAT_BITS, LutBoundary, Turns, offer_digests, ring_gaps
 from crypto_fpga.core import Core
 from crypto_fpga.word import Word, cat, unpack, xor
 
@@ -16,12 +16,12 @@ class KeccakRing(Core):
     round, the next block. So absorbing costs neither logic nor a cycle. A message's first block
     enters through a round on the zero state, which is zero.
 
-    With two `streams` there is a second register, after θ, and each message takes 48 cycles a
-    block instead of 24.
+    A second message adds a register after θ, and a third one after the sums. Each message takes
+    24 * `streams` cycles a block.
     """
 
     def __init__(self, algorithm: Keccak, streams: int):
-        super().__init__(*ring_ports(algorithm, streams), streams)
+        super().__init__(BEAT_BITS, algorithm.digest_bits // 4, streams)
 
         # # #
 
@@ -36,7 +36,10 @@ class KeccakRing(Core):
         # θ adds ten bits to each: two sums of four, and the sum of the two bits left over.
         fours = [xor(*a[x:20:5]) for x in range(5)]
         sums = kept([*fours, *f.theta_effect(a[20:])])
-        b = f.add_to_columns(f.add_to_columns(a, sums[5:]), f.theta_effect(sums[:5]))
+        lanes = a
+        if streams == 3:
+            lanes, sums = ([self.delay(w, "early", step) for w in words] for words in (a, sums))
+        b = f.add_to_columns(f.add_to_columns(lanes, sums[5:]), f.theta_effect(sums[:5]))
         b = kept(b) if streams == 1 else [clocked(self, lane, "b", step, zero) for lane in b]
 
         result = f.chi(f.pi(f.rho(b)))
