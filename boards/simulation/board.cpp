@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <future>
 
 #include "ftdi_fifo.h"
 #include "ftdi_uart.h"
@@ -46,6 +47,8 @@ struct Board : Wiring {
     // The link's wires at each edge of the crypto clock, packed from bit 0 in the order of WIRES.
     std::vector<uint64_t> recording;
     size_t recording_limit = 0;
+    // Last, so that it is joined before anything that it uses is destroyed.
+    std::future<void> ahead;
 
     explicit Board(const Wiring& wiring) : Wiring(wiring) {
         if (!crypto.model) tick = settle = working = &never;
@@ -85,6 +88,12 @@ struct Board : Wiring {
     }
 };
 
+// The board, once it has stopped running ahead.
+static Board& halted(Board* board) {
+    if (board->ahead.valid()) board->ahead.get();
+    return *board;
+}
+
 #define API extern "C" __attribute__((visibility("default")))
 
 API Board* board_create(const Wiring* wiring) {
@@ -97,15 +106,16 @@ API Board* board_create(const Wiring* wiring) {
 API void board_destroy(Board* board) { delete board; }
 
 API void board_set_stalls(Board* board, uint32_t chance, uint32_t cycles, uint32_t seed) {
-    board->usb.stall_chance = chance;
+    halted(board).usb.stall_chance = chance;
     board->usb.stall_cycles = cycles;
     board->usb.random.seed(seed);
 }
 
-API void board_set_byte_time(Board* board, int64_t time) { board->usb.byte_time = time; }
+API void board_set_byte_time(Board* board, int64_t time) { halted(board).usb.byte_time = time; }
 
 API void board_write(Board* board, const uint8_t* data, size_t size) {
-    board->usb.to_board.insert(board->usb.to_board.end(), data, data + size);
+    std::deque<uint8_t>& queue = halted(board).usb.to_board;
+    queue.insert(queue.end(), data, data + size);
 }
 
 // Run for at most `limit` cycles, and less once the board has taken all its input and either has
@@ -113,7 +123,7 @@ API void board_write(Board* board, const uint8_t* data, size_t size) {
 // quiet, or -1 after a fault.
 API int board_run(Board* board, int64_t limit, int64_t patience) {
     const int64_t REPLY_GAP = 24;
-    Usb& usb = board->usb;
+    Usb& usb = halted(board).usb;
     size_t replied = usb.to_host.size();
     int64_t& quiet = board->quiet;
     while (limit--) {
@@ -128,6 +138,15 @@ API int board_run(Board* board, int64_t limit, int64_t patience) {
     return 0;
 }
 
+// Work on the waiting input in another thread, while the host digests the last replies. Where it
+// stops depends only on the input, so runs repeat exactly. A fault stays for `board_run` to find.
+API void board_run_ahead(Board* board, int64_t limit) {
+    if (halted(board).usb.to_board.empty()) return;
+    board->ahead = std::async(std::launch::async, [board, limit] {
+        for (int64_t left = limit; left-- && !board->usb.to_board.empty() && board->cycle();) {}
+    });
+}
+
 template <typename T>
 static size_t take(std::vector<T>& from, T* into, size_t size) {
     size = std::min(size, from.size());
@@ -137,18 +156,18 @@ static size_t take(std::vector<T>& from, T* into, size_t size) {
 }
 
 API size_t board_read(Board* board, uint8_t* data, size_t size) {
-    return take(board->usb.to_host, data, size);
+    return take(halted(board).usb.to_host, data, size);
 }
 
 API void board_record(Board* board, size_t limit) {
-    board->recording.clear();
+    halted(board).recording.clear();
     board->recording_limit = limit;
 }
 
 API size_t board_recording(Board* board, uint64_t* samples, size_t size) {
-    return take(board->recording, samples, size);
+    return take(halted(board).recording, samples, size);
 }
 
-API const char* board_violation(Board* board) { return board->usb.violation; }
+API const char* board_violation(Board* board) { return halted(board).usb.violation; }
 
-API int64_t board_picoseconds(Board* board) { return board->now; }
+API int64_t board_picoseconds(Board* board) { return halted(board).now; }

@@ -17,8 +17,9 @@ from protocol.link import WIRES, Link
 _FIFO_PINS = ("rxf_n", "txe_n", "rd_n", "wr", "data_i", "data_o", "data_oe")
 _UART_PINS = ("rx", "tx")
 
-# Cycles between two looks at Ctrl-C, and cycles of complete rest after which no reply will come.
-_SLICE_CYCLES = 1 << 17
+# Cycles in one go: they take in under half the credit, so the host can refill the rest meanwhile.
+_SLICE_CYCLES = 1 << 15
+# Cycles of complete rest after which no reply will come.
 _PATIENCE_CYCLES = 256
 
 
@@ -61,7 +62,7 @@ class _Wiring(ctypes.Structure):
 
 
 class Harness:
-    """A USB chip on the pins of `model`, as a byte stream. Time passes only in `read` and `run`.
+    """A USB chip on the pins of `model`, as a byte stream. Only `read` and `run` move time.
 
     `patience_cycles` is how long the model may seem to rest and still have a reply to come.
     """
@@ -97,11 +98,15 @@ class Harness:
         api.board_violation.restype = ctypes.c_char_p
         api.board_picoseconds.restype = ctypes.c_int64
         api.board_run.argtypes = [ctypes.c_void_p, ctypes.c_int64, ctypes.c_int64]
+        api.board_run_ahead.argtypes = [ctypes.c_void_p, ctypes.c_int64]
         for function in (api.board_write, api.board_read, api.board_recording):
             function.argtypes = [ctypes.c_void_p, ctypes.c_void_p, ctypes.c_size_t]
         api.board_record.argtypes = [ctypes.c_void_p, ctypes.c_size_t]
         self._handle = ctypes.c_void_p(api.board_create(ctypes.byref(wiring)))
-        self._destroy = weakref.finalize(self, api.board_destroy, self._handle)
+        # Holding the models keeps them alive until the harness has stopped running them.
+        self._destroy = weakref.finalize(
+            self, lambda handle, _: api.board_destroy(handle), self._handle, self._models
+        )
         chance = round(1024 * simulation.stall_chance)
         api.board_set_stalls(self._handle, chance, simulation.stall_cycles, simulation.seed)
         self._received = ctypes.create_string_buffer(1 << 16)
@@ -111,10 +116,11 @@ class Harness:
 
     def read(self, timeout_s: float = 0) -> bytes:
         """Run until there is a reply. Empty only if the board has come to rest without one."""
-        while True:
+        data, at_rest = self.run(0)
+        while not data and not at_rest:
             data, at_rest = self.run(_SLICE_CYCLES)
-            if data or at_rest:
-                return data
+        self._api.board_run_ahead(self._handle, _SLICE_CYCLES)
+        return data
 
     def run(self, max_cycles: int) -> tuple[bytes, bool]:
         """What the board sends within so many cycles, and whether it has come to rest."""
