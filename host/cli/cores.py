@@ -34,8 +34,8 @@ def list_cores(
     if json:
         print_json(entries)
     elif algorithm:
-        headings = ["Architecture", "Cycles a block", "Final", "Messages", "Design"]
-        keys = ["name", "cycles_per_block", "final_cycles", "streams", "summary"]
+        headings = ["Architecture", "Cycles a block", "Back to back", "Final", "Messages", "Design"]
+        keys = ["name", "cycles_per_block", "back_to_back", "final_cycles", "streams", "summary"]
         rows = [[detail[key] for key in keys] for detail in entries[0]["details"]]
         print_table(headings, rows, f"{chosen[0].name}: {chosen[0].version}", note)
     else:
@@ -101,6 +101,7 @@ def _details(architecture: Architecture) -> dict[str, Any]:
         "name": architecture.name,
         "summary": architecture.summary,
         "cycles_per_block": cycles and cycles.per_block,
+        "back_to_back": cycles and cycles.per_block - cycles.overlap,
         "final_cycles": cycles and cycles.final,
         "streams": architecture.streams,
     }
