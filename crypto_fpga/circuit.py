@@ -1,6 +1,6 @@
 """The Migen back end of `Word`."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -8,6 +8,7 @@ from migen import Cat, Constant, If, Module, Mux, Signal
 from migen.fhdl.specials import SPECIAL_INPUT, SPECIAL_OUTPUT, Special
 from migen.fhdl.verilog import _printexpr
 
+from crypto_fpga.lut_boundary import LutBoundary
 from crypto_fpga.word import OPERATORS, Word, in_order
 
 
@@ -17,6 +18,9 @@ class Circuit(Module):
     Every intermediate gets a sized signal of its own. Migen prints an expression again at each
     use, and Verilog widens an unsized sum or inversion where Migen does not.
     """
+
+    # Lookups in equal tables share one copy, up to this many.
+    ports_per_table: int | None = None
 
     def __init__(self) -> None:
         self._wires: dict[Word, Any] = {}
@@ -76,9 +80,7 @@ class Circuit(Module):
         return self._wires[word]
 
     @cached_property
-    def _boundary(self) -> Callable[[Sequence[Word]], list[Word]]:
-        from crypto_fpga.architectures.turns import LutBoundary
-
+    def _boundary(self) -> LutBoundary:
         return LutBoundary(self)
 
     def _lower(self, word: Word, operands: list[Any]) -> Any:
@@ -93,7 +95,7 @@ class Circuit(Module):
         result = Signal(word.width, name_override=f"{word.op}_{len(self._wires)}")
         if word.op == "lookup":
             key = (word.detail, word.width)
-            if key not in self._roms:
+            if key not in self._roms or len(self._roms[key].ports) == self.ports_per_table:
                 self._roms[key] = Rom(*key)
                 self.specials += self._roms[key]
             self._roms[key].ports.append(_RomPort(operands[0], result))

@@ -9,14 +9,11 @@ import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any
-
-from migen import Instance, Signal
-from migen.fhdl.specials import Special
 
 from crypto_fpga.architectures.timetable import blanked
 from crypto_fpga.circuit import Circuit
 from crypto_fpga.core import Core
+from crypto_fpga.lut_boundary import LutBoundary
 from crypto_fpga.word import Word, any_of, cat, mux, select, xor
 
 BEAT_BITS = 64
@@ -205,7 +202,7 @@ def choose(circuit: Circuit, words: Sequence[Word], hidden: Sequence[Word]) -> W
     return xor(*(blanked(circuit, *pair) for pair in zip(words, hidden)))
 
 
-def offer_digests(core: Core, kept: "LutBoundary", digest: Word, captures: Sequence[Word]) -> None:
+def offer_digests(core: Core, kept: LutBoundary, digest: Word, captures: Sequence[Word]) -> None:
     """Hand out a digest in four beats: from the cycle after a lane's capture, or with one lane
     from the cycle after that.
 
@@ -226,40 +223,6 @@ def offer_digests(core: Core, kept: "LutBoundary", digest: Word, captures: Seque
             (first,) = kept([select(count, [a, b, Word(0, a.width), Word(-1, a.width)])])
             beat = mux(count[1], (first & d) | (~first & c), first)
         core.drive(lane.digest, beat)
-
-
-class LutBoundary(Special):
-    """Ends a level of LUTs: `kept = LutBoundary(circuit)`, then `words = kept(words)`.
-
-    ABC restructures logic across any wire, even one marked `keep`, and for wide XORs finds many
-    more LUTs than were written. It cannot look through a module, so the words pass through an
-    empty one. This costs no logic and no delay. Make one for each design.
-    """
-
-    SOURCE = """
-(* keep_hierarchy *)
-module lut_boundary #(parameter WIDTH = 1) (input [WIDTH-1:0] given, output [WIDTH-1:0] same);
-assign same = given;
-endmodule
-"""
-
-    def __init__(self, circuit: Circuit):
-        super().__init__()
-        self.circuit = circuit
-        circuit.specials += self
-
-    def __call__(self, words: Sequence[Word]) -> list[Word]:
-        outputs = [Signal(word.width, name_override="kept") for word in words]
-        self.circuit.specials += [
-            Instance("lut_boundary", p_WIDTH=len(same), i_given=given, o_same=same)
-            for given, same in zip(map(self.circuit.wire, words), outputs)
-        ]
-        return [self.circuit.read(same) for same in outputs]
-
-    @staticmethod
-    def emit_verilog(boundary: "LutBoundary", names: Any, add_data_file: Any) -> str:
-        add_data_file("lut_boundary.v", boundary.SOURCE)
-        return ""
 
 
 def _delay_unless_known(circuit: Circuit, word: Word, name: str) -> Word:
