@@ -68,6 +68,8 @@ def source_hash(*packages: str) -> str:
 def _is_whole(folder: Path) -> bool:
     try:
         seal = json.loads((folder / _SEAL).read_text())
-        return bool(seal) and all(zlib.crc32((folder / name).read_bytes()) == crc for name, crc in seal.items())
+        return bool(seal) and all(
+            zlib.crc32((folder / name).read_bytes()) == crc for name, crc in seal.items()
+        )
     except (OSError, ValueError, AttributeError):
         return False
