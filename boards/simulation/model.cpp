@@ -1,5 +1,6 @@
 // A C interface to one Verilator model. The build defines PORTS(X), which lists its ports.
 
+#include <cerrno>
 #include <cstring>
 #include <stdexcept>
 #include <string>
@@ -17,12 +18,27 @@ void vl_finish(const char* file, int line, const char*) { stop("$finish", file, 
 void vl_stop(const char* file, int line, const char*) { stop("$stop", file, line); }
 void vl_fatal(const char* file, int line, const char*, const char* what) { stop(what, file, line); }
 
+#if VM_TRACE
+// Verilator takes a full disk as fatal, even in a destructor. This keeps the error for the end.
+struct WaveformFile : VerilatedVcdFile {
+    int error = 0;
+
+    ssize_t write(const char* data, ssize_t size) override {
+        ssize_t written = VerilatedVcdFile::write(data, size);
+        if (written >= 0 || errno == EINTR) return written;
+        error = errno;
+        return size;
+    }
+};
+#endif
+
 struct Model {
     VerilatedContext context;
     Vtop* top = nullptr;
     std::string stopped;
 #if VM_TRACE
-    VerilatedVcdC waveform;
+    WaveformFile file;
+    VerilatedVcdC waveform{&file};
 #endif
 };
 
@@ -43,12 +59,16 @@ API Model* model_create(int seed, const char* waveform_path) {
     return model;
 }
 
-API void model_destroy(Model* model) {
+// Returns the `errno` of a waveform that could not be written, else 0.
+API int model_destroy(Model* model) {
+    int error = 0;
 #if VM_TRACE
     model->waveform.close();
+    error = model->file.error;
 #endif
     delete model->top;
     delete model;
+    return error;
 }
 
 API void* model_port(Model* model, const char* name) {

@@ -37,7 +37,8 @@ class Model:
         api.model_stopped.restype = ctypes.c_char_p
         api.model_eval.restype = ctypes.c_bool
         self.handle = ctypes.c_void_p(api.model_create(seed, os.fsencode(waveform or "")))
-        self.close = weakref.finalize(self, api.model_destroy, self.handle)
+        self._waveform = waveform
+        self._destroy = weakref.finalize(self, api.model_destroy, self.handle)
         self._ports = {name: self._view(name, width) for name, width in (widths or {}).items()}
 
     @classmethod
@@ -66,6 +67,10 @@ class Model:
         for level in (0, 1):
             self["clk"] = level
             self.eval()
+
+    def close(self) -> None:
+        if error := self._destroy():
+            raise InputError(f"Cannot write the waveform {self._waveform}: {os.strerror(error)}.")
 
     def check_running(self) -> None:
         if reason := self.library.model_stopped(self.handle):

@@ -62,6 +62,11 @@ def test_waveform_never_replaces_another_kind_of_file(cli, tmp_path):
     assert path.read_text() == "years of work"
 
 
+def test_full_disk_under_the_waveform(cli):
+    outcome = cli("hash", "sha256", "--text", "a", "--trace", "/dev/full")
+    assert outcome.status == 2 and "No space left" in outcome.err
+
+
 def test_missing_verilator(cli, monkeypatch):
     monkeypatch.setenv("PATH", "")
     outcome = cli("hash", "sha256", "--text", "abc")

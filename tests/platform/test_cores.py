@@ -66,6 +66,13 @@ def test_core_behind_fifos_hashes_unequal_messages_side_by_side(core):
     assert speed.cycles_per_block <= speed.single_cycles_per_block
 
 
+@pytest.mark.full
+@pytest.mark.parametrize("core", TUNED + GENERIC_SAMPLE + ["jh256:athanasiou"])
+def test_core_alone_is_no_slower_than_behind_fifos(core):
+    alone, behind = (measure_scope(find_core(core), scope) for scope in (Scope.CORE, Scope.FIFO))
+    assert alone.cycles_per_block <= behind.cycles_per_block
+
+
 @pytest.mark.parametrize(
     "core, cycles",
     [("sha256", 65), ("keccak256", 24), ("blake32:x1-PPL2", 21), ("luffa256:mu2", 4.5)],
