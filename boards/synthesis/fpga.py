@@ -21,16 +21,17 @@ PREFER_BLOCK_RAM = [
     for ports in (1, 2)
 ]
 
-# Yosys's commands before mapping, by strategy. ABC's last pass saves a few LUTs, but with six-input
-# LUTs it can run for many minutes on deep sums and XORs.
+# Yosys's commands before mapping, by strategy. ABC's last pass saves a few LUTs, but it can run for
+# many minutes on deep sums and XORs.
 MAPPERS = {"thorough": [], "quick": ["scratchpad -set abc9.nomfs 1"]}
 
-# nextpnr's options, by strategy. The first is the default.
+# nextpnr's options, by strategy.
 PLACERS = {
     "static": "--placer static",
     "heap": "--placer heap",
     "heap-timing": "--placer heap --placer-heap-timingweight 30 --placer-heap-critexp 4",
     "static-ripup": "--placer static --tmg-ripup",
+    "quick": "--placer heap",
 }
 
 

@@ -79,9 +79,8 @@ def run_step(
             raise
         except ToolFailedError as error:
             log.write_text(error.log, encoding="utf-8")
-            lines = error.log.splitlines()
-            telling = [line for line in lines if "error" in line.lower()][:10] or lines[-10:]
-            message = "\n".join([f"{tool.name} failed (see {log}):", *telling])
+            # `run_tool` names the program, which may be Python, and then quotes the errors.
+            message = f"{tool.name} failed (see {log}):\n" + str(error).partition("\n")[2]
             raise ToolFailedError(message, error.log) from None
 
     earlier = netlist.parent.name if netlist else None

@@ -52,8 +52,10 @@ class Target(ABC):
         except ToolMissingError as error:
             return replace(known, status=Status.TOOL_MISSING, reason=str(error))
         except ToolTimeoutError as error:
-            late = Status.DID_NOT_MAP if known.area is None else Status.DID_NOT_ROUTE
-            return replace(known, status=late, reason=str(error))
+            if known.area is not None:
+                return replace(known, status=Status.DID_NOT_ROUTE, reason=str(error))
+            hint = " The strategy `quick` may help." if "quick" in self.strategy_names else ""
+            return replace(known, status=Status.DID_NOT_MAP, reason=f"{error}{hint}")
         except ToolError as error:
             return replace(known, status=Status.FAILED, reason=str(error))
         return known

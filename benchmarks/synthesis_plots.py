@@ -1,0 +1,69 @@
+"""Throughput against area for each finalist, with the Pareto front."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from benchmarks.synthesis_plan import ASIC_FIFO, FINALISTS, ROUTED_FIFO, public_cores
+from benchmarks.synthesis_tables import Figures
+from host.report.chart import Chart, Panel, Series
+from host.report.drawing import image
+from host.synthesis import Request, Synthesis
+
+SIZE_INCHES = (9, 5)
+VIEWS = {"0.18 µm, before layout": ASIC_FIFO, "ECP5, routed": ROUTED_FIFO}
+PUBLIC = "public core"
+NOTE = (
+    "Scope fifo, long messages, no block RAM or DSPs. A number in brackets counts the messages in "
+    "flight. The line is the Pareto front of our cores; the dashed one, of those for one message."
+)
+
+Point = tuple[float, float]
+
+
+def write_plots(results: Sequence[Synthesis], folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
+    figures = Figures(results)
+    for name in FINALISTS:
+        panels = [
+            _panel(title, request, timed)
+            for title, request in VIEWS.items()
+            if (timed := [each for each in figures.of(request, name).values() if each.fmax_mhz])
+        ]
+        chart = Chart(name, f"{name}: throughput against area", "points", panels, NOTE)
+        (folder / f"{name}.svg").write_bytes(image(chart, "svg", inches=SIZE_INCHES))
+
+
+def pareto_front(points: Iterable[Point]) -> list[Point]:
+    """The points (area, throughput) that no other beats in both, smallest first."""
+    front: list[Point] = []
+    for area, mbps in sorted(points, key=lambda point: (point[0], -point[1])):
+        if not front or mbps > front[-1][1]:
+            front.append((area, mbps))
+    return front
+
+
+def _point(result: Synthesis) -> Point:
+    assert result.area and result.throughput_mbps
+    return result.area, result.throughput_mbps
+
+
+def _panel(title: str, request: Request, results: Sequence[Synthesis]) -> Panel:
+    # Several names may stand for one design.
+    aliases = defaultdict(list)
+    for each in results:
+        aliases[_point(each), each.streams].append(each.core.partition(":")[2])
+    series = []
+    for ((area, mbps), streams), names in aliases.items():
+        label = " = ".join(names[:2]) + (f" ({streams})" if streams > 1 else "")
+        series.append(Series(label, label, [area], [mbps]))
+    public = public_cores().get((results[0].algorithm, request.target))
+    if public and public.throughput_mbps:
+        series.append(Series(PUBLIC, PUBLIC, [public.area], [public.throughput_mbps]))
+    fronts = [
+        Series("front", "front", *zip(*pareto_front(map(_point, cores))))
+        for cores in (results, [each for each in results if each.streams == 1])
+        if cores
+    ]
+    axes = f"Area ({results[0].area_unit}s)", "Throughput (Mbit/s)"
+    return Panel(title, *axes, series, outlines=fronts)

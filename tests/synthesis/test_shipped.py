@@ -1,0 +1,53 @@
+"""The figures that come with the package, and the page that shows them."""
+
+from pathlib import Path
+
+import pytest
+
+from benchmarks.synthesis_plan import plan, round_two
+from benchmarks.synthesis_plots import pareto_front
+from benchmarks.synthesis_tables import with_tables
+from crypto_fpga.catalog import find_core
+from host.scopes import Scope
+from host.synthesis import shipped
+from host.synthesis.designs import design_hash
+
+RESULTS_PAGE = Path(__file__).parents[2] / "docs" / "results.md"
+
+
+def test_every_planned_core_has_figures():
+    assert {(each.core, each.target, each.scope) for each in shipped()} == {
+        (core, request.target, request.scope) for core, request in plan()
+    }
+
+
+def test_round_two_cores_have_areas_and_a_routed_fmax_or_a_reason():
+    assert len(round_two()) == 15
+    for name in round_two():
+        ours = {(each.target, each.scope): each for each in shipped() if each.algorithm == name}
+        assert ours["xc5v", "link"].luts and ours["asic180", "core"].fmax_mhz
+        assert ours["ecp5", "link"].fmax_mhz or ours["ecp5", "link"].reason
+
+
+def test_the_results_page_shows_the_shipped_figures():
+    page = RESULTS_PAGE.read_text(encoding="utf-8")
+
+    assert with_tables(page, shipped()) == page
+
+
+@pytest.mark.parametrize("prefix", ["sha256:basic", pytest.param("", marks=pytest.mark.full)])
+def test_shipped_figures_are_of_todays_verilog(prefix):
+    chosen = [each for each in shipped() if each.core.startswith(prefix)]
+    stale = [
+        (each.core, each.target)
+        for each in chosen
+        if each.design_hash != design_hash(find_core(each.core), Scope(each.scope))
+    ]
+
+    assert chosen and not stale, "run `python -m benchmarks.synthesis`"
+
+
+def test_the_pareto_front_drops_points_that_are_beaten_in_both():
+    points = [(3, 9), (1, 2), (2, 2), (3, 5), (4, 8), (2, 1), (5, 10)]
+
+    assert pareto_front(points) == [(1, 2), (3, 9), (5, 10)]
