@@ -23,8 +23,8 @@ class LinkInterface(Module):
     """
 
     def __init__(self, core: Core, algorithm: HashFunction, link: Link):
-        self.pins: Any = Record(LAYOUT, name="link")
-        pins = self.pins
+        pins: Any = Record(LAYOUT, name="link")
+        self.pins = pins
 
         # # #
 
