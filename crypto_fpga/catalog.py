@@ -121,7 +121,10 @@ def _user_core(path: Path) -> CoreSpec:
         if plain(algorithm.name) in _built_in():
             raise manifest.error(f"{algorithm.name} is built in. Give your algorithm another name.")
     else:
-        algorithm = find_algorithm(manifest.algorithm)
+        try:
+            algorithm = find_algorithm(manifest.algorithm)
+        except InputError as error:
+            raise manifest.error(str(error)) from None
     with suppress(InputError):
         # Results go by name, so a user's core must not pass for one of ours.
         if _architecture(algorithm, manifest.name):

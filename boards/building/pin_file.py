@@ -1,16 +1,15 @@
 """The owner's pin file, for a board whose link and USB pins are not public."""
 
 import re
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from boards.building.board import CLOCK, LinkWire
+from crypto_fpga.external.toml_file import read_toml
 from protocol.errors import InputError
 from protocol.link import WIRES
 
-MAX_BYTES = 1 << 16
 IO_STANDARDS = ("LVCMOS12", "LVCMOS15", "LVCMOS18", "LVCMOS25", "LVCMOS33", "LVTTL")
 
 _LINK = {CLOCK: 1} | {wire.name: wire.width for wire in WIRES}
@@ -65,7 +64,7 @@ def read_pin_file(
 ) -> tuple[dict[str, LinkWire], dict[str, str]]:
     """The link's wires, and the pins of each USB signal. An error lists all that is wrong."""
     problems: list[str] = []
-    content = _lower_keys(_parse(path), "", [*_TABLES, _STANDARD], problems)
+    content = _lower_keys(read_toml(path), "", [*_TABLES, _STANDARD], problems)
     standard = str(content.get(_STANDARD, "")).strip().upper()
     if standard not in IO_STANDARDS:
         problems.append(f"{_STANDARD} must be one of {', '.join(IO_STANDARDS)}")
@@ -86,17 +85,6 @@ def read_pin_file(
         for bit, ends in enumerate(zip(control_ends, pins["crypto"][key]))
     }
     return link, {key: " ".join(locations) for key, locations in pins["usb"].items()}
-
-
-def _parse(path: Path) -> dict[str, Any]:
-    with path.open("rb") as file:
-        data = file.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise InputError(f"{path} is over {MAX_BYTES} bytes, so it is no pin file.")
-    try:
-        return tomllib.loads(data.decode("utf-8-sig"))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"The pin file {path} is not TOML in UTF-8: {error}.") from None
 
 
 def _lower_keys(table: Any, prefix: str, known: list[str], problems: list[str]) -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 import glob
 import re
-import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -10,11 +9,11 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
+from crypto_fpga.external.toml_file import read_toml
 from protocol.errors import InputError
 from protocol.link import Link
 
 FILE_NAME = "core.toml"
-MAX_MANIFEST_BYTES = 1 << 20
 MAX_FETCH_DELAY = 10_000
 VHDL_SUFFIXES = (".vhd", ".vhdl")
 
@@ -104,18 +103,10 @@ class _Invalid(Exception):
 
 def read_manifest(path: Path) -> Manifest:
     try:
-        if path.stat().st_size > MAX_MANIFEST_BYTES:
-            raise _Invalid(f"A manifest holds at most {MAX_MANIFEST_BYTES >> 20} MiB.")
-        return _manifest(path, tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        return _manifest(path, read_toml(path))
     except OSError as error:
         raise InputError(
             f"Cannot read {path}: {error.strerror}. `checker new-core DIR` writes a manifest."
-        ) from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it in that encoding.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(
-            f"{path} is not valid TOML: {error}. Put text in straight quotes, and / in paths."
         ) from None
     except _Invalid as problem:
         raise InputError(f"{path}: {problem}") from None

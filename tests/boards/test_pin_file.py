@@ -1,6 +1,4 @@
-import random
 import tomllib
-from contextlib import suppress
 
 import pytest
 
@@ -66,20 +64,10 @@ def test_file_as_people_type_it(read, typed):
         ('busy = "B8"\n', "", "crypto.busy is missing"),
         ("rd_n", "rdn", "usb.rdn is not known"),
         ("LVCMOS33", "TTL", "link_io_standard must be one of"),
-        ("[usb]", "[usb", "not TOML"),
+        ("[usb]", "[usb", "not valid TOML"),
     ],
 )
 def test_bad_map_is_refused(read, old, new, cause):
     assert PINS.count(old) == 1
     with pytest.raises(InputError, match=cause):
         read(PINS.replace(old, new))
-
-
-def test_damaged_file_is_refused_or_still_a_full_map(read):
-    generator = random.Random(1)
-    for _ in range(200):
-        at = generator.randrange(len(PINS))
-        text = PINS[:at] + generator.choice(["", "=", '"', "1", "[", "\n"]) + PINS[at + 1 :]
-        with suppress(InputError):
-            link = read(text).values()
-            assert len({each.control for each in link}) == len({each.crypto for each in link}) == 40

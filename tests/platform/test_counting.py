@@ -1,7 +1,9 @@
 """The counters, and what happens when the crypto FPGA fails."""
 
 import hashlib
+import re
 import tracemalloc
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -16,7 +18,7 @@ from crypto_fpga.top import link_design
 from crypto_fpga.verilog import Design, emit
 from host import BoardError, Checker, Cycles, Link, Message, Simulation
 from host.device import Device
-from protocol.commands import Opcode, Register
+from protocol.commands import COUNTERS, REPORT_BYTES, Opcode, Register, Report, Status
 
 
 @pytest.mark.parametrize(
@@ -48,16 +50,43 @@ def test_counters_agree_with_the_wires():
     assert [i for i, ack in enumerate(wires["ack"]) if ack and wires["eom"][i]] == [last_load]
 
 
-def test_trigger_follows_busy():
+def lone_master():
     master = LinkMaster()
     master.clock_domains.cd_sys = ClockDomain("sys", reset_less=True)
     master.comb += [master.has_room.eq(1), master.watchdog_cycles.eq(1000)]
     inputs = {"clk": master.cd_sys.clk, "busy": master.pins.busy, "valid": master.steps.valid}
     inputs |= {"opcode": master.steps.opcode, "data": master.steps.data}
-    model = Model.of(emit(master, "master", inputs, {"trigger": master.trigger}))
+    outputs = {"trigger": master.trigger, "replies": master.reply.valid, "word": master.reply.data}
+    return emit(master, "master", inputs, outputs)
+
+
+def start_unanswered_job(model):
     for opcode in [Opcode.START, Opcode.FETCH, *[0] * 20]:
         model["valid"], model["opcode"], model["data"] = bool(opcode), opcode, 1
         model.tick()
+
+
+def test_counters_carry_into_their_top_word_and_report_it():
+    # Counting so far would take hours, so this Verilog clears its counters to a large number.
+    start = 0xA5C3_FFFF_FFF0
+    design = lone_master()
+    [(name, text)] = design.files.items()
+    text, count = re.subn(r"(count_\w+ <=) \d+'d0;", rf"\1 49'd{start};", text)
+    assert count == len(COUNTERS)
+    model = Model.of(replace(design, files={name: text}))
+    model["busy"] = 1
+    start_unanswered_job(model)
+    reply = b""
+    for _ in range(1100):
+        model.tick()
+        reply += model["word"].to_bytes(2) * model["replies"]
+    report = Report.decode(reply[-REPORT_BYTES:])
+    assert report == (Status.FETCH_TIMEOUT, start + 1000, start + 1000, start, start)
+
+
+def test_trigger_follows_busy():
+    model = Model.of(lone_master())
+    start_unanswered_job(model)
     for busy in [0, 1, 1, 0, 1, 0, 0]:
         model["busy"] = busy
         model.tick()

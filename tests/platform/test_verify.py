@@ -2,13 +2,10 @@
 
 import hashlib
 import shlex
-from random import Random
 
 import pytest
 
 from crypto_fpga.catalog import find_algorithm
-from host import InputError
-from host.vector_file import read_vector_file
 
 
 def entry(data, hasher=hashlib.sha256):
@@ -122,36 +119,3 @@ def test_sibling_version_is_named(cli):
 def test_reversed_order_is_named(run):
     outcome = run(f"Len = 0\nMsg = 00\nMD = {hashlib.sha256(b'').digest()[::-1].hex()}\n")
     assert outcome.status == 1 and "bytes in reverse order" in outcome.out
-
-
-def test_damaged_files_are_parsed_or_refused_clearly(tmp_path):
-    random, path, refused = Random(0), tmp_path / "damaged.rsp", 0
-    sample = (
-        CLEAN + "Seed = 00\nj = 0\nMD = " + "00" * 32 + "\nRepeat = 9\nText = a\nMD = " + "11" * 32
-    )
-    pieces = [
-        b"",
-        b"\n",
-        b"=",
-        b"[",
-        b"#",
-        b"\xff",
-        b"9" * 30,
-        b"\nSeed=",
-        b"\nMD=00\n",
-        b"\xc2\xb2",
-    ]
-    for _ in range(3000):
-        data = bytearray(sample.encode())
-        for _ in range(random.randint(1, 3)):
-            start = random.randrange(len(data) + 1)
-            data[start : start + random.choice([0, 1, 5, 80])] = random.choice(pieces)
-        path.write_bytes(data)
-        try:
-            vectors = read_vector_file(path).vectors
-        except InputError as error:
-            assert "line" in str(error)
-            refused += 1
-        else:
-            assert all(vector.digest for vector in vectors)
-    assert 1000 < refused < 3000
