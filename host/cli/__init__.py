@@ -12,7 +12,7 @@ COMMANDS = {
     "list": "cores:list_cores",
     "hash": "cores:hash_message",
     "verify": "verify:verify",
-    "soak": "gui:soak",
+    "soak": "verify:soak",
     "latency": "studies:latency",
     "throughput": "studies:throughput",
     "demo": "studies:demo",

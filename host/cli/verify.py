@@ -1,5 +1,6 @@
-"""`checker verify`."""
+"""`checker verify` and `checker soak`."""
 
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,6 +11,7 @@ from crypto_fpga.catalog import algorithms, find_core
 from host import Checker, InputError, Link, Simulation, WrongDigestError
 from host.cli.options import (
     CORE_HELP,
+    CoreArgument,
     JsonOption,
     LinkOption,
     PortOption,
@@ -18,8 +20,10 @@ from host.cli.options import (
     TraceOption,
 )
 from host.cli.output import print_json, print_table, progress_bar
+from host.soak import DEFAULT_MAX_BYTES
+from host.soak import soak as run_random
 from host.vector_file import read_vector_file
-from host.verify import OnProgress, shipped_vectors, sweep_vectors
+from host.verify import OnProgress, Verdict, shipped_vectors, sweep_vectors
 from host.verify import verify as run_files
 
 
@@ -72,6 +76,36 @@ def verify(
             if explanation:
                 print(f"\nThe shortest failure: {explanation}")
     if totals["failed"]:
+        raise Exit(WrongDigestError.exit_status)
+
+
+def soak(
+    core: CoreArgument,
+    count: Annotated[int, Option(help="How many messages; with 0, until Ctrl-C.")] = 1000,
+    max_bytes: Annotated[int, Option(help="The longest message.")] = DEFAULT_MAX_BYTES,
+    seed: Annotated[int, Option(help="Chooses the messages.")] = 0,
+    port: PortOption = "sim",
+    link: LinkOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Check random messages against the model."""
+    with progress_bar(core, count or None) as show, Checker(core, port, link) as checker:
+        verdict = Verdict(checker.setup)
+
+        def note(latest: Verdict) -> None:
+            nonlocal verdict
+            verdict = latest
+            show(verdict.passed + verdict.failed)
+
+        with suppress(*[] if count else [KeyboardInterrupt]):
+            run_random(checker, count, max_bytes, seed, note)
+    if json:
+        print_json(verdict.to_json())
+    else:
+        print(f"{verdict.setup.core}: {verdict.passed} passed, {verdict.failed} failed.")
+        if verdict.shortest:
+            print(f"\nThe shortest failure: {verdict.shortest.explain()}")
+    if verdict.failed:
         raise Exit(WrongDigestError.exit_status)
 
 
