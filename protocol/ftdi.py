@@ -1,5 +1,6 @@
 """The timing of FTDI's chips, for the PHYs and for the models that check them."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 
@@ -25,12 +26,18 @@ class UartTiming(NamedTuple):
     baud: int
 
 
-Chip = FifoTiming | UartTiming
+@dataclass(frozen=True)
+class SyncFifo:
+    """A FIFO whose pins are all sampled on one clock, so that it has no times to keep."""
+
+
+Chip = FifoTiming | UartTiming | SyncFifo
 
 # Every FTDI chip makes this rate exactly. The host sets it on all ports; a FIFO ignores it.
 UART = UartTiming(1_000_000)
 
 FT2232H = FifoTiming(30, 14, 14, 49, True, 0, 30, 5, 20)
+FT2232H_SYNC = SyncFifo()
 
 # The FT245B's figures. FTDI describes this FIFO as of that style; its own table was not at hand.
 FT2232D = FifoTiming(50, 50, 25, 80, False, 50, 50, 20, 0)

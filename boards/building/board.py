@@ -14,7 +14,7 @@ from boards.building.timing import Timing
 from crypto_fpga.architecture import Architecture
 from crypto_fpga.verilog import Design
 from protocol.errors import InputError
-from protocol.ftdi import Chip
+from protocol.ftdi import FifoTiming, UartTiming
 from protocol.link import CONDUCTORS
 
 CLOCK = "clk"
@@ -94,7 +94,7 @@ class Board:
     control: Fpga
     oscillator: str
     oscillator_hz: int
-    chip: Chip
+    chip: FifoTiming | UartTiming
     clock_hz: int
     oscillator_divider: int = 1
     usb_channel: int = 1

@@ -5,6 +5,7 @@
 #include <future>
 
 #include "ftdi_fifo.h"
+#include "ftdi_sync_fifo.h"
 #include "ftdi_uart.h"
 
 // The structures that Python fills in have their twins in board.py.
@@ -28,12 +29,14 @@ struct LinkPins {
 };
 
 // Of `fifo` and `uart`, one is null. So is `crypto`, if `control` is a whole board.
+// Only a synchronous FIFO has `oe_n`.
 struct Wiring {
     Fpga control, crypto;
     LinkPins control_link, crypto_link;
     uint8_t *tick, *settle, *working;
     FifoPins fifo;
     FifoTiming timing;
+    uint8_t* oe_n;
     UartPins uart;
     int64_t bit_time, period;
 };
@@ -41,6 +44,7 @@ struct Wiring {
 struct Board : Wiring {
     Usb usb;
     FtdiFifo fifo_chip{usb, fifo, timing, period};
+    FtdiSyncFifo sync_chip{usb, fifo, oe_n, period};
     FtdiUart uart_chip{usb, uart, bit_time, period};
     uint8_t never = 0;
     int64_t now = 0, quiet = 0;
@@ -54,9 +58,20 @@ struct Board : Wiring {
         if (!crypto.model) tick = settle = working = &never;
     }
 
-    void step_chip() { uart.rx ? uart_chip.step(now) : fifo_chip.step(now); }
+    template <typename Action>
+    auto on_chip(Action action) {
+        return oe_n ? action(sync_chip) : uart.rx ? action(uart_chip) : action(fifo_chip);
+    }
 
-    bool chip_is_pausing() const { return uart.rx ? uart_chip.pausing(now) : fifo_chip.pausing(now); }
+    void step_chip() {
+        on_chip([&](auto& chip) { chip.step(now); });
+    }
+
+    bool chip_is_pausing() {
+        return on_chip([&](auto& chip) { return chip.pausing(now); });
+    }
+
+    bool has_work() const { return !usb.to_board.empty() || *working; }
 
     bool cycle() {
         control.clock(0);
@@ -128,8 +143,7 @@ API int board_run(Board* board, int64_t limit, int64_t patience) {
     int64_t& quiet = board->quiet;
     while (limit--) {
         if (!board->cycle()) return -1;
-        bool active = !usb.to_board.empty() || usb.to_host.size() != replied || *board->working ||
-                      board->chip_is_pausing();
+        bool active = board->has_work() || usb.to_host.size() != replied || board->chip_is_pausing();
         replied = usb.to_host.size();
         quiet = active ? 0 : quiet + 1;
         if (quiet > patience) return 1;
@@ -141,9 +155,9 @@ API int board_run(Board* board, int64_t limit, int64_t patience) {
 // Work on the waiting input in another thread, while the host digests the last replies. Where it
 // stops depends only on the input, so runs repeat exactly. A fault stays for `board_run` to find.
 API void board_run_ahead(Board* board, int64_t limit) {
-    if (halted(board).usb.to_board.empty()) return;
+    if (!halted(board).has_work()) return;
     board->ahead = std::async(std::launch::async, [board, limit] {
-        for (int64_t left = limit; left-- && !board->usb.to_board.empty() && board->cycle();) {}
+        for (int64_t left = limit; left-- && board->has_work() && board->cycle();) {}
     });
 }
 

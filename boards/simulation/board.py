@@ -11,14 +11,14 @@ from boards.simulation.model import Model
 from crypto_fpga.catalog import CoreSpec
 from protocol.commands import COUNTER_BITS
 from protocol.errors import BoardError
-from protocol.ftdi import FT2232H, Chip, FifoTiming
+from protocol.ftdi import FT2232H_SYNC, Chip, FifoTiming, UartTiming
 from protocol.link import WIRES, Link
 
 _FIFO_PINS = ("rxf_n", "txe_n", "rd_n", "wr", "data_i", "data_o", "data_oe")
 _UART_PINS = ("rx", "tx")
 
 # Cycles in one go: they take in under half the credit, so the host can refill the rest meanwhile.
-_SLICE_CYCLES = 1 << 15
+_SLICE_CYCLES = 1 << 14
 # Cycles of complete rest after which no reply will come.
 _PATIENCE_CYCLES = 256
 
@@ -30,7 +30,8 @@ class Simulation:
     trace        : Write the crypto FPGA's signals to this VCD file.
     stall_chance : The USB chip pauses after this share of its bytes, for up to `stall_cycles`.
     seed         : For the pauses. Other than 0, it also randomises uninitialised registers.
-    chip         : The USB chip: `FT2232H`, `FT2232D` or `UART` of `protocol.ftdi`.
+    chip         : The USB chip, from `protocol.ftdi`. The boards have `FT2232H`, `FT2232D` or
+                   `UART`; the default is the quickest to simulate.
     """
 
     trace: Path | None = None
@@ -38,7 +39,7 @@ class Simulation:
     stall_cycles: int = 500
     seed: int = 0
     clock_hz: int = 24_000_000
-    chip: Chip = FT2232H
+    chip: Chip = FT2232H_SYNC
     counter_bits: int = COUNTER_BITS
 
 
@@ -55,6 +56,7 @@ class _Wiring(ctypes.Structure):
         ("working", ctypes.c_void_p),
         ("fifo", ctypes.c_void_p * len(_FIFO_PINS)),
         ("timing", ctypes.c_int64 * len(FifoTiming._fields)),
+        ("oe_n", ctypes.c_void_p),
         ("uart", ctypes.c_void_p * len(_UART_PINS)),
         ("bit_time", ctypes.c_int64),
         ("period", ctypes.c_int64),
@@ -81,9 +83,11 @@ class Harness:
         if isinstance(simulation.chip, FifoTiming):
             wiring.fifo = _addresses(model, _FIFO_PINS)
             wiring.timing = tuple(1000 * ns for ns in simulation.chip)
-        else:
+        elif isinstance(simulation.chip, UartTiming):
             wiring.uart = _addresses(model, _UART_PINS)
             wiring.bit_time = round(1e12 / simulation.chip.baud)
+        else:
+            wiring.fifo, wiring.oe_n = _addresses(model, _FIFO_PINS), model.address("oe_n")
         if crypto:
             self._models.append(crypto)
             wires = [wire.name for wire in WIRES]

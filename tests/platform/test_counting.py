@@ -19,6 +19,7 @@ from crypto_fpga.verilog import Design, emit
 from host import BoardError, Checker, Cycles, Link, Message, Simulation
 from host.device import Device
 from protocol.commands import COUNTERS, REPORT_BYTES, Opcode, Register, Report, Status
+from protocol.ftdi import FT2232H, FT2232H_SYNC
 
 
 @pytest.mark.parametrize(
@@ -104,12 +105,13 @@ def test_usb_stalls_change_no_count(core, link):
 
     steady = measure()
     for seed, (chance, cycles) in enumerate([(1, 3), (0.3, 40), (0.02, 700), (0.002, 20_000)], 1):
-        assert measure(stall_chance=chance, stall_cycles=cycles, seed=seed) == steady
+        for chip in (FT2232H_SYNC, FT2232H):
+            assert measure(chip=chip, stall_chance=chance, stall_cycles=cycles, seed=seed) == steady
 
 
 def test_full_reply_queue_changes_no_count():
     # These replies are longer than their requests, so the way back is the bottleneck.
-    with Checker("hamsi256") as checker:
+    with Checker("hamsi256", simulation=Simulation(chip=FT2232H)) as checker:
         results = list(checker.hash_many([b""] * 1000))
     assert len(results) == 1000 and len(set(results)) == 1
 

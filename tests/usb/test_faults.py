@@ -8,7 +8,7 @@ import pytest
 
 from host import BoardError, Checker
 from host.session import ATTEMPTS
-from protocol.ftdi import FT2232H, UART
+from protocol.ftdi import FT2232H, FT2232H_SYNC, UART
 from tests.usb.rig import simulated_board
 
 MESSAGES = [b"", b"abc", bytes(range(120))]
@@ -61,8 +61,13 @@ class FaultyCable:
 
 @pytest.mark.parametrize(
     "chip, faults",
-    [(FT2232H, 10_000), (UART, 100), pytest.param(UART, 1000, marks=pytest.mark.full)],
-    ids=["fifo", "uart", "uart-more"],
+    [
+        (FT2232H, 10_000),
+        (FT2232H_SYNC, 500),
+        (UART, 100),
+        pytest.param(UART, 1000, marks=pytest.mark.full),
+    ],
+    ids=["fifo", "synchronous", "uart", "uart-more"],
 )
 def test_seeded_faults_give_no_wrong_result_and_no_hang(chip, faults):
     cable = FaultyCable(simulated_board(chip), seed=1)

@@ -5,23 +5,19 @@ from migen import ClockDomain, Module, Signal
 from migen.genlib.fifo import SyncFIFO
 
 from boards.simulation.board import Harness, Simulation
+from boards.simulation.control import make_phy, phy_ports
 from boards.simulation.model import Model
-from control_fpga.fifo_phy import FifoPhy
-from control_fpga.uart_phy import UartPhy
 from crypto_fpga.verilog import emit
 from host import BoardError
-from protocol.ftdi import FT2232D, FT2232H, UART, UartTiming
+from protocol.ftdi import FT2232D, FT2232H, FT2232H_SYNC, UART, UartTiming
 
 COUNTING = bytes(number % 251 for number in range(1025))
 
 
 def echo(built_for, clock_hz, **choices):
     """A PHY for the chip `built_for`, wired to the chip of `choices`, or else to the same."""
-    if isinstance(built_for, UartTiming):
-        phy, inputs, outputs = UartPhy(clock_hz, built_for), ["rx"], ["tx"]
-    else:
-        phy = FifoPhy(clock_hz, built_for)
-        inputs, outputs = ["rxf_n", "txe_n", "data_i"], ["rd_n", "wr", "data_o", "data_oe"]
+    phy = make_phy(clock_hz, built_for)
+    inputs, outputs = phy_ports(phy)
     top, queue, domain = Module(), SyncFIFO(8, 2048), ClockDomain("sys", reset_less=True)
     top.clock_domains += domain
     top.submodules += phy, queue
@@ -32,7 +28,7 @@ def echo(built_for, clock_hz, **choices):
         *(phy.sink.valid.eq(queue.readable), phy.sink.data.eq(queue.dout)),
         queue.re.eq(phy.sink.ready),
     ]
-    pins = {"clk": domain.clk} | {name: getattr(phy, name) for name in inputs}
+    pins = {"clk": domain.clk} | inputs
     simulation = Simulation(clock_hz=clock_hz, **{"chip": built_for} | choices)
     return Harness(Model.of(emit(top, "echo", pins, ports)), simulation, 256)
 
@@ -44,7 +40,13 @@ def round_trip(board):
 
 @pytest.mark.parametrize(
     "chip, clock_hz",
-    [(FT2232H, 3_000_000), (FT2232H, 200_000_000), (FT2232D, 200_000_000), (UART, 25_000_000)],
+    [
+        (FT2232H, 3_000_000),
+        (FT2232H, 200_000_000),
+        (FT2232D, 200_000_000),
+        (UART, 25_000_000),
+        (FT2232H_SYNC, 60_000_000),
+    ],
 )
 def test_counting_bytes_arrive_unchanged_with_the_chip_pausing_everywhere(chip, clock_hz):
     for stall_chance, stall_cycles in [(0, 1), (1, 1), (1, 3), (1, 40), (0.3, 600)]:
