@@ -23,6 +23,7 @@ lint: .venv/extras.stamp
 bench: .venv/extras.stamp
 	$(INSTALL) -e '.[bench]'
 	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.reports
 
 tools-demo tools-test: tools-%:
 	scripts/install-tools.sh $*

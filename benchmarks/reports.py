@@ -1,7 +1,6 @@
 """Time reports and the GUI over 100,000 made-up measurements: `python -m benchmarks.reports`."""
 
 import os
-import resource
 import subprocess
 import sys
 import tempfile
@@ -26,12 +25,9 @@ os._exit(0)
 
 
 def timed(name: str, *command: str) -> None:
-    def cpu_s() -> float:
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-    cpu_before, started = cpu_s(), time.perf_counter()
+    started = time.perf_counter()
     subprocess.run([sys.executable, *command], check=True, stdout=subprocess.DEVNULL)
-    print(f"| {name} | {cpu_s() - cpu_before:.1f} | {time.perf_counter() - started:.1f} |")
+    print(f"| {name} | {time.perf_counter() - started:.1f} |")
 
 
 def longest_stall() -> None:
@@ -46,9 +42,9 @@ def longest_stall() -> None:
     view = window.results
 
     def turn(action, *arguments) -> None:
-        cpu_before, started = time.thread_time(), time.perf_counter()
+        started = time.perf_counter()
         action(*arguments)
-        turns.append((time.thread_time() - cpu_before, time.perf_counter() - started))
+        turns.append(time.perf_counter() - started)
 
     def settle() -> None:
         turn(application.processEvents)
@@ -63,8 +59,7 @@ def longest_stall() -> None:
         turn(view.pane.parts.setCurrentIndex, index)
         turn(view.pane.table.horizontalHeader().setSortIndicator, 3, Qt.SortOrder.DescendingOrder)
         settle()
-    cpu_s, wall_s = map(max, zip(*turns))
-    print(f"| The window's longest stall | {cpu_s:.2f} | {wall_s:.2f} |")
+    print(f"| The window's longest stall | {max(turns):.2f} |")
 
 
 def main() -> None:
@@ -75,7 +70,7 @@ def main() -> None:
         add_sweep(run, MEASUREMENTS)
         for number in range(10):
             add_synthesis(run, f"core{number}:basic", luts=1000 + 500 * number)
-        print("| Task | CPU seconds | Seconds |\n|---|--:|--:|")
+        print("\n| Task | Seconds |\n|---|--:|")
         for suffix in (".md", ".html", ".tex", ".csv", ".json"):
             out = str(Path(folder, f"report{suffix}"))
             timed(

@@ -10,6 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 from random import Random
+from statistics import median
 from typing import NamedTuple
 
 from benchmarks.baseline import cocotb_messages_per_second
@@ -44,15 +45,20 @@ COMMANDS = [
     "verify sha256",
     "verify sha256 3000.rsp",
     "verify sha256 30000.rsp",
+    "soak sha256",
     "latency sha256 sha3-256 blake32 luffa256",
     "throughput sha256 sha3-256 blake32 luffa256",
     "demo",
+    "runs",
     "rerun",
     "report --out report",
     "synth sha256 --target ecp5",
     "synth sha256 --target asic180",
     "export sha256 --out exported",
     "build sha256 --board sakura-g --out project",
+    "new-core project",
+    "monitor sha256 --text abc",
+    "ports",
     "doctor",
 ]
 
@@ -64,12 +70,15 @@ class Cost(NamedTuple):
 
 def cost(*command: str) -> Cost:
     """Wall time, and the peak memory of the largest process."""
+    # A command that makes a project wants a new folder.
+    shutil.rmtree("project", ignore_errors=True)
     started = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    with Path("output").open("w") as output:
+        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=output)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
-        sys.exit(f"{' '.join(command)} ended with status {process.returncode}.")
+        sys.exit(f"{' '.join(command)} failed:\n{Path('output').read_text()}")
     return Cost(time.perf_counter() - started, usage.ru_maxrss / 1024)
 
 
@@ -96,9 +105,7 @@ def time_commands() -> None:
         programs[f"`hash_many`, {count:,} messages"] = [sys.executable, "-c", API_BATCH, str(count)]
     programs["`hash`, 3,000 calls"] = [sys.executable, "-c", API_SINGLY, "3000"]
     for name, command in programs.items():
-        first = cost(*command)
-        shutil.rmtree("project", ignore_errors=True)
-        again = cost(*command)
+        first, again = (cost(*command) for _ in range(2))
         print(f"| {name} | {first.seconds:.2f} | {again.seconds:.2f} | {again.megabytes:.0f} |")
 
 
@@ -113,13 +120,18 @@ def compare_with_cocotb() -> None:
 
 
 def time_algorithms() -> None:
-    print_heading("Algorithm", "First `hash`, with its build, s", "`hash` of 1 MB, s")
+    print_heading("Over all algorithms", "Median, s", "Most, s", "Slowest")
     os.environ["CHECKER_CACHE"] += " for the algorithms"
     # The control FPGA is built once, whichever core comes first.
     cost(CHECKER, "hash", "sha256:x2", "--text", "abc")
-    for name in algorithms():
-        build, large = (cost(CHECKER, "hash", name, *way) for way in (["--text", "abc"], ["1MB"]))
-        print(f"| `{name}` | {build.seconds:.1f} | {large.seconds:.1f} |")
+    tasks = {
+        "The first `hash`, with the core's build": ("hash", "--text", "abc"),
+        "`hash` of 1 MB, with the model's check": ("hash", "1MB"),
+    }
+    for title, (command, *options) in tasks.items():
+        seconds = {name: cost(CHECKER, command, name, *options).seconds for name in algorithms()}
+        most, slowest = max((each, name) for name, each in seconds.items())
+        print(f"| {title} | {median(seconds.values()):.1f} | {most:.1f} | `{slowest}` |")
 
 
 def main() -> None:

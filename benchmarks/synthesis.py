@@ -7,6 +7,7 @@ import json
 import sys
 from collections import defaultdict
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -20,6 +21,8 @@ from host.synthesis import Progress, Request, Status, Synthesis, shipped, synthe
 from host.synthesis.data import SHIPPED_FILE
 
 DOCS = Path(__file__).parent.parent / "docs"
+# BMW takes most of the default limit to map, and more on a slower machine.
+MAP_FOR_S = 1800
 
 
 def main(
@@ -28,10 +31,10 @@ def main(
     ] = False,
     route_up_to: Annotated[
         int, Option(help="Leave a round-two core of more LUTs unrouted.")
-    ] = 10_000,
+    ] = 16_000,
     route_for: Annotated[
         float, Option(help="Processor seconds for routing each of the others.")
-    ] = 200,
+    ] = 300,
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> None:
@@ -53,17 +56,18 @@ def measure(route_up_to: int, route_for_s: float, **options: Any) -> list[Synthe
             if result.status in (Status.TOOL_MISSING, Status.FAILED):
                 sys.exit(result.reason)
 
+    run = partial(synthesise, on_progress=show, cpu_limit_s=MAP_FOR_S, **options)
     batches: dict[Request, list[str]] = defaultdict(list)
     for core, request in plan():
         batches[request].append(core)
     results = []
     for request, cores in batches.items():
         if (request.target, request.scope) != (ROUTED_LINK.target, ROUTED_LINK.scope):
-            results += synthesise(cores, request, on_progress=show, **options)
+            results += run(cores, request)
             continue
-        mapped = synthesise(cores, replace(request, map_only=True), on_progress=show, **options)
+        mapped = run(cores, replace(request, map_only=True))
         small = [each.core for each in mapped if each.luts and each.luts <= route_up_to]
-        results += synthesise(small, request, on_progress=show, cpu_limit_s=route_for_s, **options)
+        results += run(small, request, cpu_limit_s=route_for_s)
         reason = f"Routing was not tried above {route_up_to:,} LUTs."
         large = [each for each in mapped if each.core not in small]
         results += [replace(each, reason=each.reason or reason) for each in large]
