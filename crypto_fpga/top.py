@@ -1,10 +1,12 @@
 """A core as Verilog, in each of its three scopes."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from migen import ClockDomain, Module, Signal
 
+from crypto_fpga import signal_names
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.external.manifest import Interface
 from crypto_fpga.external.wrappers import WordPorts, on_link
@@ -14,6 +16,8 @@ from crypto_fpga.interfaces.link import LinkInterface
 from crypto_fpga.verilog import Design, emit
 from protocol.descriptor import DESIGN_HASH_BYTES, Descriptor
 from protocol.link import WIRES, Link
+
+signal_names.install()
 
 
 def link_design(spec: CoreSpec, link: Link = Link.CLASSIC, probed: bool = False) -> Design:
@@ -77,10 +81,10 @@ def fifo_design(spec: CoreSpec) -> Design:
         and -(-algorithm.block_bits // MAX_PORT_BITS) < cycles.per_block - cycles.overlap
     )
     digest_bits = max(variant.digest_bits for variant in spec.variants)
-    interfaces = [
+    interfaces = tuple(
         FifoInterface(lane, algorithm, digest_bits, rst, slack, core.buffers_input)
         for lane in core.lanes
-    ]
+    )
     inputs, outputs = _numbered_ports(interfaces)
     return _clocked(spec, "hash_fifo", [core, *interfaces], inputs | {"rst": rst}, outputs)
 
@@ -90,7 +94,7 @@ def _has_own_fifo_ports(spec: CoreSpec) -> bool:
     return spec.user is not None and spec.user.manifest.interface in (Interface.FIFO, Interface.LWC)
 
 
-def _numbered_ports(parts: list[Any]) -> tuple[dict[str, Signal], dict[str, Signal]]:
+def _numbered_ports(parts: Sequence[Any]) -> tuple[dict[str, Signal], dict[str, Signal]]:
     inputs: dict[str, Signal] = {}
     outputs: dict[str, Signal] = {}
     for number, part in enumerate(parts):

@@ -32,15 +32,15 @@ class Design:
 
 def emit(module: Any, top: str, inputs: Mapping[str, Any], outputs: Mapping[str, Any]) -> Design:
     """A Migen module as Verilog, with the given signals as ports of the given names."""
-    from migen.fhdl.tracer import classname_to_objs
     from migen.fhdl.verilog import convert
+
+    from crypto_fpga.signal_names import forget_modules
 
     ports = {**inputs, **outputs}
     for name, signal in ports.items():
         signal.name_override = name
     output = convert(module, set(ports.values()), top, create_clock_domains=False)
-    # To name signals, Migen keeps every module ever made. A sweep would hold them all.
-    classname_to_objs.clear()
+    forget_modules()
     text = output.main_source
     for name, contents in output.data_files.items():
         if name.endswith(".v"):

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-import pytest
-
 from benchmarks.synthesis_plan import plan, round_two
 from benchmarks.synthesis_plots import pareto_front
 from benchmarks.synthesis_tables import with_tables
@@ -35,16 +33,14 @@ def test_the_results_page_shows_the_shipped_figures():
     assert with_tables(page, shipped()) == page
 
 
-@pytest.mark.parametrize("prefix", ["sha256:basic", pytest.param("", marks=pytest.mark.full)])
-def test_shipped_figures_are_of_todays_verilog(prefix):
-    chosen = [each for each in shipped() if each.core.startswith(prefix)]
+def test_shipped_figures_are_of_todays_verilog_under_this_python():
     stale = [
         (each.core, each.target)
-        for each in chosen
+        for each in shipped()
         if each.design_hash != design_hash(find_core(each.core), Scope(each.scope))
     ]
 
-    assert chosen and not stale, "run `python -m benchmarks.synthesis`"
+    assert shipped() and not stale, "run `python -m benchmarks.synthesis`"
 
 
 def test_the_pareto_front_drops_points_that_are_beaten_in_both():

@@ -99,7 +99,7 @@ class SerialCore(Core):
     def _addends(self, controls: list[LaneControl], numbers: list[Word]) -> list[Word]:
         """m(σ(2i)) XOR c(σ(2i + 1)), and the reverse, at `MESSAGE_TIMES`."""
         circuit, clocked = self.circuit, int(self.timing.clocked_tables)
-        tables = [self._add_table(*pair) for pair in zip(self.lanes, controls)]
+        tables = tuple(self._add_table(*pair) for pair in zip(self.lanes, controls))
         addends = []
         for time, pair in zip(MESSAGE_TIMES, (numbers, numbers[::-1])):
             own, other = (circuit.later(n, time - MESSAGE_TIMES[0], "sigma") for n in pair)
