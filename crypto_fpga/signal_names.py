@@ -49,8 +49,9 @@ def _backtrace(name: str | None = None) -> list[tuple[str, int]]:
         if (owner := frame.f_locals.get("self")) is not None:
             number, _ = _owners.setdefault(id(owner), (next(_numbers), owner))
             steps.append((type(owner).__name__.lower(), number))
-        elif name:
-            steps.append((frame.f_code.co_name, next(_numbers)))
+        elif name or not steps:
+            # A signal with no step of its own would take its name from whoever wants the design.
+            steps.append((frame.f_code.co_name.strip("<>"), next(_numbers)))
         name, frame = None, frame.f_back
     return [(tracer.remove_underscore(name), number) for name, number in reversed(steps)]
 

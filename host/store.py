@@ -140,7 +140,9 @@ class Store:
     def _connected(self) -> Iterator[sqlite3.Connection]:
         try:
             # An absolute path, or a file named `:memory:` would vanish with its connection.
-            database = sqlite3.connect(self.path.absolute(), LOCK_TIMEOUT_S, isolation_level=None)
+            database = sqlite3.connect(
+                self.path.absolute(), timeout=LOCK_TIMEOUT_S, isolation_level=None
+            )
             with closing(database):
                 yield database
         except sqlite3.Error as error:
