@@ -12,6 +12,8 @@ MAX_FILE_BYTES = 16 << 20
 
 _SIZE_WORDS = {"bytes", "size", "length", "len"}
 _COUNT_WORDS = {"count", "weight", "share", "percent", "frequency", "packets", "%"}
+# Such as #DIV/0!, #NAME? and #N/A, which must not pass for comments.
+_SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]|#N/?[A-Z]")
 _ADVICE = "Give the columns `bytes` and `count`, with a row like `576,4` for each size."
 
 
@@ -51,6 +53,8 @@ def _rows(path: Path) -> list[tuple[int, list[str]]]:
             cells = [cell.strip() for cell in row]
             while cells and not cells[-1]:
                 cells.pop()
+            if cells and _SPREADSHEET_ERROR.fullmatch(cells[0]):
+                raise InputError(f"{path}, line {reader.line_num}: {cells[0]} is not a number.")
             if cells and not cells[0].startswith("#"):
                 rows.append((reader.line_num, cells))
     except csv.Error as error:

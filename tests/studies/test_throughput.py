@@ -98,3 +98,10 @@ def test_a_doubtful_mix_file_is_refused(tmp_path, text, complaint):
 
     with pytest.raises(InputError, match=complaint):
         read_mix(tmp_path / "mix.csv")
+
+
+@pytest.mark.parametrize("cell", ["#DIV/0!", "#NAME?", "#N/A"])
+def test_a_spreadsheet_error_is_no_comment(tmp_path, cell):
+    (tmp_path / "mix.csv").write_text(f"# Office\nbytes,count\n{cell},7\n576,4\n")
+    with pytest.raises(InputError, match="line 3.*not a number"):
+        read_mix(tmp_path / "mix.csv")
