@@ -24,6 +24,6 @@ def find_cores(name: str) -> list[CoreSpec]:
 
 def _read_hdl(manifest: Manifest) -> Hdl:
     # Imported here, since most commands never meet a user's core.
-    from boards.tools.hdl.reader import read_sources
+    from boards.hdl.reader import read_sources
 
     return read_sources(manifest)

@@ -154,14 +154,14 @@ def _design_and_registers(spec: CoreSpec) -> tuple[Design, list[tuple[str, str]]
     """A warm cache finds them without Migen and slang."""
 
     def make() -> str:
-        from boards.tools.hdl.flip_flops import find_registers
+        from boards.hdl.flip_flops import find_registers
         from crypto_fpga.top.leakage import leakage_design
 
         design = leakage_design(spec)
         return json.dumps([vars(design), find_registers(design)])
 
     if key := source_key(spec):
-        key = key, source_hash("boards.tools.hdl")
+        key = key, source_hash("boards.hdl")
         folder = cached("registers", key, lambda to: (to / "found.json").write_text(make()))
         text = (folder / "found.json").read_text()
     else:

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from boards.tools.hdl.files import Files
-from boards.tools.hdl.reader import read_project
-from boards.tools.hdl.survey import narrowed
+from boards.hdl.files import Files
+from boards.hdl.reader import read_project
+from boards.hdl.survey import narrowed
 from crypto_fpga.catalog import algorithms, find_algorithm
 from crypto_fpga.external.algorithm import load_algorithm
 from crypto_fpga.external.hdl import Hdl

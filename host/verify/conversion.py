@@ -1,7 +1,7 @@
 """Trusting the Verilog that GHDL makes of a VHDL core, and telling its faults from the core's."""
 
 from boards.benches.link import FIRST_CYCLE, LinkBench
-from boards.tools.hdl.vhdl.replay import simulate_original
+from boards.hdl.vhdl.replay import simulate_original
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.message import Message
 from protocol.errors import InputError, ToolError

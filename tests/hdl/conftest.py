@@ -1,6 +1,6 @@
 import pytest
 
-from boards.tools.hdl.reader import read_project
+from boards.hdl.reader import read_project
 from boards.tools.verilator.model import Model
 from crypto_fpga.external.sources import Project, is_vhdl
 from crypto_fpga.gateware.verilog import Design

@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks.leakage import waveform_traces
 from boards.cores import find_core
-from boards.tools.hdl.flip_flops import find_registers
+from boards.hdl.flip_flops import find_registers
 from crypto_fpga.gateware.verilog import Design
 from host.leakage import Request, assess
 from host.leakage.schedule import Batch, Schedule

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from boards.tools.hdl.vhdl import verilog
+from boards.hdl.vhdl import verilog
 
 # The checksum as a block core. `abc` does not reach its `when others`.
 CHECKSUM = """

@@ -10,8 +10,8 @@ latch then keeps its value through a copy, where GHDL does not look.
 import re
 from collections.abc import Iterator
 
-from boards.tools.hdl.vhdl.netlist import WIRES, Bit, Module, Unsupported, source_bit
-from boards.tools.hdl.vhdl.text import STATEMENT_START, Edits, Text
+from boards.hdl.vhdl.netlist import WIRES, Bit, Module, Unsupported, source_bit
+from boards.hdl.vhdl.text import STATEMENT_START, Edits, Text
 
 LOST_LATCH = "a latch may be lost"
 _DRIVER = "_checker_driver_"

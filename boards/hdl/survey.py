@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from boards.tools.hdl.files import Files
-from boards.tools.hdl.gathering import no_such_top, verilog_modules
-from boards.tools.hdl.includes import units_declared
-from boards.tools.hdl.vhdl.text import Text
+from boards.hdl.files import Files
+from boards.hdl.gathering import no_such_top, verilog_modules
+from boards.hdl.includes import units_declared
+from boards.hdl.vhdl.text import Text
 from crypto_fpga.external.sources import Project, is_vhdl
 
 _FOR_TESTS = re.compile(r"(?i)(^|[/_])(tb|tests?|(test)?bench|sim|dv|verif)[/_.]")

@@ -1,6 +1,6 @@
 """The gates of GHDL's netlist that are one Verilog expression each."""
 
-from boards.tools.hdl.vhdl.netlist import WIRES
+from boards.hdl.vhdl.netlist import WIRES
 
 _SIGNED = ("$signed({0})", "$signed({1})")
 _ORDERS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">="}

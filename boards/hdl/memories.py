@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import product
 
-from boards.tools.hdl.files import Files
+from boards.hdl.files import Files
 
 # Stands for a call whose file is unknown. Verilator drops it if no instance can reach it.
 _UNREAD = "checker-unread-"

@@ -9,8 +9,8 @@ from typing import Any
 
 from pyslang import ast
 
-from boards.tools.hdl.elaboration import compiled, parse, unpacked
-from boards.tools.hdl.vhdl.verilog import escaped
+from boards.hdl.elaboration import compiled, parse, unpacked
+from boards.hdl.vhdl.verilog import escaped
 
 _DIRECTIONS = {ast.ArgumentDirection.In: "input", ast.ArgumentDirection.Out: "output"}
 

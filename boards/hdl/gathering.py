@@ -6,12 +6,12 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from boards.tools.hdl.elaboration import Unknown, elaborate
-from boards.tools.hdl.memories import Gathered
-from boards.tools.hdl.mixed import entity_as_module
-from boards.tools.hdl.shell import UnfitPort, shell
-from boards.tools.hdl.vhdl.conversion import Conversion
-from boards.tools.hdl.vhdl.ghdl import Ghdl, generic_value
+from boards.hdl.elaboration import Unknown, elaborate
+from boards.hdl.memories import Gathered
+from boards.hdl.mixed import entity_as_module
+from boards.hdl.shell import UnfitPort, shell
+from boards.hdl.vhdl.conversion import Conversion
+from boards.hdl.vhdl.ghdl import Ghdl, generic_value
 from crypto_fpga.external.keys import suggestion
 from crypto_fpga.external.sources import Project
 

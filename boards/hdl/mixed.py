@@ -9,11 +9,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from boards.tools.hdl.elaboration import Unknown, as_literal, overrides
-from boards.tools.hdl.memories import Gathered
-from boards.tools.hdl.vhdl.conversion import Conversion
-from boards.tools.hdl.vhdl.ghdl import Ghdl
-from boards.tools.hdl.vhdl.verilog import escaped
+from boards.hdl.elaboration import Unknown, as_literal, overrides
+from boards.hdl.memories import Gathered
+from boards.hdl.vhdl.conversion import Conversion
+from boards.hdl.vhdl.ghdl import Ghdl
+from boards.hdl.vhdl.verilog import escaped
 
 _NOT_GIVEN = '"as in the VHDL"'
 

@@ -7,8 +7,8 @@ indices, signed arithmetic, initial values and more. Its netlist is right.
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from boards.tools.hdl.vhdl.expressions import EXPRESSIONS
-from boards.tools.hdl.vhdl.netlist import (
+from boards.hdl.vhdl.expressions import EXPRESSIONS
+from boards.hdl.vhdl.netlist import (
     WIRES,
     Gate,
     Module,

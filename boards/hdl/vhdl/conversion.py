@@ -8,11 +8,11 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from boards.tools.hdl.vhdl.drivers import join_drivers, lost_latches
-from boards.tools.hdl.vhdl.ghdl import Ghdl
-from boards.tools.hdl.vhdl.netlist import Gate, Module, Unsupported, read_dump
-from boards.tools.hdl.vhdl.registers import infer_registers
-from boards.tools.hdl.vhdl.verilog import Target, as_verilog
+from boards.hdl.vhdl.drivers import join_drivers, lost_latches
+from boards.hdl.vhdl.ghdl import Ghdl
+from boards.hdl.vhdl.netlist import Gate, Module, Unsupported, read_dump
+from boards.hdl.vhdl.registers import infer_registers
+from boards.hdl.vhdl.verilog import Target, as_verilog
 from crypto_fpga.external.keys import suggestion
 from protocol.errors import ToolError
 

@@ -6,8 +6,8 @@ Each rewrite answers one of GHDL's messages, and is made in a copy of the source
 import re
 from collections.abc import Callable
 
-from boards.tools.hdl.vhdl.drivers import LOST_LATCH, keep_latch, split_drivers
-from boards.tools.hdl.vhdl.text import STATEMENT_START, Edits, Text
+from boards.hdl.vhdl.drivers import LOST_LATCH, keep_latch, split_drivers
+from boards.hdl.vhdl.text import STATEMENT_START, Edits, Text
 
 # Words before a `:=` or `<=` that make it a part of a declaration or a condition.
 _NO_ASSIGNMENT = re.compile(r":|\b(?:if|elsif|while|when|with|for|assert|return|port|generic)\b")

@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from boards.tools.hdl.files import Files, as_text
+from boards.hdl.files import Files, as_text
 
 MAX_INCLUDE_DEPTH = 16
 # The macros that each kind of tool defines by itself. The simulator comes first.

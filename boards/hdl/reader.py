@@ -8,11 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from boards.hdl.files import Files, project_of
+from boards.hdl.includes import joined_verilog
+from boards.hdl.memories import Gathered, Memories
+from boards.hdl.vhdl.ghdl import Ghdl
 from boards.tools.cache import cached, source_hash
-from boards.tools.hdl.files import Files, project_of
-from boards.tools.hdl.includes import joined_verilog
-from boards.tools.hdl.memories import Gathered, Memories
-from boards.tools.hdl.vhdl.ghdl import Ghdl
 from boards.tools.run import ToolFailedError
 from boards.tools.verilator.build import toolchain_key, verilate, verilator_version
 from crypto_fpga.external.hdl import FILE_STEM, Hdl
@@ -75,7 +75,7 @@ def _gathered(files: Files) -> Gathered:
 
     def make() -> Gathered:
         # Imported here, since sources are read far more often than they change.
-        from boards.tools.hdl.gathering import gather
+        from boards.hdl.gathering import gather
 
         with TemporaryDirectory() as folder:
             return gather(project, verilog, ghdl, Path(folder))
@@ -122,8 +122,8 @@ def _ports(
 
 
 def _explained(project: Project, gathered: Gathered, logs: list[str]) -> Exception:
-    from boards.tools.hdl.elaboration import is_legal
-    from boards.tools.hdl.gathering import no_such_top, verilog_modules
+    from boards.hdl.elaboration import is_legal
+    from boards.hdl.gathering import no_such_top, verilog_modules
 
     text = gathered.text
     if "--top-module" in logs[0] and "not found" in logs[0]:

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from boards.tools.hdl.files import Files, project_of
-from boards.tools.hdl.vhdl.ghdl import Ghdl, generic_value
+from boards.hdl.files import Files, project_of
+from boards.hdl.vhdl.ghdl import Ghdl, generic_value
 from boards.tools.run import ToolFailedError
 from crypto_fpga.external.user_core import UserCore
 

@@ -10,7 +10,7 @@ from collections import defaultdict
 from itertools import groupby
 from typing import NamedTuple
 
-from boards.tools.hdl.vhdl.netlist import (
+from boards.hdl.vhdl.netlist import (
     WIRES,
     Bit,
     Gate,

@@ -11,8 +11,8 @@ from typing import Any
 import pyslang
 from pyslang import ast, parsing, syntax
 
-from boards.tools.hdl.includes import TOOL_MACROS
-from boards.tools.hdl.memories import Call, Load
+from boards.hdl.includes import TOOL_MACROS
+from boards.hdl.memories import Call, Load
 
 _READMEM = ("$readmemh", "$readmemb")
 _DIRECTIVES = (b"`if", b"`else", b"`elsif", b"`endif", b"`line", b"`define")

@@ -10,7 +10,7 @@ from typing import Any
 
 from pyslang import ast, parsing, syntax
 
-from boards.tools.hdl.elaboration import compiled, parse, skip_if_left_out
+from boards.hdl.elaboration import compiled, parse, skip_if_left_out
 from crypto_fpga.gateware.verilog import Design
 
 _Kind = syntax.SyntaxKind

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from boards.tools.hdl.files import Files
-from boards.tools.hdl.vhdl.text import Text
-from boards.tools.hdl.vhdl.workarounds import rewritten
+from boards.hdl.files import Files
+from boards.hdl.vhdl.text import Text
+from boards.hdl.vhdl.workarounds import rewritten
 from boards.tools.run import ToolFailedError, find_tool, run_tool
 
 TIMEOUT_S = 1800
