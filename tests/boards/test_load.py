@@ -7,11 +7,11 @@ import pytest
 from boards.building.manifest import Manifest, Part, Role
 from boards.cores import find_core
 from boards.design_hash import expected_design_hash
-from boards.simulation.usb_device import UsbChip
 from host.transports import open_transport
 from protocol.ftdi import FT2232H, UART
 from protocol.link import Link
 from tests.usb.rig import simulated_board
+from tests.usb.usb_device import UsbChip
 
 
 @pytest.fixture

@@ -9,7 +9,6 @@ import pytest
 from boards.building.manifest import Role
 from boards.cores import find_core
 from boards.hardware import find_board, known_boards
-from boards.simulation.cw305 import SimulatedCw305
 from host import Checker, InputError
 from host.doctor import check_board
 from host.driver.device import Device
@@ -18,6 +17,7 @@ from protocol.cw305 import SAM3U
 from protocol.link import Link
 from tests.boards.made_up_pins import made_up_pins
 from tests.boards.whole_board import projects, simulate, top_level
+from tests.usb.cw305 import SimulatedCw305
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 MESSAGES = [b"", b"abc", bytes(range(200)) * 6]

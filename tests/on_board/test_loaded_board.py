@@ -8,13 +8,13 @@ import pytest
 
 from boards.simulation.board import SimulatedBoard
 from boards.simulation.serve import serving
-from boards.simulation.usb_device import UsbChip
 from boards.tools.run import ToolMissingError
 from host.driver.runners import BoardRunner
 from protocol.ftdi import FT2232H
 from tests.on_board.desk import after_bytes, lost_after
 from tests.studies.own_core import write_core
 from tests.usb.rig import simulated_board
+from tests.usb.usb_device import UsbChip
 
 
 @pytest.fixture

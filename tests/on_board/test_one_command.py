@@ -6,7 +6,6 @@ import re
 import pytest
 
 from boards.cores import find_core
-from boards.simulation.cw305 import SimulatedCw305
 from boards.simulation.serve import serving
 from boards.tools.cache import cache_folder
 from host.on_board import Rig, in_turn
@@ -15,6 +14,7 @@ from host.results.store import Kind, Store
 from host.studies import Plan, study
 from tests.boards.whole_board import top_level
 from tests.on_board.desk import TOO_LARGE
+from tests.usb.cw305 import SimulatedCw305
 from tests.usb.rig import simulated_board
 
 

@@ -4,9 +4,9 @@ import pytest
 
 from boards.cores import find_core
 from boards.simulation.board import SimulatedBoard, Simulation
-from boards.simulation.usb_bus import SimulatedUsb
 from protocol.ftdi import FT2232H
 from protocol.link import Link
+from tests.usb.usb_bus import SimulatedUsb
 
 
 def simulated_board(chip=FT2232H, core="sha256", **choices):

@@ -2,10 +2,10 @@
 
 import pytest
 
-from boards.simulation.slow_usb import SlowUsb
 from host import Checker
 from protocol.ftdi import FT2232D
 from tests.usb.rig import simulated_board
+from tests.usb.slow_usb import SlowUsb
 
 BYTES_PER_S = 300_000
 

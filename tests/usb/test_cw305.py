@@ -5,11 +5,11 @@ import random
 
 import pytest
 
-from boards.simulation.cw305 import SimulatedCw305
 from host import BoardError, Checker, InputError
 from host.transports import attached_ports, open_transport
 from host.transports.cw305 import program
 from protocol.cw305 import PLL_HZ, SAM3U
+from tests.usb.cw305 import SimulatedCw305
 from tests.usb.rig import simulated_board
 
 BITSTREAM = b"a header" + b"\xff" * 8 + bytes.fromhex("aa995566") + bytes(range(256)) * 40

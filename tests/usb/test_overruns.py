@@ -7,11 +7,11 @@ import pytest
 from serial import Serial
 
 from boards.simulation.serve import serving
-from boards.simulation.slow_usb import SlowUsb
-from boards.simulation.usb_device import UsbChip
 from host import Checker
 from protocol.ftdi import UART
 from tests.usb.rig import simulated_board
+from tests.usb.slow_usb import SlowUsb
+from tests.usb.usb_device import UsbChip
 
 MESSAGES = [number.to_bytes(32) for number in range(1000)]
 BYTES_PER_S = UART.baud / 10

@@ -7,12 +7,12 @@ from types import SimpleNamespace
 import pytest
 
 from boards.simulation.serve import serving
-from boards.simulation.usb_device import UsbChip
 from host import BoardError, Checker, InputError
 from host.driver.device import Device
 from host.transports import attached_ports, open_transport
 from protocol.ftdi import FT2232H
 from tests.usb.rig import simulated_board
+from tests.usb.usb_device import UsbChip
 
 
 def serial_port(device, location, serial_number):

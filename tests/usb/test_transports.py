@@ -11,11 +11,11 @@ from contextlib import ExitStack
 import pytest
 
 from boards.simulation.serve import Server, serving
-from boards.simulation.usb_device import UsbChip
 from host import BoardError, Checker
 from host.transports import open_transport
 from protocol.ftdi import FT2232D, FT2232H, UART
 from tests.usb.rig import simulated_board
+from tests.usb.usb_device import UsbChip
 
 MESSAGES = [random.Random(size).randbytes(size) for size in (0, 3, 55, 56, 64, 119, 1025, 3000)]
 ABC = hashlib.sha256(b"abc").digest()

@@ -5,9 +5,9 @@ import errno
 from usb.core import USBError
 
 from boards.simulation.board import Harness
-from boards.simulation.usb_bus import UsbDevice, timed_out
 from protocol import cw305
 from protocol.cw305 import MEMORY_HEADER, Request
+from tests.usb.usb_bus import UsbDevice, timed_out
 
 _SYNC_WORD = bytes.fromhex("aa995566")
 # From one transfer to the next: a microframe of USB.

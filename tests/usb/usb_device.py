@@ -6,8 +6,8 @@ import time
 
 from boards.simulation.board import Harness
 from boards.simulation.ftdi_buffers import FtdiBuffers
-from boards.simulation.usb_bus import UsbDevice, timed_out
 from protocol.ftdi import FTDI_VENDOR, STATUS_BYTES, UART, USUAL_LATENCY_MS, FtdiChip, UartTiming
+from tests.usb.usb_bus import UsbDevice, timed_out
 
 _SET_BAUD_RATE, _SET_LATENCY = 3, 9
 _BAUD_BASE = 3_000_000
