@@ -12,8 +12,8 @@ from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.message import Message, output_bits, padded_bits
 from crypto_fpga.model import model_digest
 from host.driver.device import Device
-from host.driver.runners import BoardRunner, OnSent, Replies, Runner, simulated
-from host.measurement import Cycles, Measurement
+from host.driver.runners import BoardRunner, OnSent, PortRunner, Replies, Runner, simulated
+from host.measurement import Cycles, InARow, Measurement
 from host.transports.transport import Transport
 from host.verify import require_known_answers
 from host.verify.diagnosis import Mismatch, explain_fault
@@ -104,6 +104,26 @@ class Checker:
         """
         wrapped = (each if isinstance(each, Message) else Message.of(each) for each in messages)
         return self._measure(wrapped, on_sent, back_to_back=False, given={})
+
+    def hash_in_a_row(
+        self, messages: Iterable[bytes | Message], in_turn: bool = False
+    ) -> Iterator[tuple[Measurement, InARow]]:
+        """`hash_many`, with what each message costs when it is sent again and again.
+
+        At the ports, that includes the cycles between messages. They follow as closely as the core
+        takes them or, `in_turn`, each waits for the digest before it. On a link it is `cycles`.
+        """
+        wrapped = [each if isinstance(each, Message) else Message.of(each) for each in messages]
+        if not isinstance(self._runner, PortRunner):
+            yield from ((each, InARow(*each.cycles[:2])) for each in self.hash_many(wrapped))
+            return
+        for message, alone in zip(wrapped, list(self.hash_many(wrapped))):
+            total, core, digests = self._runner.period(message, in_turn)
+            for digest in digests - {alone.digest}:
+                seen = Circumstances(self.simulation, (message,))
+                mismatch = Mismatch(self.spec, Link.PORTS, message, alone.digest, digest, seen=seen)
+                raise WrongDigestError(mismatch.explain())
+            yield alone, InARow(total, core)
 
     def run_unchecked(
         self, messages: Iterable[Message], on_sent: OnSent | None = None, back_to_back: bool = False

@@ -21,7 +21,8 @@ class Cycles(NamedTuple):
 
     total  : From the first `load` to the end of the last `fetch`: the paper's I. At the ports,
              from the cycle that takes the first word to the one that gives the last, both included.
-    core   : Cycles with `busy` high; `None` if the core or the board has no such wire.
+    core   : Cycles with `busy` high; `None` if the core or the board has no such wire, or if the
+             core's work cannot be told from its transfers.
     input  : Cycles spent moving message and length words.
     output : Cycles spent moving digest words.
     """
@@ -38,6 +39,13 @@ class Cycles(NamedTuple):
         A core that also computes while words move is busy for longer than this.
         """
         return self.total - self.input - self.output
+
+
+class InARow(NamedTuple):
+    """What a message costs among others like it: all cycles, and those with `busy` high."""
+
+    total: float
+    core: float | None
 
 
 @dataclass(frozen=True)

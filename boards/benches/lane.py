@@ -20,8 +20,9 @@ class Result(NamedTuple):
 
     total         : From the cycle that takes the first word to the one that gives the digest's
                     last word, both included.
-    core          : Those of them with `busy` high. `None` without that port, or with other lanes.
+    core          : Those of them with `busy` high. `None` if that is unknown, or with other lanes.
     input, output : Those of them in which a word is taken, and in which a digest word is given.
+    end           : The run's cycles up to the digest's last word. `busy_by_end` had `busy` high.
     """
 
     lane: int
@@ -31,12 +32,20 @@ class Result(NamedTuple):
     core: int | None
     input: int
     output: int
+    end: int
+    busy_by_end: int
+
+    @property
+    def start(self) -> int:
+        """The run's cycles before the first word."""
+        return self.end - self.total
 
 
 class LaneDriver:
     """Writes one lane's steps as they are needed, and pairs what comes back with its messages.
 
     The source posts when the sink may listen to a message, and the sink when it has all of it.
+    With `resets` each message has a reset, and `in_turn` each waits for the digest before it.
     """
 
     def __init__(
@@ -47,13 +56,14 @@ class LaneDriver:
         messages: Iterable[Message],
         resets: bool,
         on_sent: Callable[[int], object] | None,
+        in_turn: bool = False,
     ):
         self.shape, self.streams, self.lane = shape, streams, lane
         self.source, self.sink = streams.sides[2 * lane : 2 * lane + 2]
         self._on_sent = on_sent
         roles = (name.removesuffix(f"_{lane}") for name in shape.widths)
         self._ports = {role: shape.port(role, lane) for role in roles}
-        self._steps = self._write(messages, resets)
+        self._steps = self._write(messages, resets, in_turn)
         self._jobs: deque[tuple[Message, Reply]] = deque()
         # The sink's steps depend only on the output's length, so they are written once for each.
         self._replies: dict[int | None, tuple[Reply, array[int]]] = {}
@@ -90,6 +100,8 @@ class LaneDriver:
                 core=given.busy_after - taken.busy_before if knows_core else None,
                 input=given.taken_after - taken.taken_before,
                 output=given.words,
+                end=given.cycles_after,
+                busy_by_end=given.busy_after,
             )
 
     def fault(self, status: Status, watchdog_cycles: int) -> BoardError:
@@ -114,13 +126,13 @@ class LaneDriver:
         )
         return BoardError(problem)
 
-    def _write(self, messages: Iterable[Message], resets: bool) -> Iterator[None]:
+    def _write(self, messages: Iterable[Message], resets: bool, in_turn: bool) -> Iterator[None]:
         """Yields wherever the steps so far may be handed over."""
         shape, source = self.shape, self.source
         before: Levels | None = None
         for message in messages:
             steady = shape.steady(message)
-            if resets or steady != before:
+            if resets or in_turn or steady != before:
                 source.wait(lead=0)
                 self._set(source, steady)
             if resets or before is None:

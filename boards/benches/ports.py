@@ -63,10 +63,12 @@ class PortBench:
         apart: bool = False,
         on_sent: Callable[[int], object] | None = None,
         on_rows: Callable[[bytes], object] | None = None,
+        in_turn: bool = False,
     ) -> Iterator[Result]:
         """Run each lane's messages, which follow each other as closely as the protocol allows.
 
         With `apart`, each message of the one lane has a reset, so that its cycles are its own.
+        With `in_turn`, each is offered only once the digest before it is out.
         `on_sent` is told the size in bytes of each piece that is queued. `on_rows` is given the
         cycles as they pass: a row of all `widths` just before each rising edge, least byte first.
         """
@@ -85,9 +87,10 @@ class PortBench:
             on_rows = self._rows.extend
         if on_rows:
             streams.record()
-        knows_core = "busy" in self.widths and len(lanes) == 1
+        knows_core = shape.knows_core and len(lanes) == 1
+        resets = apart or shape.needs_reset
         drivers = [
-            LaneDriver(shape, streams, number, messages, apart or shape.needs_reset, on_sent)
+            LaneDriver(shape, streams, number, messages, resets, on_sent, in_turn)
             for number, messages in enumerate([*lanes, *[()] * (count - len(lanes))])
         ]
         while True:

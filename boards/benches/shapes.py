@@ -57,6 +57,8 @@ class Shape:
         )
         # Without a lane's suffix on its ports, a design has one lane.
         self.is_numbered = self.source.data not in self.widths
+        # `busy` tells the core's work from its interface's.
+        self.knows_core = "busy" in self.widths
         self.variant = [each.name for each in spec.variants].index(spec.algorithm.name)
 
     def port(self, role: str, lane: int = 0) -> str:
@@ -86,11 +88,15 @@ class LaneShape(Shape):
     source = Stream("data", "valid", "ready")
     sink = Stream("digest", "digest_ready", "digest_valid")
     reset = "init"
-    needs_reset = True
-    listens_early = False
+
+    def __init__(self, design: Design, spec: CoreSpec):
+        super().__init__(design, spec)
+        self.listens_early = spec.architecture.overlaps_messages
+        self.needs_reset = not spec.architecture.overlaps_messages
 
     def steady(self, message: Message) -> Levels:
-        return {"variant": self.variant, "length": message.bits}
+        # Without a reset between messages, the length goes with the words.
+        return {"variant": self.variant, "length": message.bits if self.needs_reset else 0}
 
     def words(self, message: Message) -> Words:
         size, first = self.algorithm.block_bits // 8, True
@@ -100,7 +106,8 @@ class LaneShape(Shape):
                 blocks = run[start:end]
                 if self.in_bytes > size:
                     blocks = b"".join(_filled(each, self.in_bytes) for each in _cut(blocks, size))
-                yield blocks, {"first": first, "last": last and end == len(run)}
+                is_last = last and end == len(run)
+                yield blocks, {"first": first, "last": is_last, "length": message.bits}
                 first = False
 
     def reply(self, message: Message) -> Reply:
@@ -188,6 +195,8 @@ class UserShape(Shape):
         super().__init__(design, spec)
         assert spec.user
         self.user = user = spec.user
+        # Around a bare core, `busy` spans the whole message, transfers and all.
+        self.knows_core = not user.is_bare
         self.needs_reset = user.promises.reset_between
         self.source_may_pause = user.promises.input_stalls
         self.sink_may_pause = user.promises.output_stalls

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from boards.design_hash import expected_design_hash
 from boards.simulation.board import SimulatedBoard, Simulation
@@ -16,6 +16,9 @@ from protocol.commands import Feature
 from protocol.descriptor import Descriptor
 from protocol.errors import BoardError
 from protocol.link import Link
+
+if TYPE_CHECKING:
+    from boards.benches.period import Period
 
 OnSent = Callable[[int], object]
 Replies = Iterator[tuple[Message, bytes, Cycles]]
@@ -148,6 +151,11 @@ class PortRunner:
         """Each message has a reset, unless they go `back_to_back` and the interface allows that."""
         for each in self._bench.results([messages], self._pauses, not back_to_back, on_sent):
             yield each.message, each.digest, Cycles(each.total, each.core, each.input, each.output)
+
+    def period(self, message: Message, in_turn: bool) -> "Period":
+        from boards.benches.period import measure_period
+
+        return measure_period(self._bench, message, in_turn)
 
     def close(self) -> None:
         self._bench.close()

@@ -12,7 +12,7 @@ from crypto_fpga.hash_function import HashFunction
 from crypto_fpga.message import Message
 from crypto_fpga.model import model_digest
 from host.checker import Checker
-from host.measurement import Measurement
+from host.measurement import InARow, Measurement
 from host.results.store import Json
 from host.verify.chains import hmac_block_bytes, hmac_pads
 from host.verify.known_answers import sample_message
@@ -103,37 +103,38 @@ def parse_packets(text: str) -> list[Mix]:
 
 
 def measure_traffic(checker: Checker, mix: Mix, output_bits: int | None = None) -> Traffic:
-    """Send one packet of each size, and weigh the counters by how often it occurs."""
+    """Measure a packet of each size, and weigh the counters by how often it occurs."""
     packets = [sample_message(8 * size).to_bytes() for size, _ in mix.packets]
     messages = (Message.of(packet).with_output(output_bits) for packet in packets)
-    passes = _hmac(checker, packets) if mix.hmac else [list(checker.hash_many(messages))]
+    passes = _hmac(checker, packets) if mix.hmac else [list(checker.hash_in_a_row(messages))]
     counts = [count for _, count in mix.packets]
 
-    def mean(values: Sequence[int | None]) -> float:
+    def mean(values: Sequence[float | None]) -> float:
         return math.fsum(n * (value or 0) for n, value in zip(counts, values)) / math.fsum(counts)
 
-    core = sum(mean([each.cycles.core for each in hashes]) for hashes in passes)
-    is_counted = all(each.cycles.core is not None for hashes in passes for each in hashes)
+    core = sum(mean([row.core for _, row in hashes]) for hashes in passes)
+    is_counted = all(row.core is not None for hashes in passes for _, row in hashes)
     return Traffic(
         mix,
         payload_bits=mean([8 * len(packet) for packet in packets]),
-        padded_bits=sum(mean([each.padded_bits for each in hashes]) for hashes in passes),
-        total_cycles=sum(mean([each.cycles.total for each in hashes]) for hashes in passes),
+        padded_bits=sum(mean([each.padded_bits for each, _ in hashes]) for hashes in passes),
+        total_cycles=sum(mean([row.total for _, row in hashes]) for hashes in passes),
         core_cycles=core if is_counted else None,
     )
 
 
-def _hmac(checker: Checker, packets: list[bytes]) -> list[list[Measurement]]:
+def _hmac(checker: Checker, packets: list[bytes]) -> list[list[tuple[Measurement, InARow]]]:
     """The inner and the outer hash of each packet. The link cannot restore a keyed state."""
     algorithm = checker.algorithm
     key = sample_message(algorithm.digest_bits, "key").to_bytes()
     inner_pad, outer_pad = hmac_pads(algorithm, key)
-    inner = list(checker.hash_many(inner_pad + packet for packet in packets))
-    outer = list(checker.hash_many(outer_pad + each.digest for each in inner))
+    # The outer hash has to wait for the inner digest.
+    inner = list(checker.hash_in_a_row((inner_pad + packet for packet in packets), in_turn=True))
+    outer = list(checker.hash_in_a_row(outer_pad + each.digest for each, _ in inner))
     # `hmac` cannot ask `hashlib` for a length of extendable output.
     known = None if algorithm.output_block_bits else algorithm.hashlib_name
     reference = known or cast(Any, partial(_ModelHash, algorithm))
-    for packet, tag in zip(packets, outer):
+    for packet, (tag, _) in zip(packets, outer):
         if tag.digest != hmac.new(key, packet, reference).digest():
             raise WrongDigestError(
                 f"The HMAC of {len(packet)} bytes through {checker.setup.core} is not Python's."

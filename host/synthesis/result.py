@@ -33,6 +33,7 @@ class Synthesis(Outcome):
     streams          : Messages in flight.
     cycles_per_block : Averaged over all of them. `single_cycles_per_block` is for one.
     latency_cycles   : For one 64-byte message, from its first word to the digest's last.
+    period_cycles    : From one such message's first word to the next one's, without a pause.
     runs             : Every run of the search, in order.
     """
 
@@ -52,6 +53,7 @@ class Synthesis(Outcome):
     cycles_per_block: float
     single_cycles_per_block: float
     latency_cycles: int | None = None
+    period_cycles: float | None = None
     runs: Sequence[Run] = field(default_factory=list)
 
     @property

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from boards.benches.period import measure_period
 from boards.benches.ports import PortBench
 from boards.benches.streams import NO_PAUSES, Pauses
 from boards.simulation.board import Simulation
@@ -81,12 +82,15 @@ class ScopeCycles:
                        flight, averaged over all of them.
     single_cycles_per_block : With one message.
     latency_cycles   : For one message of `LATENCY_BYTES`, from the first word to the last.
+    period_cycles    : From the first word of one such message to that of the next, when they are
+                       offered without a pause. A link's counters do not see it.
     """
 
     streams: int
     cycles_per_block: float
     single_cycles_per_block: float
     latency_cycles: int
+    period_cycles: float | None = None
 
 
 def measure_scope(
@@ -188,4 +192,9 @@ def _measure_ports(spec: CoreSpec, design: Design) -> ScopeCycles:
     (sample,) = _samples(spec, 8 * LATENCY_BYTES)
     run_vectors(bench, [sample])
     short = bench.measure(sample.message)
-    return ScopeCycles(lane_count(bench), slope(lane_count(bench)), slope(1), short.total)
+    period = measure_period(bench, sample.message)
+    for digest in period.digests - {sample.digest}:
+        seen = Circumstances(Simulation(seed=first_seed(spec)), [sample.message])
+        raise wrong_digest(spec, Link.PORTS, sample, digest, f"In a row on {bench.top}", seen)
+    lanes = lane_count(bench)
+    return ScopeCycles(lanes, slope(lanes), slope(1), short.total, period.total)

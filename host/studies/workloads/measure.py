@@ -131,9 +131,10 @@ def _measure(checker: Checker, job: Job, place: Place, run: Run | None) -> Measu
             sample_message(8 * shape.input_bytes).with_output(8 * shape.output_bytes or None)
             for shape in shapes
         )
-        for shape, each in zip(shapes, checker.hash_many(messages)):
+        for shape, (each, row) in zip(shapes, checker.hash_in_a_row(messages, in_turn=True)):
+            cycles = each.cycles._replace(total=round(row.total))
             squeezes = output_blocks(algorithm, each.output_bits) - 1
-            measured[shape] = each.cycles, each.padded_bits // algorithm.block_bits + squeezes
+            measured[shape] = cycles, each.padded_bits // algorithm.block_bits + squeezes
         return Measured(request, checker.setup, origin, measured, board_check(checker))
 
 
