@@ -1,8 +1,8 @@
 """The design hash that a core's descriptor must show, without running Migen each time."""
 
-from pathlib import Path
+from collections.abc import Callable
 
-from boards.tools.cache import cached, source_hash
+from boards.tools.cache import Value, cached_value, source_hash
 from crypto_fpga.catalog import CoreSpec
 from protocol.link import Link
 
@@ -13,13 +13,7 @@ def expected_design_hash(spec: CoreSpec, link: Link) -> str:
 
         return design_hash(link_design(spec, link))
 
-    def build(folder: Path) -> None:
-        (folder / "hash").write_text(compute())
-
-    key = source_key(spec)
-    if key is None:
-        return compute()
-    return (cached("design-hash", (key, link), build) / "hash").read_text()
+    return cached_for_core("design-hash", spec, link, compute)
 
 
 def revision(spec: CoreSpec) -> str:
@@ -28,6 +22,12 @@ def revision(spec: CoreSpec) -> str:
     It is a design hash, so an upgrade that leaves the Verilog alone does not change it.
     """
     return expected_design_hash(spec, spec.default_link)
+
+
+def cached_for_core(kind: str, spec: CoreSpec, key: object, make: Callable[[], Value]) -> Value:
+    """What `make` finds by running Migen on a core, kept until the core's sources change."""
+    sources = source_key(spec)
+    return make() if sources is None else cached_value(kind, (sources, key), make)
 
 
 def source_key(spec: CoreSpec) -> object | None:

@@ -4,11 +4,9 @@ A built-in core's own ports are its FIFO ports, the scope `fifo`: they are words
 cores that it is compared with. A user's core has the ports that its author gave it.
 """
 
-import json
 from pathlib import Path
 
-from boards.design_hash import source_key
-from boards.tools.cache import cached
+from boards.design_hash import cached_for_core
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.gateware.verilog import Design
 from protocol.descriptor import DESIGN_HASH_BYTES
@@ -19,17 +17,7 @@ def own_ports(spec: CoreSpec) -> tuple[Design, str]:
 
     The two differ only in what the bench needs to reach the core and to count.
     """
-
-    def build(folder: Path) -> None:
-        design, design_hash = _build(spec)
-        (folder / "design.json").write_text(json.dumps([vars(design), design_hash]))
-
-    key = source_key(spec)
-    if key is None:
-        return _build(spec)
-    folder = cached("own-ports", (key, Path(__file__).read_text()), build)
-    design, design_hash = json.loads((folder / "design.json").read_text())
-    return Design(**design), design_hash
+    return cached_for_core("own-ports", spec, Path(__file__).read_text(), lambda: _build(spec))
 
 
 def _build(spec: CoreSpec) -> tuple[Design, str]:

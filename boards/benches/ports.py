@@ -38,7 +38,7 @@ class PortBench:
         self.cycles = 0
         self._seed, self._runs = seed, 0
         self._watchdog_cycles = watchdog_cycles
-        self._rows = bytearray() if record else None
+        self.rows = bytearray() if record else None
         for port in design.inputs:
             self.model[port] = 0
 
@@ -83,8 +83,8 @@ class PortBench:
             self._watchdog_cycles,
             self._seed << 32 | self._runs,
         )
-        if self._rows is not None:
-            on_rows = self._rows.extend
+        if self.rows is not None:
+            on_rows = self.rows.extend
         if on_rows:
             streams.record()
         knows_core = shape.knows_core and len(lanes) == 1
@@ -110,13 +110,13 @@ class PortBench:
 
     def trace(self) -> dict[str, bytes]:
         """Each port just before every rising edge since power-up, least significant byte first."""
-        assert self._rows is not None
+        assert self.rows is not None
         sizes = [(width + 7) // 8 for width in self.widths.values()]
         row_bytes, columns = sum(sizes), {}
         for port, size, start in zip(self.widths, sizes, accumulate(sizes, initial=0)):
-            column = bytearray(len(self._rows) // row_bytes * size)
+            column = bytearray(len(self.rows) // row_bytes * size)
             for byte in range(size):
-                column[byte::size] = self._rows[start + byte :: row_bytes]
+                column[byte::size] = self.rows[start + byte :: row_bytes]
             columns[port] = bytes(column)
         return columns
 

@@ -1,6 +1,5 @@
 """Simulated power traces: the bits that change in a core in each cycle of a message."""
 
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,8 +11,8 @@ from numpy.typing import NDArray
 
 from boards.benches.script import Bytes, Script
 from boards.benches.streams import Outcome, Streams
-from boards.design_hash import source_key
-from boards.tools.cache import cached, source_hash
+from boards.design_hash import cached_for_core
+from boards.tools.cache import source_hash
 from boards.tools.verilator.model import Model
 from boards.tools.verilator.probe import LEFT_OUT, Probe, build_probed, variables
 from crypto_fpga.catalog import CoreSpec
@@ -153,18 +152,11 @@ def _watchable(model: Model, is_users: bool) -> dict[str, int]:
 def _design_and_registers(spec: CoreSpec) -> tuple[Design, list[tuple[str, str]]]:
     """A warm cache finds them without Migen and slang."""
 
-    def make() -> str:
+    def make() -> tuple[Design, list[tuple[str, str]]]:
         from boards.hdl.flip_flops import find_registers
         from crypto_fpga.top.leakage import leakage_design
 
         design = leakage_design(spec)
-        return json.dumps([vars(design), find_registers(design)])
+        return design, list(find_registers(design))
 
-    if key := source_key(spec):
-        key = key, source_hash("boards.hdl")
-        folder = cached("registers", key, lambda to: (to / "found.json").write_text(make()))
-        text = (folder / "found.json").read_text()
-    else:
-        text = make()
-    design, registers = json.loads(text)
-    return Design(**design), [(module, name) for module, name in registers]
+    return cached_for_core("registers", spec, source_hash("boards.hdl"), make)

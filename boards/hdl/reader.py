@@ -1,7 +1,5 @@
 """From a manifest to its Verilog and its ports. The tools run only when a source has changed."""
 
-import json
-import pickle
 import re
 import shutil
 from dataclasses import replace
@@ -12,7 +10,7 @@ from boards.hdl.files import Files, project_of
 from boards.hdl.includes import joined_verilog
 from boards.hdl.memories import Gathered, Memories
 from boards.hdl.vhdl.ghdl import Ghdl
-from boards.tools.cache import cached, source_hash
+from boards.tools.cache import cached_value, source_hash
 from boards.tools.run import ToolFailedError
 from boards.tools.verilator.build import toolchain_key, verilate, verilator_version
 from crypto_fpga.external.hdl import FILE_STEM, Hdl
@@ -50,21 +48,19 @@ def read_project(project: Project) -> Hdl:
         # SystemVerilog is often saved as .v, so such a file gets a second try.
         return [replace(hdl, file_name=f"{FILE_STEM}.v", text=_AS_VERILOG.format(text)), hdl]
 
-    def build(folder: Path) -> None:
+    def first_reading() -> tuple[int, dict[str, int], dict[str, int]]:
         logs = []
         for number, hdl in enumerate(readings(memories.marked)):
             try:
-                ports = _ports(project, hdl, memories, folder)
+                with TemporaryDirectory() as folder:
+                    return number, *_ports(project, hdl, memories, Path(folder))
             except ToolFailedError as error:
                 logs.append(error.log)
-            else:
-                (folder / "ports.json").write_text(json.dumps([number, *ports]))
-                return
         raise _explained(project, gathered, logs)
 
     key = (readings(memories.marked), toolchain_key())
-    number, inputs, outputs = json.loads((cached("ports", key, build) / "ports.json").read_text())
-    hdl = readings(memories.text)[int(number)]
+    number, inputs, outputs = cached_value("ports", key, first_reading)
+    hdl = readings(memories.text)[number]
     return replace(hdl, inputs=inputs, outputs=outputs, notes=tuple(gathered.notes))
 
 
@@ -80,14 +76,10 @@ def _gathered(files: Files) -> Gathered:
         with TemporaryDirectory() as folder:
             return gather(project, verilog, ghdl, Path(folder))
 
-    def build(folder: Path) -> None:
-        (folder / "gathered").write_bytes(pickle.dumps(make()))
-
     if ghdl and ghdl.may_read_files:
         return make()
     key = (verilog, ghdl and ghdl.key, project.top, project.parameters, source_hash(__package__))
-    gathered: Gathered = pickle.loads((cached("sources", key, build) / "gathered").read_bytes())
-    return gathered
+    return cached_value("sources", key, make)
 
 
 def _ports(

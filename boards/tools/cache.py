@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import pickle
 import shutil
 import zlib
 from collections.abc import Callable
@@ -10,6 +11,7 @@ from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TypeVar
 
 from platformdirs import user_cache_path
 
@@ -17,6 +19,8 @@ from boards.tools.cache_upkeep import SEAL, trim
 from protocol.errors import ToolError
 
 LOCK_TIMEOUT_S = 4 * 3600
+
+Value = TypeVar("Value")
 
 
 def cache_folder() -> Path:
@@ -60,6 +64,17 @@ def cached(kind: str, key: object, build: Callable[[Path], object]) -> Path:
     return folder
 
 
+def cached_value(kind: str, key: object, make: Callable[[], Value]) -> Value:
+    """What `make` returns, once for each `repr(key)`. A key covers the value's classes too."""
+
+    def build(folder: Path) -> None:
+        (folder / "value").write_bytes(zlib.compress(pickle.dumps(make()), 1))
+
+    path = cached(kind, ("value", key), build) / "value"
+    value: Value = pickle.loads(zlib.decompress(path.read_bytes()))
+    return value
+
+
 @cache
 def source_hash(*packages: str) -> str:
     """A hash of the packages' sources: a key that is known without running Migen."""
@@ -68,7 +83,7 @@ def source_hash(*packages: str) -> str:
         spec = find_spec(package)
         assert spec is not None and spec.origin is not None
         for path in sorted(Path(spec.origin).parent.rglob("*")):
-            if path.suffix in (".py", ".cpp", ".h"):
+            if path.suffix in (".py", ".cpp", ".h", ".tcl"):
                 hasher.update(path.name.encode() + path.read_bytes())
     return hasher.hexdigest()
 

@@ -3,24 +3,23 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from boards.cores import find_cores
+from boards.power.activity import CountedRun, Counter
+from boards.power.cells import Cells, Cost
+from boards.power.liberty import Library
+from boards.power.opensta import Waveform, opensta_energy
 from boards.tools.synthesis.asic import Asic
 from boards.tools.synthesis.job import DEFAULT_CPU_LIMIT_S, Flag, Limits, Status
 from boards.tools.synthesis.layout import library_files, openroad
-from boards.tools.synthesis.power.activity import Counter, Run
-from boards.tools.synthesis.power.cells import Cells, Cost
-from boards.tools.synthesis.power.liberty import Library
-from boards.tools.synthesis.power.opensta import Waveform, opensta_energy
 from boards.tools.synthesis.report import reading
 from boards.tools.synthesis.targets import find_target
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.message import Message, output_bits
 from host.results import store
 from host.synthesis.energy_result import Energy, EnergyRequest
-from host.synthesis.energy_runs import AtPorts, OnLink, random_message
+from host.synthesis.recordings import LinkRecorder, PortRecorder, random_message
 from host.synthesis.sweep import prepare
 from protocol.errors import InputError, ToolError
 from protocol.link import Link
@@ -78,7 +77,9 @@ class Meter:
         target = find_target(request.netlist.target)
         assert isinstance(target, Asic)
         job, known = prepare(spec, request.netlist, request.netlist.read_liberty())
-        self.source = OnLink(spec, Link(known.link)) if known.link else AtPorts(spec, job.design)
+        self.source = (
+            LinkRecorder(spec, Link(known.link)) if known.link else PortRecorder(spec, job.design)
+        )
         for bits in request.lengths:
             self.source.check(self._message(bits, 0))
         outcome = target.run(job, limits)
@@ -98,13 +99,12 @@ class Meter:
     def measure(self, bits: int) -> Energy:
         work_bits = max(bits + (self.request.output_bits or 0), 1)
         count = min(max(AVERAGED_BITS // work_bits, 1), MAX_MESSAGES)
-        with TemporaryDirectory() as folder:
-            runs = [
-                self.source.record(self._message(bits, n), Path(folder, str(n)), self.limits)
-                for n in range(count)
-            ]
-            activity = self.counter.count(runs, self.source.ports)
-            ratio = self._against_opensta(runs[0]) if self.request.cross_check else None
+        runs = [
+            CountedRun(*self.source.in_use(self._message(bits, n), n, self.limits))
+            for n in range(count)
+        ]
+        activity = self.counter.count(runs)
+        ratio = self._against_opensta(runs[0]) if self.request.cross_check else None
         with reading(self.library_path):
             cost = self.cells.cost(activity)
         return Energy(
@@ -139,10 +139,10 @@ class Meter:
             )
         return {"mhz": mhz, "name": "given" if built.fmax_mhz else "given, not timed"}
 
-    def _against_opensta(self, run: Run) -> float:
+    def _against_opensta(self, run: CountedRun) -> float:
         """OpenSTA counts only what cells supply, so the load on the input ports is left out."""
         waveform = Waveform(self.netlist.module)
-        ours: Cost = self.cells.cost(self.counter.count([run], self.source.ports, waveform.add))
+        ours: Cost = self.cells.cost(self.counter.count([run], waveform.add))
         files = library_files(self.liberty, self.job.lefs, self.library_path)
         files["netlist.v"] = (self.netlist.folder / "netlist.v").read_text(encoding="utf-8")
         if self.wires:

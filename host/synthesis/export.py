@@ -10,9 +10,10 @@ from boards.tools.synthesis.job import Settings
 from boards.tools.synthesis.targets import find_target
 from boards.tools.synthesis.vendor import Vendor
 from host.measurement import Scope
-from host.synthesis.designs import cached_design, design_hash
+from host.synthesis.designs import design_hash
 from host.synthesis.export_header import header
 from host.synthesis.request import Request
+from host.synthesis.scopes import scope_design
 from protocol.errors import InputError
 from protocol.link import Link
 
@@ -45,7 +46,7 @@ def export_core(
     spec = find_core(core)
     request = Request(vendor or Request.target, scope, link, settings)
     chosen = request.link or spec.default_link
-    design = cached_design(spec, request.scope, chosen)
+    design = scope_design(spec, request.scope, chosen)
     files, command = dict(design.files), None
     if isinstance(target, Vendor):
         files, command = target.project(request.job(spec, design)), " ".join(target.command)

@@ -1,15 +1,14 @@
 """The scopes in which a core can be synthesised: verifying it there, and counting its cycles."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from boards.benches.period import measure_period
 from boards.benches.ports import PortBench
 from boards.benches.streams import NO_PAUSES, Pauses
+from boards.design_hash import cached_for_core
 from boards.simulation.board import Simulation
-from boards.tools.cache import cached, source_hash
+from boards.tools.cache import cached_value, source_hash
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.gateware.verilog import Design
 from crypto_fpga.message import Message
@@ -34,6 +33,11 @@ STALLS = Pauses(0.4, longest=100)
 
 
 def scope_design(spec: CoreSpec, scope: Scope, link: Link = Link.CLASSIC) -> Design:
+    """A core's Verilog in a scope. A warm cache finds it without running Migen."""
+    return cached_for_core("design", spec, (scope, link), lambda: _emit(spec, scope, link))
+
+
+def _emit(spec: CoreSpec, scope: Scope, link: Link) -> Design:
     from crypto_fpga.top.axis import axis_design
     from crypto_fpga.top.core import core_design
     from crypto_fpga.top.fifo import fifo_design
@@ -102,12 +106,10 @@ def measure_scope(
     """
     built = design or scope_design(spec, scope, link)
 
-    def measure(folder: Path) -> None:
-        cycles = _measure_link(spec, link) if scope is Scope.LINK else _measure_ports(spec, built)
-        (folder / "cycles.json").write_text(json.dumps(vars(cycles)))
+    def measure() -> ScopeCycles:
+        return _measure_link(spec, link) if scope is Scope.LINK else _measure_ports(spec, built)
 
-    folder = cached("cycles", bench_key(spec, built), measure)
-    return ScopeCycles(**json.loads((folder / "cycles.json").read_text()))
+    return cached_value("cycles", bench_key(spec, built), measure)
 
 
 def bench_key(spec: CoreSpec, design: Design) -> object:

@@ -15,11 +15,11 @@ from boards.tools.synthesis.targets import find_target
 from crypto_fpga.catalog import CoreSpec
 from host.measurement import Scope
 from host.results import store
-from host.synthesis.designs import cached_design, design_hash
+from host.synthesis.designs import design_hash
 from host.synthesis.recordings import record_vectors
 from host.synthesis.request import Request
 from host.synthesis.result import Run, Synthesis
-from host.synthesis.scopes import driven_design, is_bare, measure_scope, pads
+from host.synthesis.scopes import driven_design, is_bare, measure_scope, pads, scope_design
 from protocol.errors import InputError
 
 LIBRARY_HASH_DIGITS = 16
@@ -102,7 +102,7 @@ def prepare(spec: CoreSpec, request: Request, liberty: str | None) -> tuple[Job,
     """Verify and time a core. Gives its job, and its result with all but the tools' figures."""
     target = find_target(request.target)
     link = request.link or spec.default_link
-    design = cached_design(spec, request.scope, link)
+    design = scope_design(spec, request.scope, link)
     cycles = measure_scope(spec, request.scope, link, design)
     job = request.job(spec, design, liberty)
     method = "mapped" if request.map_only else target.method_with(job.settings)

@@ -1,8 +1,9 @@
 """Small designs whose cost is known without a tool."""
 
+import struct
 from random import Random
 
-from boards.tools.synthesis.job import Job, Recording
+from boards.tools.synthesis.job import Heeded, Job, Recording
 from boards.tools.synthesis.targets import TARGETS
 from boards.tools.verilator.model import Model
 from crypto_fpga.gateware.verilog import Design
@@ -25,18 +26,18 @@ def recorded(body, before="", cycles=200, **options):
         endmodule"""
     whole = Design("top", {"top.v": verilog}, {"clk": 1, "rst": 1, "given": 32}, {"result": 32})
     model, random = Model.of(whole), Random(1)
-    rst, given, result = b"", b"", b""
+    rows = b""
     for cycle in range(cycles):
         model["rst"], model["given"], model["clk"] = cycle % 70 < 2, random.getrandbits(32), 0
         model.eval()
-        rst += bytes([model["rst"]])
-        given += model["given"].to_bytes(4, "little")
-        result += model["result"].to_bytes(4, "little")
+        is_reset = cycle >= 3
+        rows += struct.pack("<BIIB", model["rst"], model["given"], model["result"], is_reset)
         model["clk"] = 1
         model.eval()
-    after_reset = bytes(3 * 4) + b"\xff" * (4 * (cycles - 3))
-    ports = {"rst": rst, "given": given}, {"result": result}, {"result": after_reset}
-    return Job(whole, recordings=[Recording("random inputs", cycles, *ports)], **options)
+    widths = {"rst": 1, "given": 32, "result": 32, "is_reset": 1}
+    heeded = [Heeded("result", ["is_reset"])]
+    recording = Recording("random inputs", widths, ["rst", "given"], heeded, rows)
+    return Job(whole, recordings=[recording], **options)
 
 
 def scrambler(bits):

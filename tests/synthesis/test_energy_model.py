@@ -6,12 +6,12 @@ from random import Random
 import numpy as np
 import pytest
 
+from boards.power.activity import CountedRun, Counter
+from boards.power.cells import Cells
+from boards.power.liberty import Library, chance
 from boards.tools.synthesis.asic import read_netlist
 from boards.tools.synthesis.check import WrongNetlistError
-from boards.tools.synthesis.job import Limits
-from boards.tools.synthesis.power.activity import Counter, Ports, Run
-from boards.tools.synthesis.power.cells import Cells
-from boards.tools.synthesis.power.liberty import Library, chance
+from boards.tools.synthesis.job import Heeded, Limits, Recording
 
 # At 2 V, a change costs 2 fJ for each fF.
 LIBRARY = """
@@ -53,7 +53,7 @@ module top(input clk, input given, input valid, output result);
     FF second(.C(clk), .D(inverse), .Q(result));
 endmodule
 """
-PORTS = Ports({"given": 1, "valid": 1, "result": 1}, ["given", "valid"], "result", ["valid"])
+WIDTHS = {"given": 1, "valid": 1, "result": 1}
 
 
 @pytest.fixture
@@ -64,16 +64,16 @@ def toy(tmp_path):
     return counter, Cells(netlist.module, Library(LIBRARY), counter.is_clock, None)
 
 
-def run_of(path, levels, flip=1):
+def run_of(levels, flip=1):
     rows = [(level, n > 1, levels[n - 2] ^ flip) for n, level in enumerate(levels)]
-    path.write_bytes(bytes(byte for row in rows for byte in row))
-    return Run(path, range(4, len(levels)))
+    heeded, rows = [Heeded("result", ["valid"])], bytes(byte for row in rows for byte in row)
+    return CountedRun(Recording("levels", WIDTHS, ["given", "valid"], heeded, rows), 4)
 
 
-def test_energy_follows_the_counted_changes(toy, tmp_path):
+def test_energy_follows_the_counted_changes(toy):
     counter, cells = toy
-    busy, still = run_of(tmp_path / "a", [0, 1] * 302), run_of(tmp_path / "b", [1] * 204)
-    alone, both = (counter.count(runs, PORTS) for runs in ([busy], [busy, still]))
+    busy, still = run_of([0, 1] * 302), run_of([1] * 204)
+    alone, both = (counter.count(runs) for runs in ([busy], [busy, still]))
 
     clock, register, logic = 2 * 2 * (2 * 1 + 7), 2 * 3, (2 * 20 + 20) + 2 * 20
     cost = cells.cost(alone)
@@ -84,9 +84,9 @@ def test_energy_follows_the_counted_changes(toy, tmp_path):
     assert (both.cycles, mean) == (400, pytest.approx([400 * clock, 300 * register, 300 * logic]))
 
 
-def test_a_netlist_that_departs_from_its_source_has_no_energy(toy, tmp_path):
+def test_a_netlist_that_departs_from_its_source_has_no_energy(toy):
     with pytest.raises(WrongNetlistError):
-        toy[0].count([run_of(tmp_path / "a", [0, 0, 1] * 9, flip=0)], PORTS)
+        toy[0].count([run_of([0, 0, 1] * 9, flip=0)])
 
 
 def test_a_library_reads_alike_however_it_is_saved():

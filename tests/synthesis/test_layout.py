@@ -7,13 +7,13 @@ from pathlib import Path
 
 import pytest
 
+from boards.power.cells import wire_loads
+from boards.power.opensta import read_power
 from boards.tools.synthesis import layout
 from boards.tools.synthesis.job import Settings, Status
 from boards.tools.synthesis.layout import read_layout, require_sound
 from boards.tools.synthesis.layout_picture import draw
 from boards.tools.synthesis.layout_script import routed_capacitances, with_totals
-from boards.tools.synthesis.power.cells import wire_loads
-from boards.tools.synthesis.power.opensta import read_power
 from boards.tools.synthesis.search import search
 from boards.tools.synthesis.target import NotTimedError
 from boards.tools.synthesis.targets import OSU018, find_target

@@ -170,12 +170,13 @@ def _map(liberty: str, limits: Limits, job: Job, reader: str) -> Netlist:
         "abc.script": "\n".join(abc) + "\n",
         "abc.constr": f"set_driving_cell {inverter}\nset_load 0.01\n",
     }
+    # ABC must see whole paths to buffer and size them, so a design is usually flattened first.
+    flatten_first, flatten_last = ("", ["flatten"]) if job.keep_hierarchy else (" -flatten", [])
     commands = [
-        # ABC must see whole paths to buffer and size them.
         f"hierarchy -top {job.design.top}",
         *KEEP_NO_HIERARCHY,
         # ABC runs once only: a first pass without the library turns fast adders into small ones.
-        f"synth -flatten -noabc -top {job.design.top} {ADDERS[str(job.settings.strategy)]}",
+        f"synth{flatten_first} -noabc -top {job.design.top} {ADDERS[str(job.settings.strategy)]}",
         # A chip's registers have no value at power-up.
         f"tee -q -o {POWER_UP_LIST} select -list a:init",
         "setattr -unset init",
@@ -183,13 +184,16 @@ def _map(liberty: str, limits: Limits, job: Job, reader: str) -> Netlist:
         f"tee -q -o registers.txt select -count {REGISTERS}",
         "dfflibmap -liberty cells.lib",
         "abc -liberty cells.lib -constr abc.constr -script abc.script",
+        *flatten_last,
         "splitnets",
         "opt_clean -purge",
         "write_verilog -noattr -noexpr -simple-lhs netlist.v",
         "delete t:$scopeinfo",
         "tee -q -o areas.json stat -json -hierarchy -liberty cells.lib",
     ]
-    netlist = run_yosys(job.design, reader, commands, limits, files, "-liberty cells.lib")
+    netlist = run_yosys(
+        job.design, reader, commands, limits, files, "-liberty cells.lib", job.keep_hierarchy
+    )
     if unmapped := [cell for cell in netlist.cells if cell.startswith("$")]:
         raise ToolError(f"The library has no cell for {', '.join(unmapped)}.")
     return netlist

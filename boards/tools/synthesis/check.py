@@ -4,13 +4,11 @@ Verilator verified the source, but a synthesiser may read it otherwise, and a ch
 source says about power-up.
 """
 
-import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-from boards.tools.cache import cached, source_hash
+from boards.tools.cache import cached_value, source_hash
 from boards.tools.run import ToolFailedError
 from boards.tools.synthesis.job import Check, Clocking, Job, Limits, Outcome
 from boards.tools.synthesis.step import yowasp
@@ -125,29 +123,28 @@ def _examine(
 ) -> tuple[str | None, dict[Clocking, str]]:
     """What is wrong with the netlist, if anything, and how it is clocked."""
 
-    def build(folder: Path) -> None:
+    def examine() -> tuple[str | None, dict[Clocking, str]]:
         from boards.tools.synthesis.gates.clocking import find_clocking
         from boards.tools.synthesis.gates.flat import TwoDriversError, behind_adapter, flatten
-        from boards.tools.synthesis.gates.replay import first_difference
+        from boards.tools.synthesis.gates.replay import DifferenceError, Replay
         from boards.tools.synthesis.gates.simulator import UnsteadyError
 
-        fault, clocking = None, {}
+        clocking: dict[Clocking, str] = {}
         try:
             design = flatten(netlist.module, library, limits)
             clocking = find_clocking(design, netlist.module)
             if job.adapter:
                 design = behind_adapter(design, netlist.module, netlist.top, job.adapter, limits)
             if job.recordings:
-                fault = first_difference(design, job.recordings, limits)
-        except (TwoDriversError, UnsteadyError) as error:
-            fault = str(error).removesuffix(".")
-        (folder / "check.json").write_text(json.dumps([fault, clocking]))
+                Replay(design).run(job.recordings, limits)
+        except (DifferenceError, TwoDriversError, UnsteadyError) as error:
+            return str(error).removesuffix("."), clocking
+        return None, clocking
 
     recordings = [each.content_hash for each in job.recordings]
     simulator = source_hash("boards.tools.synthesis.gates")
     key = (netlist.folder.name, library, recordings, job.adapter, simulator)
-    fault, clocking = json.loads((cached("netlist-check", key, build) / "check.json").read_text())
-    return fault, {Clocking(kind): example for kind, example in clocking.items()}
+    return cached_value("netlist-check", key, examine)
 
 
 def _likely_causes(netlist: Netlist) -> str:

@@ -4,7 +4,8 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, Protocol
+from mmap import mmap
+from typing import Any, NamedTuple, Protocol
 
 from crypto_fpga.gateware.verilog import Design
 from protocol.errors import CheckerError
@@ -44,28 +45,46 @@ class Clocking(StrEnum):
     LOOP = "a latch, or a loop of logic"
 
 
+class Heeded(NamedTuple):
+    """An output that matters while all of the ports `while_high` are.
+
+    keep : If given, a port with a bit for each byte of the output that matters.
+    """
+
+    output: str
+    while_high: Sequence[str]
+    keep: str | None = None
+
+
 @dataclass(frozen=True)
 class Recording:
     """A run of the source from power-up, in which its digests were right.
 
-    Each port has its level just before every rising edge, little-endian and in whole bytes, or
-    with `after_edge` just after it.
-    `compared` marks the bits of `outputs` that the bench looked at.
+    rows       : For each cycle, each port of `widths` just before the rising edge, little-endian
+                 and in whole bytes.
+    heeded     : What the bench looked at.
+    after_edge : The rows have the outputs as they are just after the edge.
     """
 
     name: str
-    cycles: int
-    inputs: Mapping[str, bytes]
-    outputs: Mapping[str, bytes]
-    compared: Mapping[str, bytes]
+    widths: Mapping[str, int]
+    inputs: Sequence[str]
+    heeded: Sequence[Heeded]
+    rows: bytes | mmap
     after_edge: bool = False
 
     @property
+    def row_bytes(self) -> int:
+        return sum((width + 7) // 8 for width in self.widths.values())
+
+    @property
+    def cycles(self) -> int:
+        return len(self.rows) // self.row_bytes
+
+    @property
     def content_hash(self) -> str:
-        hasher = hashlib.sha256(self.name.encode())
-        for ports in (self.inputs, self.outputs, self.compared):
-            for name, levels in ports.items():
-                hasher.update(name.encode() + levels)
+        hasher = hashlib.sha256(repr((self.name, self.widths, self.heeded)).encode())
+        hasher.update(self.rows)
         return hasher.hexdigest()
 
 
@@ -93,6 +112,7 @@ class Job:
     lefs     : The texts of the LEF files that go with it, for a layout.
     recordings : What the netlist must repeat.
     adapter  : If the recordings were made around the design, the module that stood between.
+    keep_hierarchy : On standard cells, map each module by itself, so that no logic crosses a port.
     """
 
     design: Design
@@ -104,6 +124,7 @@ class Job:
     recordings: Sequence[Recording] = ()
     adapter: Design | None = None
     lefs: Sequence[str] = ()
+    keep_hierarchy: bool = False
 
 
 @dataclass(frozen=True)

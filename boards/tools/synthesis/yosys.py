@@ -66,10 +66,11 @@ def run_yosys(
     limits: Limits,
     files: Mapping[str, str] | None = None,
     stat_options: str = "",
+    keep_hierarchy: bool = False,
 ) -> Netlist:
     """Read `design`, and run `commands`, which leave it flat and may use the further `files`."""
     script = [
-        _read_command(design, reader),
+        _read_command(design, reader, keep_hierarchy),
         *commands,
         "delete t:$scopeinfo",
         f"tee -q -o cells.json stat -json {stat_options}",
@@ -97,7 +98,7 @@ def _is_systemverilog(design: Design) -> bool:
     return any(name.endswith(".sv") for name in design.files)
 
 
-def _read_command(design: Design, reader: str) -> str:
+def _read_command(design: Design, reader: str, keep_hierarchy: bool) -> str:
     names = sources(design)
     if reader == VERILOG:
         options = ["-sv"] if _is_systemverilog(design) else []
@@ -107,5 +108,6 @@ def _read_command(design: Design, reader: str) -> str:
         # As lenient as Verilator, which has taken the source.
         "--compat vcs --timescale 1ns/1ps --unroll-limit 100000",
         "" if _is_systemverilog(design) else "--std 1364-2005",
+        "--best-effort-hierarchy" if keep_hierarchy else "",
     ]
     return " ".join([SLANG, *filter(None, options), "--top", design.top, *names])

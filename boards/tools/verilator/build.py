@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
-from boards.tools.cache import cached
+from boards.tools.cache import cached, cached_value
 from boards.tools.run import ToolFailedError, find_tool, run_tool
 from crypto_fpga.external.hdl import FILE_STEM
 from crypto_fpga.gateware.verilog import Design
@@ -91,14 +91,10 @@ def verilator_version() -> str:
 
 @cache
 def _version(program: str) -> str:
-    def build(folder: Path) -> None:
-        (folder / "version").write_text(run_tool([program, "--version"], folder, 60))
-
     stat = Path(program).stat()
     key = (program, stat.st_size, stat.st_mtime_ns)
-    version = re.search(
-        r"Verilator (\S+)", (cached("verilator", key, build) / "version").read_text()
-    )
+    printed = cached_value("verilator", key, lambda: run_tool([program, "--version"], Path(), 60))
+    version = re.search(r"Verilator (\S+)", printed)
     return version[1] if version else "0"
 
 

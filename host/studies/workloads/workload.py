@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from boards.tools.cache import cached, source_hash
+from boards.tools.cache import cached_value, source_hash
 from crypto_fpga.external.keys import plain, suggestion
 from host.studies.workloads import ml_dsa, ml_kem, slh_dsa
 from host.studies.workloads.calls import Calls, Shape
@@ -74,10 +74,5 @@ def find_workload(name: str | Path) -> Workload:
 
 def _standard(name: str) -> Workload:
     """Cached, since the largest signature makes three million calls."""
-
-    def derive(folder: Path) -> None:
-        workload = Workload(name, STANDARDS[name].calls())
-        (folder / "calls.json").write_text(json.dumps(workload.to_json()))
-
-    folder = cached("workload", (name, source_hash(__package__)), derive)
-    return Workload.from_json(json.loads((folder / "calls.json").read_text()))
+    key = (name, source_hash(__package__))
+    return Workload(name, cached_value("workload", key, STANDARDS[name].calls))

@@ -1,12 +1,12 @@
 """A whole mapped design as one circuit."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 from boards.tools.synthesis.gates.circuit import HIGH, LOW, Circuit, Net
 from boards.tools.synthesis.gates.memory import add_block_ram
-from boards.tools.synthesis.gates.models import adapter_model, find_models, kind_of
+from boards.tools.synthesis.gates.models import Model, adapter_model, find_models, kind_of
 from boards.tools.synthesis.job import Limits
 from boards.tools.synthesis.yosys import CellLibrary
 from crypto_fpga.gateware.verilog import Design
@@ -21,12 +21,25 @@ class TwoDriversError(ToolError):
     """Two cells drive one net."""
 
 
+class Cell(NamedTuple):
+    """A cell and the nets at its pins. It holds state if its model has registers."""
+
+    type: str
+    pins: Mapping[str, Sequence[Net]]
+    model: Model
+
+
 @dataclass(frozen=True)
 class FlatDesign:
-    """The netlist's own nets keep the numbers that they have in Yosys's JSON."""
+    """The netlist's own nets keep the numbers that they have in Yosys's JSON, all below `own_nets`.
+
+    cells : All but the block RAMs.
+    """
 
     circuit: Circuit
     ports: Mapping[str, Sequence[Net]]
+    cells: Sequence[Cell]
+    own_nets: int
 
 
 def flatten(module: Mapping[str, Any], library: CellLibrary, limits: Limits) -> FlatDesign:
@@ -34,7 +47,8 @@ def flatten(module: Mapping[str, Any], library: CellLibrary, limits: Limits) -> 
     cells = list(module["cells"].values())
     wires = [wire["bits"] for wire in module["netnames"].values()]
     wires += [bits for cell in cells for bits in cell["connections"].values()]
-    circuit = Circuit(1 + max((n for bits in wires for n in bits if isinstance(n, int)), default=1))
+    own_nets = 1 + max((n for bits in wires for n in bits if isinstance(n, int)), default=1)
+    circuit = Circuit(own_nets)
 
     def nets(bits: Sequence[int | str]) -> list[Net]:
         """Where the netlist leaves a level open, the design must work with either."""
@@ -68,7 +82,8 @@ def flatten(module: Mapping[str, Any], library: CellLibrary, limits: Limits) -> 
         circuit.add(model.circuit, joined)
     # From the netlist's own nets, so that a loop is opened between cells and not inside one.
     circuit.open_loops(sorted(driven))
-    return FlatDesign(circuit, ports)
+    placed = [Cell(kind[0], pins, models[kind]) for kind, _, pins in modelled]
+    return FlatDesign(circuit, ports, placed, own_nets)
 
 
 def behind_adapter(
@@ -86,14 +101,21 @@ def behind_adapter(
     outside = {**model.inputs, **model.outputs}
     ports = {port: [ours[net] for net in nets] for port, nets in outside.items()}
     circuit.open_loops(ours)
-    return FlatDesign(circuit, ports)
+    return replace(design, ports=ports)
+
+
+def net_names(module: Mapping[str, Any]) -> dict[Net, str]:
+    """For each net, the shortest of the names that the designer gave it, such as `state[3]`."""
+    named: list[tuple[str, Net]] = []
+    for name, wire in module["netnames"].items():
+        bits = wire["bits"][::-1] if wire.get("upto") else wire["bits"]
+        if "$" not in name:
+            for index, net in enumerate(bits, wire.get("offset", 0)):
+                named.append((f"{name}[{index}]" if len(bits) > 1 else name, net))
+    return {net: name for name, net in sorted(named, key=lambda each: -len(each[0]))}
 
 
 def net_name(module: Mapping[str, Any], net: Net) -> str:
-    """The shortest of the names that the designer gave a net."""
-    names = [
-        f"`{name}`"
-        for name, wire in module["netnames"].items()
-        if net in wire["bits"] and not name.startswith("$")
-    ]
-    return min(names, key=len, default="an unnamed net")
+    """For a message."""
+    name = net_names(module).get(net)
+    return f"`{name}`" if name else "an unnamed net"

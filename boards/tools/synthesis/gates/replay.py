@@ -1,66 +1,103 @@
 """Giving a netlist the inputs that its source had, and comparing the outputs."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
 
 import numpy as np
 
+from boards.tools.synthesis.gates.circuit import Net
 from boards.tools.synthesis.gates.flat import FlatDesign
-from boards.tools.synthesis.gates.simulator import ALL, Simulator, Words
-from boards.tools.synthesis.job import MAX_RECORDINGS, Limits, Recording
+from boards.tools.synthesis.gates.simulator import ALL, RUNS_IN_A_WORD, Simulator, Words
+from boards.tools.synthesis.job import Limits, Recording
+from protocol.errors import ToolError
 
 # Recordings are turned into machine words for this many cycles at a time, to bound the memory.
-WINDOW_CYCLES = 1024
+WINDOW_CYCLES = 256
+
+# Is given a cycle's number and the watched nets' rows, just before its rising edge and just after.
+Observer = Callable[[int, Words, Words], object]
 
 
-def first_difference(
-    design: FlatDesign, recordings: Sequence[Recording], limits: Limits
-) -> str | None:
-    """Where the netlist first departs from a recording, in words; `None` if it never does.
+class DifferenceError(ToolError):
+    """A netlist departs from a recording."""
+
+
+class Replay:
+    """Repeats up to `64 * words` recordings of the same ports side by side, each from power-up.
 
     A netlist that gives all that the bench looked at has the source's digests and cycle counts.
     """
-    assert 0 < len(recordings) <= MAX_RECORDINGS
-    inputs, outputs = (
-        {name: len(design.ports[name]) for name in names}
-        for names in (recordings[0].inputs, recordings[0].outputs)
-    )
-    output_names = [name for name, width in outputs.items() for _ in range(width)]
-    input_nets = np.array([net for name in inputs for net in design.ports[name]], np.intp)
-    (clock,) = design.ports["clk"]
-    simulator = Simulator(design.circuit, [net for name in outputs for net in design.ports[name]])
-    cycles = max(each.cycles for each in recordings)
-    for start in range(0, cycles, WINDOW_CYCLES):
-        limits.check_cancelled()
-        window = range(start, min(start + WINDOW_CYCLES, cycles))
-        given = _side_by_side((each.inputs for each in recordings), inputs, window)
-        expected = _side_by_side((each.outputs for each in recordings), outputs, window)
-        compared = _side_by_side((each.compared for each in recordings), outputs, window)
-        for row, cycle in enumerate(window):
-            simulator.levels[input_nets] = given[row]
-            for is_high in (False, True):
-                simulator.levels[clock] = ALL * is_high
+
+    def __init__(self, design: FlatDesign, watched: Sequence[Net] = (), words: int = 1):
+        self._ports, self._watched = design.ports, len(watched)
+        outside = [net for nets in design.ports.values() for net in nets]
+        self._simulator = Simulator(design.circuit, [*watched, *outside], words)
+        self._power_up = self._simulator.levels.copy()
+
+    def run(
+        self, recordings: Sequence[Recording], limits: Limits, observe: Observer | None = None
+    ) -> None:
+        """A recording that has ended gives its run inputs of 0."""
+        simulator, levels, first = self._simulator, self._simulator.levels, recordings[0]
+        assert len(recordings) <= RUNS_IN_A_WORD * levels.shape[1]
+        levels[:] = self._power_up
+        inputs = np.array([net for name in first.inputs for net in self._ports[name]], np.intp)
+        names = [each.output for each in first.heeded for _ in self._ports[each.output]]
+        outputs = np.array([n for each in first.heeded for n in self._ports[each.output]], np.intp)
+        clock = self._ports["clk"][0]
+        cycles = _cycles(recordings, levels.shape[1], limits)
+        for cycle, (given, expected, heeded) in enumerate(cycles):
+            levels[inputs] = given
+            seen = []
+            for is_after_edge in (False, True):
+                levels[clock] = ALL if is_after_edge else 0
                 simulator.settle()
-                if is_high != recordings[0].after_edge:
-                    continue
-                wrong = (simulator.read() ^ expected[row]) & compared[row]
-                if wrong.any():
-                    bit = int(wrong.nonzero()[0][0])
-                    run = recordings[int(wrong[bit]).bit_length() - 1]
-                    return f"{output_names[bit]} is wrong in cycle {cycle} of {run.name}"
-    return None
+                is_compared = is_after_edge == first.after_edge
+                if observe or is_compared:
+                    seen.append(simulator.read()[: self._watched])
+                if is_compared and (wrong := (levels[outputs] ^ expected) & heeded).any():
+                    bit, word = np.argwhere(wrong)[0]
+                    run = recordings[RUNS_IN_A_WORD * word + int(wrong[bit, word]).bit_length() - 1]
+                    raise DifferenceError(f"{names[bit]} is wrong in cycle {cycle} of {run.name}.")
+            if observe:
+                observe(cycle, *seen)
 
 
-def _side_by_side(
-    runs: Iterable[Mapping[str, bytes]], widths: Mapping[str, int], window: range
-) -> Words:
-    """A row for each cycle and a column for each bit of the ports. A run that has ended is 0."""
-    words = np.zeros((len(window), sum(widths.values())), np.uint64)
-    for number, run in enumerate(runs):
-        column = 0
-        for name, width in widths.items():
-            rows = np.frombuffer(run[name], np.uint8).reshape(-1, (width + 7) // 8)
-            rows = rows[window.start : window.stop]
-            bits = np.unpackbits(rows, axis=1, count=width, bitorder="little")
-            words[: len(rows), column : column + width] |= bits.astype(np.uint64) << number
-            column += width
-    return words
+def _cycles(
+    recordings: Sequence[Recording], words: int, limits: Limits
+) -> Iterator[tuple[Words, Words, Words]]:
+    """For each cycle, a row for each bit: the inputs, the outputs, and which of those matter."""
+    first = recordings[0]
+    sizes = ((width + 7) // 8 for width in first.widths.values())
+    starts = accumulate(sizes, initial=0)
+    columns = {
+        name: range(8 * start, 8 * start + width)
+        for (name, width), start in zip(first.widths.items(), starts)
+    }
+    last = max(each.cycles for each in recordings)
+    for start in range(0, last, WINDOW_CYCLES):
+        limits.check_cancelled()
+        bits = _side_by_side(recordings, range(start, min(start + WINDOW_CYCLES, last)), words)
+        outputs = [column for each in first.heeded for column in columns[each.output]]
+        heeded = np.full((len(bits), len(outputs), words), ALL)
+        place = 0
+        for output, while_high, keep in first.heeded:
+            matters = heeded[:, place : place + len(columns[output])]
+            place += len(columns[output])
+            for port in while_high:
+                matters &= bits[:, columns[port]]
+            if keep:
+                matters &= bits[:, columns[keep]].repeat(8, axis=1)
+        inputs = [column for name in first.inputs for column in columns[name]]
+        yield from zip(bits[:, inputs], bits[:, outputs], heeded)
+
+
+def _side_by_side(recordings: Sequence[Recording], cycles: range, words: int) -> Words:
+    """By cycle, bit of a row, and word."""
+    size = recordings[0].row_bytes
+    packed = np.zeros((8 * words, len(cycles), 8 * size), np.uint8)
+    for number, recording in enumerate(recordings):
+        rows = np.frombuffer(recording.rows[cycles.start * size : cycles.stop * size], np.uint8)
+        bits = np.unpackbits(rows.reshape(-1, size), axis=1, bitorder="little")
+        packed[number // 8, : len(bits)] |= bits << number % 8
+    return np.ascontiguousarray(packed.transpose(1, 2, 0)).view("<u8")

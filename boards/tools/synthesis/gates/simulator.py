@@ -1,135 +1,121 @@
-"""Running a circuit 64 times at once, with one run in each bit of a machine word.
+"""Running a circuit many times at once, with one run in each bit of a machine word.
 
 Compiling a netlist of 50,000 cells would take longer than routing it. So one small loop, compiled
 once, walks through a table of the gates.
 """
 
-import ctypes
-import threading
-from collections.abc import Sequence
-from functools import cache
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
-from llvmlite import binding
 from numpy.typing import NDArray
 
 from boards.tools.synthesis.gates.circuit import HIGH, LOW, Circuit, Net
+from boards.tools.synthesis.gates.kernel import bound
 from protocol.errors import ToolError
 
 # Each pass lets a change through one more latch or derived clock.
 MAX_PASSES = 1000
+RUNS_IN_A_WORD = 64
 
 Words = NDArray[np.uint64]
 ALL = ~np.uint64(0)
-
-# For each row (net, select, low, high) of the table: levels[net] = select ? high : low.
-_KERNEL = """
-define void @evaluate(ptr %levels, ptr %table, i64 %rows) {
-start:
-  br label %test
-test:
-  %row = phi i64 [0, %start], [%next, %gate]
-  %more = icmp ult i64 %row, %rows
-  br i1 %more, label %gate, label %done
-gate:
-FETCH
-  %differ = xor i64 %level2, %level3
-  %flips = and i64 %differ, %level1
-  %result = xor i64 %level2, %flips
-  store i64 %result, ptr %at0
-  %next = add i64 %row, 1
-  br label %test
-done:
-  ret void
-}
-"""
-_FETCH = """
-  %columnN = getelementptr [4 x i32], ptr %table, i64 %row, i64 N
-  %netN = load i32, ptr %columnN
-  %atN = getelementptr i64, ptr %levels, i32 %netN
-  %levelN = load i64, ptr %atN
-"""
-_compiling = threading.Lock()
 
 
 class UnsteadyError(ToolError):
     """A loop of logic never comes to rest."""
 
 
-@cache
-def _kernel() -> tuple[Any, Any]:
-    """The function, and the engine that must live as long."""
-    binding.initialize_native_target()
-    binding.initialize_native_asmprinter()
-    source = _KERNEL.replace("FETCH", "".join(_FETCH.replace("N", str(n)) for n in range(4)))
-    machine = binding.Target.from_default_triple().create_target_machine()
-    engine = binding.create_mcjit_compiler(binding.parse_assembly(source), machine)
-    engine.finalize_object()
-    signature = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64)
-    return signature(engine.get_function_address("evaluate")), engine
-
-
 class Simulator:
     """Set inputs in `levels`, call `settle`, and look at the `watched` nets with `read`.
+
+    levels : A row of `words` words for each net. Run n is bit n % 64 of word n // 64.
 
     Gates have no delay, and all registers that are due change at once. A register without a
     power-up value, and a net without a driver, start at random in each run. It adds the registers'
     own logic to `circuit`.
     """
 
-    def __init__(self, circuit: Circuit, watched: Sequence[Net]):
-        with _compiling:
-            self._evaluate, _ = _kernel()
+    def __init__(self, circuit: Circuit, watched: Sequence[Net], words: int = 1):
         registers = circuit.registers
+        # For each clock, a net with the level that it had in the pass before.
         earlier = {clock: circuit.new_net() for clock in {each.clock for each in registers}}
-        edges = {clock: circuit.mux(was, clock, LOW) for clock, was in earlier.items()}
-        nexts, causes = [], set(edges.values())
+        rises = {clock: circuit.mux(was, clock, LOW) for clock, was in earlier.items()}
+        nexts, causes = [], set(rises.values())
         for output, data, clock, enable, preset, clear in registers:
-            value = circuit.mux(circuit.either(enable, edges[clock]), output, data)
+            value = circuit.mux(circuit.either(enable, rises[clock]), output, data)
             nexts.append(circuit.mux(clear, circuit.mux(preset, value, HIGH), LOW))
             causes.update((enable, preset, clear))
 
         self.levels: Words = np.random.default_rng(0).integers(
-            ALL, size=circuit.size, dtype=np.uint64, endpoint=True
+            ALL, size=(circuit.size, words), dtype=np.uint64, endpoint=True
         )
         # With every clock high before the start, nothing sees an edge in the first moment.
         first = {LOW: 0, HIGH: 1, **circuit.power_up, **dict.fromkeys(earlier.values(), 1)}
-        self.levels[list(first)] = np.array(list(first.values()), np.uint64) * ALL
+        self.levels[list(first)] = np.array(list(first.values()), np.uint64)[:, None] * ALL
 
-        def table(wanted: Sequence[Net]) -> NDArray[np.int32]:
-            rows = [(net, *circuit.gates[net]) for net in circuit.ordered(wanted)]
-            return np.array(rows, np.int32)
-
-        self._cause_gates = table([*causes, *earlier])
-        self._next_gates = table(nexts)
-        self._watched_gates = table(watched)
-        self._outputs, self._nexts, self._causes, self._clocks, self._earlier, self._watched = (
-            np.array(list(nets), np.intp)
-            for nets in (
-                *([each.output for each in registers], nexts, causes),
-                *(earlier, earlier.values(), watched),
-            )
-        )
-        self._address = self.levels.ctypes.data
+        self._outputs = _indices(each.output for each in registers)
+        self._nexts = _indices(nexts)
+        self._causes = _indices(causes)
+        self._clocks = _indices(earlier)
+        self._earlier = _indices(earlier.values())
+        self._watched = _indices(watched)
+        self._update_causes = self._updater(circuit, [*causes, *earlier])
+        self._update_nexts = self._updater(circuit, nexts)
+        self._update_watched = self._updater(circuit, watched)
 
     def settle(self) -> None:
         levels = self.levels
         for _ in range(MAX_PASSES):
-            self._run(self._cause_gates)
+            self._update_causes()
             # Most of the logic matters only at an edge, so it is evaluated once a cycle.
-            is_due = levels[self._causes].any()
+            is_due = levels.take(self._causes, axis=0).any()
             if is_due:
-                self._run(self._next_gates)
-            levels[self._earlier] = levels[self._clocks]
-            if not is_due or np.array_equal(new := levels[self._nexts], levels[self._outputs]):
+                self._update_nexts()
+            levels[self._earlier] = levels.take(self._clocks, axis=0)
+            if not is_due:
+                return
+            new = levels.take(self._nexts, axis=0)
+            if np.array_equal(new, levels.take(self._outputs, axis=0)):
                 return
             levels[self._outputs] = new
         raise UnsteadyError("A loop of logic never comes to rest.")
 
     def read(self) -> Words:
-        self._run(self._watched_gates)
-        return self.levels[self._watched]
+        """A copy of the watched nets' rows. It also brings them up to date in `levels`."""
+        self._update_watched()
+        return self.levels.take(self._watched, axis=0)
 
-    def _run(self, table: NDArray[np.int32]) -> None:
-        self._evaluate(self._address, table.ctypes.data, len(table))
+    def _updater(self, circuit: Circuit, wanted: Sequence[Net]) -> Callable[[], int]:
+        """A function that evaluates the gates behind `wanted`."""
+        words = self.levels.shape[1]
+        rows = np.array([(net, *circuit.gates[net]) for net in circuit.ordered(wanted)], np.int32)
+        if words == 1:
+            return bound(_evaluate_word, self.levels, rows)
+        return bound(_evaluate_words, self.levels, rows, np.array([words]))
+
+
+def _indices(nets: Iterable[Net]) -> NDArray[np.intp]:
+    return np.fromiter(nets, np.intp)
+
+
+def _evaluate_word(levels: Words, gates: NDArray[np.int32]) -> int:
+    """A gate is four nets: its output, its select, and its values with that low and high."""
+    for gate in range(0, len(gates), 4):
+        low = levels[gates[gate + 2]]
+        differs = low ^ levels[gates[gate + 3]]
+        levels[gates[gate]] = low ^ (differs & levels[gates[gate + 1]])
+    return 0
+
+
+def _evaluate_words(levels: Words, gates: NDArray[np.int32], size: NDArray[np.int64]) -> int:
+    """The same for rows of `size` words. For one word, the inner loop would double the time."""
+    words = size[0]
+    for gate in range(0, len(gates), 4):
+        output = gates[gate] * words
+        select = gates[gate + 1] * words
+        low = gates[gate + 2] * words
+        high = gates[gate + 3] * words
+        for word in range(words):
+            differs = levels[low + word] ^ levels[high + word]
+            levels[output + word] = levels[low + word] ^ (differs & levels[select + word])
+    return 0

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from boards.tools.synthesis.power.activity import Activity
-from boards.tools.synthesis.power.liberty import Floats, Group, Library, chance
+from boards.power.activity import Activity
+from boards.power.liberty import Floats, Group, Library, chance
 from boards.tools.synthesis.report import reading
 from protocol.errors import ToolError
 
