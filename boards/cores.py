@@ -2,7 +2,8 @@
 
 from crypto_fpga.catalog import CoreSpec, described_core, manifest_and_choice, user_core
 from crypto_fpga.external.hdl import Hdl
-from crypto_fpga.external.manifest import Manifest, read_manifest, read_manifests
+from crypto_fpga.external.manifest import Manifest
+from crypto_fpga.external.manifest_file import read_manifest, read_manifests
 
 
 def find_core(name: str) -> CoreSpec:

@@ -33,12 +33,6 @@ from protocol.link import Link
 # An entry point of this group names a module with `ALGORITHMS`, like a family's package.
 PLUG_IN_GROUP = "sasebo_checker.families"
 
-# Built-in names that users have given their own work too. A plug-in's becomes `own-NAME`.
-_SHARED_NAMES = (
-    *("shake128", "shake256", "sha3-224", "sha3-384", "sha224", "sha384", "sha512-224"),
-    *("sha512-256", "ascon-xof128", "ascon-hash-v12", "ascon-xof-v12", "blake2b512", "sm3"),
-)
-
 
 @dataclass(frozen=True)
 class CoreSpec:
@@ -153,10 +147,9 @@ def manifest_path(name: str) -> Path | None:
     """The `core.toml` that `name` stands for, or `None` if it is the name of a described core."""
     if name.lower().endswith(".toml"):
         return Path(name)
-    # A user's folder may bear a shared name. The built-in core is then `NAME:basic`.
-    is_ours = plain(name.partition(":")[0]) in _built_in() and not _is_shared(name)
+    # A user's folder may bear a built-in name. The built-in core is then `NAME:basic`.
     path = Path(name) / FILE_NAME
-    return path if not is_ours and path.is_file() else None
+    return path if path.is_file() else None
 
 
 def manifest_and_choice(name: str) -> tuple[Path | None, str]:
@@ -229,11 +222,7 @@ def _architecture(algorithm: HashFunction, name: str) -> Architecture | None:
 
 def _namesake(name: str) -> HashFunction | None:
     """A plug-in's algorithm that has the name of a built-in one."""
-    return _plugged_in().get(plain(PREFIX + name)) if _is_shared(name) else None
-
-
-def _is_shared(name: str) -> bool:
-    return plain(name) in map(plain, _SHARED_NAMES)
+    return _plugged_in().get(plain(PREFIX + name)) if plain(name) in _built_in() else None
 
 
 def _family_cores(algorithm: HashFunction) -> ModuleType | None:
@@ -262,7 +251,7 @@ def _plugged_in() -> dict[str, HashFunction]:
         try:
             for algorithm in entry.load().ALGORITHMS:
                 check_algorithm(algorithm)
-                if _is_shared(algorithm.name):
+                if plain(algorithm.name) in _built_in():
                     algorithm = renamed(algorithm)
                 if plain(algorithm.name) in _built_in() | found:
                     raise ValueError(f"the name {algorithm.name} is taken")

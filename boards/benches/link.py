@@ -10,7 +10,6 @@ from random import Random
 
 from boards.tools.verilator.model import Model
 from crypto_fpga.catalog import CoreSpec
-from crypto_fpga.external.manifest import Interface
 from crypto_fpga.message import Message
 from protocol.errors import BoardError, InputError
 from protocol.link import WIRES, WORD_BYTES, Link
@@ -129,7 +128,7 @@ class LinkBench:
             ports = self._recording.ports[-1]
             waited = 0 if ports.get("taken") or ports.get("given") else waited + 1
         cause, user = "", self.spec.user
-        if user and user.manifest.interface is not Interface.LINK:
+        if user and not user.manifest.has_own_link:
             wants_word = ports.get("din_valid", wires.get("load"))
             cause = f"no answer on {user.waited_for(takes=bool(wants_word))}, so "
         raise BoardError(f"The core hangs: {cause}no ack for {what} in {patience_cycles} cycles.")

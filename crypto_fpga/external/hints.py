@@ -1,6 +1,6 @@
 """Reasons in the manifest why a message may have failed."""
 
-from crypto_fpga.external.framing_choice import NOISE
+from crypto_fpga.external.interfaces.axis import NOISE
 from crypto_fpga.external.user_core import UserCore
 from crypto_fpga.message import Message
 

@@ -1,14 +1,12 @@
 """Choosing the gateware that goes around a user's core."""
 
-from typing import Any
+from pkgutil import resolve_name
+from typing import Any, cast
 
 from crypto_fpga.core import Core
-from crypto_fpga.external.adapters.block import BlockCore, BlockPorts
 from crypto_fpga.external.adapters.link import LinkWires
 from crypto_fpga.external.adapters.module import UserModule
-from crypto_fpga.external.adapters.stream import StreamPorts
-from crypto_fpga.external.adapters.words import FifoPorts, WordPorts
-from crypto_fpga.external.manifest import BUSES, Interface
+from crypto_fpga.external.adapters.words import WordPorts
 from crypto_fpga.external.user_core import UserCore
 from crypto_fpga.gateware.verilog import Design
 from crypto_fpga.interfaces.link import LinkInterface
@@ -17,21 +15,13 @@ from protocol.link import Link
 
 def word_ports(user: UserCore, bare: Design | None = None) -> WordPorts:
     """Any core but a `link` core, between two streams of words."""
-    interface = user.manifest.interface
-    if interface in BUSES:
-        # Imported here, since LiteX is slow to import.
-        from crypto_fpga.external.adapters.bus import BusPorts
-
-        return BusPorts(user, bare)
-    if interface is Interface.BLOCK:
-        return BlockPorts(user, bare)
-    return StreamPorts(user, bare) if interface is Interface.AXIS else FifoPorts(user, bare)
+    return cast(WordPorts, resolve_name(user.interface.adapter)(user, bare))
 
 
 def on_link(user: UserCore, link: Link) -> tuple[Any, UserModule, WordPorts | None]:
     """A module with the link's `pins`, and inside it the user's module and any `WordPorts`."""
     manifest = user.manifest
-    if manifest.interface is Interface.LINK:
+    if manifest.has_own_link:
         if link is not manifest.link:
             raise manifest.error(
                 f"The core has its own handshake, that of the {manifest.link} link. "
@@ -40,7 +30,7 @@ def on_link(user: UserCore, link: Link) -> tuple[Any, UserModule, WordPorts | No
         wires = LinkWires(user)
         return wires, wires.user, None
     if not user.is_bare:
-        core = BlockCore(user)
+        core: Any = resolve_name(str(user.interface.core_adapter))(user)
         return LinkInterface(core, user.algorithm, link), core.user, None
     # Imported here, since LiteX is slow to import.
     from crypto_fpga.external.adapters.burst import BurstLink
@@ -51,9 +41,9 @@ def on_link(user: UserCore, link: Link) -> tuple[Any, UserModule, WordPorts | No
 
 def as_core(user: UserCore) -> Core:
     """A core that is not measured bare, for the scopes `core` and `fifo`."""
-    if user.manifest.interface is not Interface.BLOCK:
+    if user.interface.core_adapter is None:
         raise user.manifest.error(
             "The core has its link interface built in, so it cannot be measured without it. "
             "Use `--scope link`, for the cores beside it too."
         )
-    return BlockCore(user)
+    return cast(Core, resolve_name(user.interface.core_adapter)(user))

@@ -7,7 +7,6 @@ from migen import Cat, If, Module, Mux, Signal
 
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.external.adapters.link import LinkWires
-from crypto_fpga.external.manifest import Interface
 from crypto_fpga.external.user_core import UserCore
 from crypto_fpga.external.wrappers import word_ports
 from crypto_fpga.gateware.masks import Masks
@@ -81,7 +80,7 @@ def leakage_design(spec: CoreSpec) -> Design:
     """
     if spec.user is None:
         return _built_in(spec)
-    if spec.user.manifest.interface is Interface.LINK:
+    if spec.user.manifest.has_own_link:
         link = LinkPorts(spec.user)
         events = link.rst, link.pins.load, link.dout_valid, link.pins.ack, link.pins.ack
         return _design(spec, link, link, {"rst": link.rst}, link.user.masks, events)

@@ -3,18 +3,22 @@
 import shlex
 import sys
 from dataclasses import replace
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option
 
 from crypto_fpga import external
-from crypto_fpga.external.manifest import FILE_NAME, Interface
+from crypto_fpga.external.interfaces import INTERFACES
+from crypto_fpga.external.manifest import FILE_NAME
 from host.cli.options import JsonOption
 from host.cli.output import print_json
 from protocol.errors import InputError, WrongDigestError
 
 TEMPLATE = Path(external.__file__).with_name("template")
+
+InterfaceName = StrEnum("InterfaceName", {name: name for name in INTERFACES})  # type: ignore[misc]
 
 
 def new_core(
@@ -34,7 +38,7 @@ def new_core(
     algorithm: Annotated[
         str | None, Option(help="The algorithm to try first, or a Python file of your own.")
     ] = None,
-    interface: Annotated[Interface | None, Option(help="Try only this interface.")] = None,
+    interface: Annotated[InterfaceName | None, Option(help="Try only this interface.")] = None,
     json: JsonOption = False,
 ) -> None:
     """Write a core.toml for your own sources, or a small working core to start from.
@@ -64,7 +68,7 @@ def _describe(
     manifest: Path,
     top: str | None,
     algorithm: str | None,
-    interface: Interface | None,
+    interface: str | None,
     json: bool,
 ) -> None:
     from host.new_core.drafting import draft_manifest

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Protocol
 from boards.design_hash import expected_design_hash
 from boards.simulation.board import SimulatedBoard, Simulation
 from crypto_fpga.catalog import CoreSpec
-from crypto_fpga.external.manifest import Interface
 from crypto_fpga.message import Message
 from host.driver.device import Device, NoAnswerError
 from host.measurement import Cycles, Setup
@@ -164,7 +163,7 @@ class PortRunner:
 def simulated(spec: CoreSpec, link: Link, simulation: Simulation) -> Runner:
     """The core, freshly powered up."""
     if link is Link.PORTS:
-        if not (spec.user and spec.user.manifest.interface is Interface.LINK):
+        if not (spec.user and spec.user.manifest.has_own_link):
             return PortRunner(spec, simulation)
         # Its own ports are the link's wires.
         link = spec.default_link

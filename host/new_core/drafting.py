@@ -14,8 +14,8 @@ from boards.hdl.survey import narrowed
 from crypto_fpga.catalog import algorithms, find_algorithm
 from crypto_fpga.external.algorithm import load_algorithm
 from crypto_fpga.external.hdl import Hdl
-from crypto_fpga.external.manifest import BUSES, Interface
-from crypto_fpga.external.roles import roles
+from crypto_fpga.external.interfaces import INTERFACES
+from crypto_fpga.external.interfaces.bus import Bus
 from crypto_fpga.external.sources import Project
 from crypto_fpga.hash_function import HashFunction
 from host.new_core.algorithm_names import likely_algorithms, with_siblings
@@ -46,7 +46,7 @@ class _OutOfTrials(Exception):
 def draft_manifest(
     project: Project,
     algorithm: str | None = None,
-    interface: Interface | None = None,
+    interface: str | None = None,
     on_trial: Callable[[str], None] = lambda _: None,
     max_trials: int = MAX_TRIALS,
 ) -> Draft:
@@ -100,7 +100,7 @@ def draft_manifest(
 
 def _draft_heading(keys: dict[str, Any]) -> str:
     # Only the roles' names are wanted, and those are alike for all algorithms.
-    every = roles(Interface(keys["interface"]), find_algorithm("sha256"))
+    every = INTERFACES[keys["interface"]].roles(find_algorithm("sha256"))
     unused = ", ".join(role.name for role in every if role.name not in keys["ports"])
     text = f"A draft: it does not pass the vectors yet. Further roles for [ports]: {unused}."
     return textwrap.fill(text, 100, initial_indent="# ", subsequent_indent="# ") + "\n"
@@ -115,7 +115,7 @@ _NO_TRIAL_PASSED = (
 def _searches(
     project: Project,
     algorithm: str | None,
-    interface: Interface | None,
+    interface: str | None,
     on_trial: Callable[[dict[str, Any]], None],
 ) -> Iterator[tuple[Search, list[str]]]:
     """For each likely top, each interface whose ports it has, with the algorithms to try."""
@@ -132,9 +132,12 @@ def _searches(
         source = "\n".join(map(Files(each).text, each.sources))
         first, names = _algorithms(each, hdl, source, algorithm)
         for proposal in proposals(
-            hdl, first, [interface] if interface else list(Interface), source
+            hdl,
+            first,
+            [INTERFACES[name] for name in ([interface] if interface else INTERFACES)],
+            source,
         ):
-            if proposal.interface in BUSES:
+            if isinstance(proposal.interface, Bus):
                 proposal.variants = bus_variants(source)
             search = Search(each, hdl, proposal, on_trial)
             if proposal.missing:
@@ -174,7 +177,7 @@ def _completed(search: Search, right: Trial, likely: list[str]) -> dict[str, Any
         keys["algorithm"] = next(
             (name for name in likely if name in keys["modes"]), right.algorithm
         )
-    if keys["interface"] != Interface.LINK and not passes(search.spec(keys), stress=True):
+    if keys["interface"] != "link" and not passes(search.spec(keys), stress=True):
         with_reset = keys | {"reset_between": True}
         keys = with_reset if passes(search.spec(with_reset), stress=True) else keys
     return _shortened(search, keys)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from crypto_fpga.catalog import CoreSpec, algorithms, user_core
 from crypto_fpga.external.hdl import Hdl
-from crypto_fpga.external.manifest import Interface, read_manifest
+from crypto_fpga.external.manifest_file import read_manifest
 from crypto_fpga.external.sources import Project
 from crypto_fpga.interfaces.framing import swapped
 from crypto_fpga.message import Message
@@ -51,7 +51,8 @@ class Search:
     on_trial: Callable[[dict[str, Any]], None]
 
     def __post_init__(self) -> None:
-        usual, other = ("big", "little")[:: -1 if self.proposal.interface is Interface.AXIS else 1]
+        usual = self.proposal.interface.byte_order
+        other = "big" if usual == "little" else "little"
         whole = [
             {"byte_order": other},
             {"digest_byte_order": other},
@@ -81,7 +82,7 @@ class Search:
 
     def keys(self, trial: Trial) -> dict[str, Any]:
         proposal = self.proposal
-        keys: dict[str, Any] = {"algorithm": trial.algorithm, "interface": str(proposal.interface)}
+        keys: dict[str, Any] = {"algorithm": trial.algorithm, "interface": proposal.interface.name}
         keys |= self.orders[trial.order] | {
             "ports": proposal.ports,
             "constants": proposal.constants,
@@ -144,7 +145,7 @@ def passes(spec: CoreSpec, stress: bool = False) -> bool:
 
 
 def _link(spec: CoreSpec) -> Link:
-    is_link = spec.user and spec.user.manifest.interface is Interface.LINK
+    is_link = spec.user and spec.user.manifest.has_own_link
     return spec.default_link if is_link else Link.PORTS
 
 

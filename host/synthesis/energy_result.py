@@ -7,7 +7,6 @@ from typing import Any, Self
 from boards.tools.synthesis.target import MAX_CLOCK_MHZ
 from boards.tools.synthesis.targets import find_target
 from crypto_fpga.catalog import CoreSpec
-from crypto_fpga.external.manifest import Interface
 from crypto_fpga.message import Message
 from host.measurement import Scope
 from host.synthesis.request import Request
@@ -57,7 +56,7 @@ class EnergyRequest:
 
     def of(self, spec: CoreSpec) -> Self:
         """Only an output that extends has a choice of length, and a built-in link must stay."""
-        has_link = spec.user and spec.user.manifest.interface is Interface.LINK
+        has_link = spec.user and spec.user.manifest.has_own_link
         netlist = replace(self.netlist, scope=Scope.LINK) if has_link else self.netlist
         output_bits = self.output_bits if spec.algorithm.output_block_bits else None
         return replace(self, netlist=netlist, output_bits=output_bits)

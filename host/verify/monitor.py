@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from boards.benches.link import FIRST_CYCLE, Recording
 from crypto_fpga.catalog import CoreSpec
-from crypto_fpga.external.rules import broken_rules
 from protocol.link import Link
 
 
@@ -39,7 +38,7 @@ def violations(spec: CoreSpec, link: Link, recording: Recording) -> list[Violati
     if spec.user:
         # Until the reset has taken hold, a core's outputs mean nothing.
         ports = recording.ports[-FIRST_CYCLE - 1 :]
-        found += map(Violation._make, broken_rules(spec.user, recording.message, ports))
+        found += map(Violation._make, spec.user.broken_rules(recording.message, ports))
     if recording.fault:
         found.append(Violation(FIRST_CYCLE + len(recording.link), recording.fault))
     return sorted(found, key=lambda violation: violation.cycle)

@@ -48,7 +48,7 @@ class BlockCore(Core):
         if user.has("update") and user.has("init"):
             self.comb += opens.eq(lane.valid & may_start & ~started)
             may_start, init = may_start & started, opens
-        if user.manifest.hold_block:
+        if user.manifest.options["hold_block"]:
             # The block stays on offer until the core has finished with it.
             holding = Signal(name="holding")
             self.sync += If(starts, holding.eq(1)).Elif(lane.ready | lane.init, holding.eq(0))

@@ -9,7 +9,6 @@ from migen.genlib.fifo import SyncFIFOBuffered
 
 from crypto_fpga.core import Core
 from crypto_fpga.external.adapters.words import WordPorts
-from crypto_fpga.external.manifest import Interface
 from crypto_fpga.external.user_core import UserCore
 from crypto_fpga.hash_function import HashFunction
 from crypto_fpga.interfaces.link import LinkInterface
@@ -101,7 +100,7 @@ class BurstLink(LinkInterface):
         gather = self._cleared(Converter(len(ports.dout), len(lane.digest), reverse=True))
         queue = self._cleared(SyncFIFOBuffered(len(lane.digest), entries + _SPARE_WORDS))
         has_room, has_ended = Signal(name="has_room"), self._has_ended
-        can_wait = user.promises.output_stalls or user.manifest.interface is Interface.FIFO
+        can_wait = user.promises.output_stalls or user.manifest.interface == "fifo"
         self.sync += has_ended.eq((has_ended | ports.ends) & ~self.clear & ~lane.init)
         self.comb += [
             has_room.eq(queue.level <= entries),

@@ -10,9 +10,7 @@ from migen import Case, Cat, If, Module, Mux, Signal
 from crypto_fpga.external.adapters.module import UserModule, reordered
 from crypto_fpga.external.adapters.words import WordPorts
 from crypto_fpga.external.framings import SIDEBAND_BITS, UnitFraming
-from crypto_fpga.external.manifest import Interface
-from crypto_fpga.external.roles import ADDRESS_ROLES
-from crypto_fpga.external.sizes import stride
+from crypto_fpga.external.interfaces.bus import Bus
 from crypto_fpga.external.steps import BLOCK_PHASES, MAX_PAUSE_CYCLES, Step
 from crypto_fpga.external.user_core import UserCore
 from crypto_fpga.gateware.verilog import Design
@@ -27,7 +25,7 @@ class BusBridge(Module):
     core, and LiteX has no APB.
     """
 
-    def __init__(self, interface: Interface, bus: Any, core: UserModule, rst: Signal):
+    def __init__(self, interface: Bus, bus: Any, core: UserModule, rst: Signal):
         port, writes, reads = core.port, bus.stb & bus.we, bus.stb & ~bus.we
 
         def since(event: Any) -> Signal:
@@ -36,19 +34,19 @@ class BusBridge(Module):
             self.sync += flag.eq((flag | event) & bus.stb & ~bus.ack & ~rst)
             return flag
 
-        roles = dict.fromkeys(ADDRESS_ROLES, bus.adr)
+        roles = dict.fromkeys(interface.addresses, bus.adr)
         roles |= dict.fromkeys(("write_data", "dat_w", "pwdata", "wdata"), bus.dat_w)
         roles |= dict.fromkeys(("pstrb", "wstrb"), Mux(bus.we, bus.sel, 0))
         roles |= dict.fromkeys(("cti", "bte", "pprot", "awprot", "arprot"), 0)
-        if interface is Interface.SECWORKS:
+        if interface.name == "secworks":
             roles |= {"cs": bus.stb, "we": writes}
             data, answers = port["read_data"], 1
-        elif interface is Interface.WISHBONE:
+        elif interface.name == "wishbone":
             # A pipelined slave takes each cycle of `stb` for another request.
             asks = bus.stb & ~since(~port["stall"]) if "stall" in port else bus.stb
             roles |= {"cyc": bus.stb, "stb": asks, "we": writes, "sel": bus.sel}
             data, answers = port["dat_r"], port["ack"] | port.get("err", 0)
-        elif interface is Interface.APB:
+        elif interface.name == "apb":
             enables = since(1)
             roles |= {"psel": bus.stb, "penable": enables, "pwrite": writes}
             data, answers = port["prdata"], enables & port.get("pready", 1)
@@ -72,10 +70,11 @@ class BusPorts(WordPorts):
 
         self._core, self._program = user, user.manifest.program
         self.submodules.user = core = UserModule(user, bare)
-        address_bits = max(user.width(role) for role in ADDRESS_ROLES if user.has(role))
+        self._interface = cast(Bus, user.interface)
+        address_bits = max(map(user.width, self._interface.addresses))
         bus: Any = wishbone.Interface(data_width=word_bits, adr_width=address_bits)
         self._bus = bus
-        self.submodules += BusBridge(user.manifest.interface, bus, core, self.rst)
+        self.submodules += BusBridge(self._interface, bus, core, self.rst)
 
         # The first state of each phase.
         self._entries, count = {}, _IDLE + 1
@@ -145,7 +144,7 @@ class BusPorts(WordPorts):
         if step.verb == "write":
             access = [bus.adr.eq(step.address), bus.stb.eq(1), bus.we.eq(1)]
             return [*access, bus.dat_w.eq(self._value(step)), ends.eq(bus.ack)]
-        distance = stride(user.manifest.interface, step, word_bits) % (1 << len(bus.adr))
+        distance = self._interface.stride(step, word_bits) % (1 << len(bus.adr))
         address = bus.adr.eq(step.address + index * distance)
         if step.verb == "read":
             words = -(-user.algorithm.offered_bits // word_bits)

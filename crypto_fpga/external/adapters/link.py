@@ -20,7 +20,7 @@ class LinkWires(Module):
 
         self.submodules.user = core = UserModule(user)
         inputs = {name: getattr(pins, name) for name in ("init", "load", "fetch", "eom", "idata")}
-        if delay := user.manifest.fetch_delay:
+        if delay := user.manifest.options["fetch_delay"]:
             left = Signal(max=delay + 1)
             self.sync += If(pins.load, left.eq(delay)).Elif(left != 0, left.eq(left - 1))
             inputs["fetch"] = pins.fetch & (left == 0)

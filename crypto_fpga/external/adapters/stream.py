@@ -6,8 +6,8 @@ from migen import Cat, If, Mux, Replicate, Signal
 
 from crypto_fpga.external.adapters.module import UserModule, reordered
 from crypto_fpga.external.adapters.words import Progress, WordPorts
-from crypto_fpga.external.framing_choice import has_empty_word, is_axi
 from crypto_fpga.external.framings import UnitFraming
+from crypto_fpga.external.interfaces.axis import has_empty_word, is_axi
 from crypto_fpga.external.user_core import UserCore
 from crypto_fpga.gateware.verilog import Design
 from crypto_fpga.interfaces.pieces import PieceCounter
@@ -55,13 +55,13 @@ class StreamPorts(WordPorts):
         is_open = opened if user.has("start") else opened | may_open
         if user.has("start"):
             self.comb += starts.eq(self.din_valid & may_open & ~opened)
-        if not has_empty_word(user.manifest, user.wiring):
+        if not has_empty_word(user.wired):
             # The one word that the host sends for the empty message stays here.
             self.comb += skips.eq(progress.first & (progress.bits == 0))
         ready, ends = port["s_axis_tready"], moves & progress.last
         self.comb += [
             offers.eq(self.din_valid & is_open & ~skips),
-            valid.eq(offers & ready if user.manifest.valid_waits else offers),
+            valid.eq(offers & ready if user.manifest.options["valid_waits"] else offers),
             self.din_ready.eq(is_open & (ready | skips)),
             moves.eq(self.din_valid & self.din_ready),
             self.taken.eq(starts | (moves & ~(skips & user.has("start")))),
@@ -75,7 +75,7 @@ class StreamPorts(WordPorts):
         size, group = len(self.din) // 8, user.swaps[0]
         keep = Signal(size, name="keep")
         # Without `tvalid` the other wires mean nothing, and a core that acts on them must fail.
-        misleads = is_axi(user.manifest, user.wiring) & opened & ~self.din_valid
+        misleads = is_axi(user.wired) & opened & ~self.din_valid
         self.comb += keep.eq(
             Cat(misleads | (valid & (progress.bytes > byte)) for byte in range(size)[::-1])
         )
@@ -100,7 +100,7 @@ class StreamPorts(WordPorts):
         data = Signal(user.width("m_axis_tdata"), name="data")
         size = len(self.dout) // 8
         valid = port["m_axis_tvalid"]
-        if delay := user.manifest.digest_delay:
+        if delay := user.manifest.options["digest_delay"]:
             earlier = Signal(delay, name="earlier")
             self.sync += earlier.eq(Mux(listens & ~self.ends & ~self.rst, Cat(valid, earlier), 0))
             valid = earlier[-1]

@@ -6,7 +6,6 @@ from migen import If, Module, Mux, Signal
 
 from crypto_fpga.external.adapters.module import UserModule, lengths
 from crypto_fpga.external.framings import SEGMENT_HEADER_BYTES, SIDEBAND_BITS, UnitFraming
-from crypto_fpga.external.manifest import Interface
 from crypto_fpga.external.user_core import UserCore
 from crypto_fpga.gateware.verilog import Design
 
@@ -112,7 +111,7 @@ class FifoPorts(WordPorts):
         self.submodules.user = core = UserModule(user, bare)
         port, framing = core.port, user.words
         moves, in_status = Signal(name="moves"), Signal(name="in_status")
-        is_gmu = user.manifest.interface is Interface.FIFO
+        is_gmu = user.manifest.interface == "fifo"
         header_bytes = 0 if is_gmu else SEGMENT_HEADER_BYTES
         is_last = self._count_reply(
             self.given, framing.port_bytes, self._digest_bytes + header_bytes
