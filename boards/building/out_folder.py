@@ -25,7 +25,7 @@ class OutFolder:
     def clear(self, names: Iterable[str]) -> None:
         """Leave no file of these names, and lose none that `checker` did not write."""
         present = [name for name in names if (self.path / name).exists()]
-        theirs = [name for name in present if not is_expendable(self.path / name)]
+        theirs = [name for name in present if not is_expendable(self.path / name, "build")]
         if theirs and not self._holds_a_build:
             raise InputError(
                 f"{self.path / theirs[0]} is in the way, and `checker` did not write it. "
@@ -40,4 +40,4 @@ class OutFolder:
 
     def fill(self, files: Mapping[str, bytes]) -> None:
         self.clear(files)
-        write_files({self.path / name: content for name, content in files.items()})
+        write_files({self.path / name: content for name, content in files.items()}, kind="build")

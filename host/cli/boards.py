@@ -143,21 +143,21 @@ def doctor(
     json: JsonOption = False,
 ) -> None:
     """Check the tools, permissions, the USB link, the clock and each wire of the link."""
-    from boards.tools.own_files import write_files, writing
+    from boards.tools.own_files import require_free, write_files
     from host.doctor import Verdict, examine
     from host.hardware_report import hardware_report
 
     if report:
         # A file that is in the way is refused before the checks, not after them.
-        with writing(report, replace=force):
-            pass
+        require_free(report, "hardware report", force)
     findings = []
     for finding in examine(port, hashes=report is not None):
         findings.append(finding)
         if not json:
             print(f"{finding.verdict:<7}{finding.check:<16}{finding.detail}", flush=True)
     if report:
-        write_files({report: hardware_report(port, findings).encode()}, [report] * force)
+        text = hardware_report(port, findings)
+        write_files({report: text.encode()}, [report] * force, kind="hardware report")
         print(f"Wrote {report}. Read it, and please send it to the project.", file=sys.stderr)
     if json:
         print_json([finding.to_json() for finding in findings])

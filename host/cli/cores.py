@@ -85,11 +85,10 @@ def hash_message(
     message = _message(file, text, hex_digits, length_bits(bits, size))
     earlier = [parse_message_word(word) for word in after or []]
     expected = None if expect is None else Message.from_hex(expect).to_bytes()
-    simulation = Simulation(trace, stall_chance=stalls, seed=seed)
     with (
-        waveform_file(trace, force, [file] if file else []),
+        waveform_file(trace, force, [file] if file else []) as traced,
         progress_bar(core, max(message.bits // 8, 1)) as show,
-        Checker(core, port, link, simulation) as checker,
+        Checker(core, port, link, Simulation(traced, stall_chance=stalls, seed=seed)) as checker,
     ):
         sent = 0
 

@@ -114,12 +114,10 @@ def leakage(
 
 def _check_plot(plot: Path, force: bool, inputs: list[Path]) -> None:
     """Before the test, which may take hours."""
-    from boards.tools.own_files import writing
+    from boards.tools.own_files import require_free
     from host.report.files import IMAGE_SUFFIXES
 
     if plot.suffix.lower() not in IMAGE_SUFFIXES:
         raise InputError(f"End the plot's name in one of: {', '.join(IMAGE_SUFFIXES)}.")
     require_apart(plot, inputs)
-    if not force:
-        with writing(plot):
-            pass
+    require_free(plot, "report", force)

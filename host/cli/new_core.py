@@ -9,6 +9,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from boards.tools.own_files import write_files
 from crypto_fpga import external
 from crypto_fpga.external.interfaces import INTERFACES
 from crypto_fpga.external.manifest import FILE_NAME
@@ -17,6 +18,7 @@ from host.cli.output import print_json
 from protocol.errors import InputError, WrongDigestError
 
 TEMPLATE = Path(external.__file__).with_name("template")
+_SOURCE_SUFFIXES = (".v", ".sv", ".vh", ".svh", ".vhd", ".vhdl", ".core", ".toml")
 
 InterfaceName = StrEnum("InterfaceName", {name: name for name in INTERFACES})  # type: ignore[misc]
 
@@ -48,9 +50,7 @@ def new_core(
     """
     paths = paths or []
     # An option takes one value, so the other files after --from come as arguments.
-    more = [
-        path for path in paths if sources and (path.is_file() or path.suffix and not path.is_dir())
-    ]
+    more = [path for path in paths if sources and _is_source(path, sources)]
     folders = [path for path in paths if path not in more]
     if len(folders) > 1 or not (folders or sources):
         raise InputError("Name one folder to write to. Put --from before each folder of sources.")
@@ -61,6 +61,12 @@ def new_core(
         raise InputError("--top, --algorithm and --interface describe the sources after --from.")
     else:
         _copy_template(folder, json)
+
+
+def _is_source(path: Path, sources: list[Path]) -> bool:
+    """A file, or a mistyped one. Any other name is a folder's, such as `sha-v1.0`."""
+    suffixes = {*_SOURCE_SUFFIXES, *(each.suffix.lower() for each in sources if each.is_file())}
+    return path.is_file() or (path.suffix.lower() in suffixes - {""} and not path.is_dir())
 
 
 def _describe(
@@ -84,8 +90,8 @@ def _describe(
         interface,
         on_trial=lambda keys: print(f"Trying {keys}", file=sys.stderr),
     )
-    with manifest.open("x", encoding="utf-8") as file:
-        file.write(draft.text)
+    _refuse_if_there(manifest)
+    write_files({manifest: draft.text.encode()}, kind="core")
     if json:
         outcome = {"passes": not draft.problem, "problem": draft.problem, "trials": draft.trials}
         print_json({"manifest": str(manifest), **outcome, "keys": draft.keys})
@@ -105,9 +111,7 @@ def _copy_template(folder: Path, json: bool) -> None:
     files = sorted(TEMPLATE.iterdir())
     for file in files:
         _refuse_if_there(folder / file.name)
-    folder.mkdir(parents=True, exist_ok=True)
-    for file in files:
-        (folder / file.name).write_bytes(file.read_bytes())
+    write_files({folder / file.name: file.read_bytes() for file in files}, kind="core")
     if json:
         print_json({"manifest": str(folder / FILE_NAME)})
     else:

@@ -55,14 +55,16 @@ def require_apart(output: Path, inputs: Sequence[Path]) -> None:
 
 def waveform_file(
     trace: Path | None, force: bool, inputs: Sequence[Path]
-) -> AbstractContextManager[object]:
-    """Around the run that writes `--trace`, so that it replaces no waveform of the user's own."""
+) -> AbstractContextManager[Path | None]:
+    """Around the run that writes `--trace`: gives the path to write to meanwhile."""
     if trace is None:
         return nullcontext()
-    from boards.tools.own_files import writing
+    from boards.tools.own_files import whole_waveform
 
     require_apart(trace, inputs)
-    return writing(trace, replace=force)
+    if trace.suffix.lower() != ".vcd" and trace.is_file() and trace.stat().st_size:
+        raise InputError(f"The waveform would overwrite {trace}. Name a .vcd file.")
+    return whole_waveform(trace, replace=force)
 
 
 def length_bits(bits: int | None, size: int | None) -> int | None:

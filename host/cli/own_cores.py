@@ -62,8 +62,8 @@ def monitor(
     # It watches a user's own ports on every link, so `ports` is no further choice.
     link = spec.default_link if link in (None, Link.PORTS) else link
     reports = []
-    with waveform_file(trace, force, []):
-        bench = LinkBench(spec, link, seed, trace, stalls_core=True)
+    with waveform_file(trace, force, []) as traced:
+        bench = LinkBench(spec, link, seed, traced, stalls_core=True)
         for message in messages:
             reports.append(_watch(bench, message, stalls, patience, log))
             if reports[-1]["status"]:

@@ -145,7 +145,7 @@ def _with_picture_in(folder: Path, result: Synthesis) -> Synthesis:
         return result
     name = re.sub(r"[^\w.-]", "-", f"{result.core}-{result.design_hash[:6]}")
     path = folder / f"{name}.png"
-    write_files({path: Path(result.picture).read_bytes()})
+    write_files({path: Path(result.picture).read_bytes()}, kind="layout picture")
     return replace(result, picture=str(path))
 
 

@@ -74,13 +74,13 @@ def verify(
     if every == (core is not None):
         raise InputError("Name one core, or use --all.")
     paths = files or []
-    simulation = Simulation(trace, stall_chance=stalls, seed=seed)
-    job = _Job(paths, sweep, long, large, link, simulation, junit is not None)
     if junit:
         require_apart(junit, paths)
         # Refuse now and not after the run, and leave no older verdict in its place meanwhile.
         _write(junit, b"", force)
-    with waveform_file(trace, force, paths):
+    with waveform_file(trace, force, paths) as traced:
+        simulation = Simulation(traced, stall_chance=stalls, seed=seed)
+        job = _Job(paths, sweep, long, large, link, simulation, junit is not None)
         outcomes = _run(job, core, place)
     if junit:
         from host.verify.junit import junit_xml
@@ -244,7 +244,7 @@ def _stopped(core: str, error: CheckerError) -> _Outcome:
 def _write(path: Path, content: bytes, force: bool) -> None:
     from boards.tools.own_files import write_files
 
-    write_files({path: content}, replace=[path] if force else ())
+    write_files({path: content}, replace=[path] if force else (), kind="JUnit file")
 
 
 def _show(outcomes: list[_Outcome], json: bool) -> None:

@@ -68,7 +68,8 @@ def write_impact_script(bitstream: Path) -> Path:
     """Beside the bitstream. One that the owner has fitted to their cable or chain is kept."""
     script = bitstream.with_name(IMPACT_SCRIPT)
     if not script.exists():
-        write_files({script: _IMPACT_COMMANDS.format(bitstream=bitstream.name).encode()})
+        commands = _IMPACT_COMMANDS.format(bitstream=bitstream.name)
+        write_files({script: commands.encode()}, kind="build")
     return script
 
 

@@ -7,6 +7,9 @@ from typing import Self
 import msgspec
 from platformdirs import user_config_path
 
+from boards.tools.own_files import write_files
+from protocol.errors import InputError
+
 Values = dict[str, str | bool | float]
 
 
@@ -31,10 +34,9 @@ class Settings(msgspec.Struct):
         return cls()
 
     def write(self, path: Path) -> None:
-        with suppress(OSError, UnicodeError):
+        with suppress(OSError, UnicodeError, InputError):
             text = msgspec.json.format(msgspec.json.encode(self))
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(text)
+            write_files({path: text}, replace=[path], kind="settings")
 
 
 def users_settings() -> Path:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from boards.simulation.board import SimulatedBoard, Simulation
+from boards.tools.own_files import whole_waveform
 from crypto_fpga.hash_function import HashFunction
 from crypto_fpga.message import Message, padded, padded_bits
 from crypto_fpga.model import model_digest
@@ -80,7 +81,11 @@ def save_waveform(reporter: Reporter, choice: Choice, given: MessageInput, path:
     message = given.message()
     if given.form == "file" and path.exists() and path.samefile(given.path):
         raise InputError(f"The waveform would overwrite the message {path}. Name another file.")
-    with _open(reporter, choice, Simulation(trace=path)) as checker:
+    # The dialog has asked before it chose a file that exists.
+    with (
+        whole_waveform(path, replace=True) as traced,
+        _open(reporter, choice, Simulation(trace=traced)) as checker,
+    ):
         reporter.send(Progress(None, "Tracing"))
         list(checker.run_unchecked([message]))
     reporter.send(Saved([path]))

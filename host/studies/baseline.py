@@ -47,7 +47,7 @@ def save_baseline(results: Results, path: Path, force: bool = False) -> int:
     # One result a line, so that a change reads well in a review.
     lines = ",\n".join(json.dumps(entry) for entry in entries)
     text = f'{json.dumps(FORMAT)[:-1]}, "results": [\n{lines}\n]}}\n'
-    write_files({path: text.encode()}, [path] * force)
+    write_files({path: text.encode()}, [path] * force, kind="baseline")
     return len(entries)
 
 

@@ -65,5 +65,5 @@ def export_core(
     )
     files[f"{design.top}.v"] = comment + files[f"{design.top}.v"]
     contents = {folder / name: text.encode() for name, text in files.items()}
-    write_files(contents, replace=contents if force else ())
+    write_files(contents, replace=contents if force else (), kind="export")
     return Exported(design.top, list(files), design.inputs, design.outputs, command)

@@ -6,14 +6,13 @@ from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from pathlib import Path
 from struct import error as StructError
-from tempfile import TemporaryDirectory
 from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
 
-from boards.tools.own_files import writing
+from boards.tools.own_files import whole_file
 from boards.tools.run import ToolMissingError
 from host.leakage.schedule import batches
 from protocol.errors import InputError
@@ -51,24 +50,25 @@ def reading(path: Path) -> Iterator[tuple[int, Iterator[Chunk]]]:
 
 @contextmanager
 def saving(path: Path, force: bool) -> Iterator[Write]:
-    """The file appears at the end. After an error it holds the traces so far, if there are any."""
+    """The file appears at the end. After an error, the traces so far are kept if they replace none."""
     module = _format(path)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with writing(path, force), TemporaryDirectory(dir=path.parent, prefix=".traces-") as folder:
-        partial, is_whole = Path(folder) / path.name, False
+    failure, is_whole = None, False
+    with whole_file(path, "traces", force) as partial, module.created(partial) as write:
+
+        def noted(samples: NDArray[Any], is_fixed: NDArray[np.bool_]) -> None:
+            nonlocal is_whole
+            is_whole = False
+            write(samples, is_fixed)
+            is_whole = True
+
         try:
-            with module.created(partial) as write:
-
-                def noted(samples: NDArray[Any], is_fixed: NDArray[np.bool_]) -> None:
-                    nonlocal is_whole
-                    is_whole = False
-                    write(samples, is_fixed)
-                    is_whole = True
-
-                yield noted
-        finally:
-            if is_whole and partial.exists():
-                partial.replace(path)
+            yield noted
+        except BaseException as error:
+            if path.exists() or not is_whole:
+                raise
+            failure = error
+    if failure:
+        raise failure
 
 
 def _format(path: Path) -> Any:

@@ -1,0 +1,84 @@
+"""A file is written whole or not at all, and replaces only its like."""
+
+import os
+import resource
+import shutil
+import signal
+from contextlib import contextmanager
+
+import pytest
+
+from boards.tools.own_files import whole_file, write_files
+from protocol.errors import InputError
+
+
+@contextmanager
+def full_disk(room_bytes):
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    handler = signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room_bytes, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        signal.signal(signal.SIGXFSZ, handler)
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_a_full_disk_leaves_every_earlier_file(tmp_path):
+    small, large = tmp_path / "small", tmp_path / "large"
+    write_files({small: b"one", large: b"two"})
+    with pytest.raises(OSError) as caught, full_disk(1000):
+        write_files({small: b"new", large: bytes(2000)})
+
+    assert caught.value.filename == str(large)
+    assert contents(tmp_path) == {"small": b"one", "large": b"two"}
+
+
+def test_ctrl_c_leaves_the_earlier_file(tmp_path):
+    write_files({tmp_path / "t": b"earlier"}, kind="traces")
+    with pytest.raises(KeyboardInterrupt), whole_file(tmp_path / "t", "traces") as partial:
+        partial.write_bytes(b"half")
+        raise KeyboardInterrupt
+
+    assert contents(tmp_path) == {"t": b"earlier"}
+
+
+def test_a_copy_and_another_kind_are_not_replaced(tmp_path):
+    ours, copy = tmp_path / "ours", tmp_path / "copy"
+    write_files({ours: b"one"}, kind="baseline")
+    shutil.copy(ours, copy)
+
+    with pytest.raises(InputError, match="not as `checker` wrote it"):
+        write_files({copy: b"two"}, kind="baseline")
+    with pytest.raises(InputError, match="is the baseline of another command"):
+        write_files({ours: b"two"}, kind="report")
+    write_files({ours: b"three"}, kind="baseline")
+    assert contents(tmp_path) == {"ours": b"three", "copy": b"one"}
+
+
+def test_links_permissions_and_devices_stay_what_they_are(tmp_path):
+    real, link, null = tmp_path / "real", tmp_path / "link", tmp_path / "null"
+    link.symlink_to(real)
+    null.symlink_to(os.devnull)
+    write_files({link: b"one", null: b"gone"})
+    real.chmod(0o600)
+    write_files({link: b"two"})
+
+    assert link.is_symlink() and null.is_char_device()
+    assert (real.read_bytes(), real.stat().st_mode & 0o777) == (b"two", 0o600)
+
+
+def test_a_failed_command_leaves_the_earlier_waveform(cli, tmp_path):
+    trace = tmp_path / "out" / "run.vcd"
+    trace.parent.mkdir()
+    assert cli("hash", "sha256", "--text", "abc", "--trace", trace).status == 0
+    before = contents(trace.parent)
+
+    assert cli("hash", "sha256", "--text", "a", "--output-bits", 8, "--trace", trace).status == 2
+    assert contents(trace.parent) == before
+    assert cli("hash", "sha256", "--text", "a", "--expect", "00" * 32, "--trace", trace).status == 1
+    assert contents(trace.parent).keys() == before.keys() and contents(trace.parent) != before
