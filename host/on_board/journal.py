@@ -8,7 +8,9 @@ from typing import NamedTuple, TypeVar
 import msgspec
 
 from boards.tools.cache import cache_folder
+from crypto_fpga.hash_function import HashFunction
 from crypto_fpga.message import Message
+from crypto_fpga.model import model_digest
 from host.measurement import Cycles, Setup
 
 
@@ -29,10 +31,12 @@ class Journal:
     """A line for the board's `Setup`, and then one for each message, in the order of the run.
 
     The same work sends the same messages, so it reads its way to where it had stopped. From the
-    first line that is cut off or is of another message, the file is written anew.
+    first line that is cut off, is of another message or has a wrong digest, the file is written
+    anew: the board may have been mended since.
     """
 
-    def __init__(self, key: object):
+    def __init__(self, key: object, algorithm: HashFunction):
+        self._algorithm = algorithm
         name = hashlib.sha256(repr(key).encode()).hexdigest()[:24]
         self.path: Path = cache_folder() / "unfinished" / f"{name}.jsonl"
 
@@ -45,12 +49,13 @@ class Journal:
         return self._read(Setup)
 
     def recall(self, message: Message) -> Entry | None:
-        """The next entry, if it is of this message."""
+        """The next entry, if it is of this message and has its digest."""
         if not self._is_reading:
             return None
         start = self._file.tell()
         entry = self._read(Entry)
-        if entry and entry.message == fingerprint(message):
+        is_of_it = entry and entry.message == fingerprint(message)
+        if entry and is_of_it and entry.digest == model_digest(self._algorithm, message):
             return entry
         self._end_at(start)
         return None

@@ -61,7 +61,7 @@ def _on_rig(
                 continue
             manifest = built.manifest
             design = spec.reference, manifest.design_hash, manifest.clock_hz
-            journals.append(journal := Journal((task, station.identity, design)))
+            journals.append(journal := Journal((task, station.identity, design), spec.algorithm))
             if rig.restart:
                 journal.discard()
             try:

@@ -1,119 +1,264 @@
-"""A small table of numbers from a text file, as people type it and spreadsheets save it."""
+"""A small table from a text file. Every row is used, or the file is refused with its line."""
 
 import csv
 import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import zip_longest
 from pathlib import Path
+from typing import NamedTuple
 
 from protocol.errors import InputError
 
 MAX_FILE_BYTES = 16 << 20
+MAX_ROWS = 1_000_000
+MAX_COLUMNS = 100
+MAX_TITLE_ROWS = 100
 
-# Where two of them would serve, the earlier is meant: `64;58,5` has a decimal comma.
-_SEPARATORS = ";\t|, "
-_SAMPLED_LINES = 200
-_PLAIN = re.compile(r"[1-9][0-9]{0,19}")
-_NUMBER = re.compile(r"[-+]?\.?\d[\d.,'’\u00a0\u202f]*([eE][-+]?\d+)?\s*(%|B|bytes?)?")
-# Such as #DIV/0!, #NAME? and #N/A, or ### for a narrow column: none may pass for a comment.
-_SPREADSHEET_ERROR = re.compile(r"#[A-Z/0¡¿]+[!?]|#N/?[A-Z]")
-# A Markdown fence, a rule, a row of dashes, or Excel's note of the separator.
-_DECORATION = re.compile(r"```\w*|[-=\s|:+;,]*|sep=.?")
+_SEPARATORS = ",;\t| "
+_UNIT_BYTES = {"byte": 1, "octet": 1, "bit": 1 / 8, "kib": 1 << 10, "mib": 1 << 20}
+_OTHER_UNITS = r"(?:bit|kib|mib|[kmg]b|[km]byte|[km]bit|(?:kilo|mega)\w+|word|block)s?"
+_NUMBER = re.compile(r"[-+]?\.?\d[\d.,'’\s]*(e[-+]?\d+)?\s*%?", re.IGNORECASE)
+_SPACE_IN_A_HEADING = re.compile(r"(?i) (?=[(\[]|of )|(?<= of) |(?<=packet) (?=size|len)|(?<=put) ")
+# An empty row, a rule or a Markdown fence.
+_DECORATION = re.compile(r"```\w*|[-=:+\s]*")
+# Such as #DIV/0!, #NAME? and #N/A, or ### for a narrow column.
+_SPREADSHEET_ERROR = re.compile(r"#[A-Z/0¡¿]+[!?]|#N/?[A-Z]|##+")
 
 
-@dataclass(slots=True)
-class Row:
-    """A line that holds something. `place` names its file and number."""
+class Layout(NamedTuple):
+    """A kind of table.
 
-    place: str
-    text: str
+    headings : A pattern for each column's heading, in lower case and without spaces or brackets.
+               `@` stands for a unit of size.
+    unheaded : The columns, in order, of a file without headings, if there may be such files.
+    """
+
+    headings: Mapping[str, str]
+    required: Sequence[str]
+    advice: str
+    unheaded: Sequence[str] = ()
+
+
+class Row(NamedTuple):
+    line: int
     cells: list[str]
-    separator: str
-
-    @property
-    def is_comment(self) -> bool:
-        return self.cells[0].startswith("#")
-
-    @property
-    def numbers(self) -> int:
-        return sum(map(is_number, self.cells))
 
     def cell(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""
 
-    def number(self, text: str) -> float:
-        """The value of one of its cells, from which the caller has taken any unit."""
-        if _PLAIN.fullmatch(text):
-            return float(text)
+
+@dataclass
+class Sheet:
+    """`columns` has the place of each heading that is known. `rows` are those below `heading`."""
+
+    path: Path
+    layout: Layout
+    separator: str
+    heading: Row
+    columns: dict[str, int]
+    rows: list[Row]
+
+    def text(self, row: Row, name: str) -> str:
+        return row.cell(self.columns[name]) if name in self.columns else ""
+
+    def number(self, row: Row, text: str) -> float:
         # Beside semicolons, the point is as likely as the comma to part thousands.
         marks = ",." if self.separator == ";" else ","
-        if re.fullmatch(rf"[1-9]\d{{0,2}}[{marks}]\d{{3}}|0\d\d", text):
-            raise self.error(f"{text} may hold a decimal or a thousands mark. Use plain digits.")
+        if re.fullmatch(rf"[1-9]\d{{0,2}}([{marks}]\d{{3}}|\.000)|0\d\d", text):
+            raise self.error(
+                row, f"{text} may hold a decimal or a thousands mark. Use plain digits."
+            )
         digits = re.sub(r"(?<=\d)['’\u00a0\u202f](?=\d{3})", "", text)
         if not re.fullmatch(r"\+?(\d{1,20}([.,]\d*)?|\.\d+)([eE][-+]?\d\d?)?", digits):
-            raise self.error(f"{text[:40]!r} is not a number from 0 up, in plain digits.")
+            raise self.error(row, f"{text[:40]!r} is not a number from 0 up, in plain digits.")
         return float(digits.replace(",", "."))
 
-    def error(self, problem: str) -> InputError:
-        return InputError(f"{self.place}: {problem}")
+    def whole(self, row: Row, name: str) -> int:
+        """A count, or a size in bytes."""
+        text = self.text(row, name)
+        unit = _key(self.heading.cell(self.columns[name]))[1]
+        number = self.number(row, text) * (unit or 1)
+        if number % 1:
+            problem = "is not a whole number" if name == "count" else "is not in whole bytes"
+            raise self.error(row, f"the {name} {text} {problem}.")
+        return int(number)
+
+    def refuse_other_numbers(self) -> None:
+        """For a table that lacks a column, which might be there under a heading not known here."""
+        for column in self.other_columns:
+            if any(_NUMBER.fullmatch(row.cell(column)) for row in self.rows):
+                unknown = self.heading.cell(column)[:40]
+                raise self.error(self.heading, f"cannot tell what {unknown!r} holds.", advise=True)
+
+    @property
+    def other_columns(self) -> list[int]:
+        return [n for n in range(len(self.heading.cells)) if n not in self.columns.values()]
+
+    def error(self, row: Row, problem: str, advise: bool = False) -> InputError:
+        advice = f" {self.layout.advice}" if advise else ""
+        return InputError(f"{self.path}, line {row.line}: {problem}{advice}")
 
 
-def is_number(cell: str) -> bool:
-    return _NUMBER.fullmatch(cell) is not None
+def read_sheet(path: Path, layout: Layout) -> Sheet:
+    lines = _read_lines(path)
+    sheet = _with_headings(path, lines, layout) or _without_headings(path, lines, layout)
+    heading, every = sheet.heading, list(_rows(path, lines, sheet.separator))
+    below = [row for row in every if row.line > heading.line and row.cells != heading.cells]
+    if below and _is_units(sheet, below[0]):
+        units, known = below.pop(0).cells, sheet.columns.values()
+        pairs = enumerate(zip_longest(heading.cells, units, fillvalue=""))
+        cells = [
+            " ".join(pair) if n in known and _key(pair[1])[1] else pair[0] for n, pair in pairs
+        ]
+        sheet.heading = heading._replace(cells=cells)
+    _check_titles(sheet, [row for row in every if row.line < heading.line])
+    sheet.rows = [row for row in below if not _is_comment(sheet, row)]
+    others = sheet.other_columns
+    for row in sheet.rows:
+        if len(row.cells) > len(heading.cells):
+            raise sheet.error(row, "there are more cells than columns.", advise=True)
+        for column in others:
+            if _is_another_unit(cell := row.cell(column), heading.cell(column)):
+                raise sheet.error(
+                    row, f"name the unit {cell!r} in the sizes' heading.", advise=True
+                )
+    return sheet
 
 
-def read_rows(path: Path) -> list[Row]:
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        text = file.read(MAX_FILE_BYTES + 1)
-    if len(text) > MAX_FILE_BYTES or "\0" in text:
-        raise InputError(
-            f"{path} is not UTF-8 text of at most {MAX_FILE_BYTES >> 20} MiB. Save it as CSV UTF-8."
-        )
-    # A spreadsheet quotes a cell of several lines. With digits, a stray quote might hide rows.
-    text = re.sub(r'(?<![^\n;,\t|])"[^"\d]*"', lambda cell: cell[0].replace("\n", "\r"), text)
-    lines, number = {}, 1
-    for joined in text.split("\n"):
-        line = joined.replace("\r", " ")
-        if line.strip() and not _DECORATION.fullmatch(line.strip()):
-            # A row of numbers may end in a comment.
-            is_numbers = "#" in line and line.lstrip()[:1].isdigit() and '"' not in line
-            lines[f"{path}, line {number}"] = re.split(r" #\s", line)[0] if is_numbers else line
-        number += 1 + joined.count("\r")
-    sample = [each for each in lines.items() if not each[1].startswith("#")][-_SAMPLED_LINES:]
-
-    def fitness(separator: str) -> tuple[int, bool]:
-        """How many rows of numbers it parts; and failing that, whether it parts any headings."""
-        # Spaces part cells only in a line that has no better separator.
-        usable = (e for e in sample if separator != " " or not re.search(r"[;|\t]|,(?!\d)", e[1]))
-        parted = [cells for each in usable if len(cells := _split(*each, separator)) > 1]
-        return sum(any(map(is_number, cells)) for cells in parted), bool(
-            parted
-        ) and separator != " "
-
-    separator = max(_SEPARATORS, key=fitness)
-    rows = [Row(*each, _split(*each, separator), separator) for each in lines.items()]
-    rows = [row for row in rows if row.cells]
-    for row in rows:
-        first = row.cells[0]
-        if (
-            _SPREADSHEET_ERROR.fullmatch(first)
-            or not first.strip("#")
-            and first[1:]
-            and row.numbers
-        ):
-            raise row.error(f"{first} is not a number.")
-    return rows
-
-
-def _split(place: str, line: str, separator: str) -> list[str]:
-    if separator == " ":
-        line = re.sub(r"(?<=\d) (?=%)", "", line.replace("\t", " ").strip())
-    elif separator == "|":
-        line = line.strip().removeprefix("|")
+def _read_lines(path: Path) -> list[str]:
+    with path.open("rb") as file:
+        data = file.read(MAX_FILE_BYTES + 1)
+    if len(data) > MAX_FILE_BYTES or max(data.count(b"\n"), data.count(b"\r")) > MAX_ROWS:
+        raise InputError(f"{path} has over {MAX_FILE_BYTES >> 20} MiB or {MAX_ROWS:,} rows.")
     try:
-        [row] = csv.reader([line], delimiter=separator, skipinitialspace=True)
+        return [line.decode("utf-8-sig") for line in data.splitlines(keepends=True)]
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it as CSV UTF-8.") from None
+
+
+def _rows(path: Path, lines: list[str], separator: str) -> Iterator[Row]:
+    reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True), 1
+    try:
+        for cells in reader:
+            row = Row(line, [cell.strip() for cell in cells])
+            line = reader.line_num + 1
+            while row.cells and not row.cells[-1]:
+                row.cells.pop()
+            if len(row.cells) > MAX_COLUMNS:
+                raise csv.Error(f"there are more than {MAX_COLUMNS} columns")
+            if line > row.line + 1 and re.search(r"[\r\n].*\d", "".join(cells)):
+                raise csv.Error("a quote is open over several lines, which may hide rows")
+            if not _DECORATION.fullmatch("".join(cells)):
+                yield row
     except csv.Error as error:
-        raise InputError(f"{place}: {error}.") from None
-    cells = [cell.strip() for cell in row]
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
+        raise InputError(f"{path}, line {reader.line_num}: {error}.") from None
+
+
+def _with_headings(path: Path, lines: list[str], layout: Layout) -> Sheet | None:
+    """The row and the separator that give the most known headings. A title comes before them."""
+    found = []
+    for separator in _SEPARATORS:
+        for number, line in enumerate(lines[:MAX_TITLE_ROWS]):
+            # The headings may stand in a comment, and one of them may take two lines.
+            text = bare = re.sub(r"^#(?![,;\t|]| ?of| ?packets) *", "", line)
+            if separator == " ":
+                text = "" if re.search(r"[,;\t|]", bare) else _SPACE_IN_A_HEADING.sub("_", bare)
+            start = [text, *lines[number + 1 : number + 9]] if text else []
+            try:
+                row = next(_rows(path, start, separator), None)
+            except InputError:
+                continue
+            if row and row.line == 1 and not any(map(_NUMBER.fullmatch, row.cells)):
+                names = [_column_name(cell, layout) for cell in row.cells]
+                is_prose = (separator == " " or bare != line) and None in names
+                if set(names) >= set(layout.required) and not is_prose:
+                    found.append((separator, Row(number + 1, row.cells), names))
+    if not found:
+        return None
+    separator, heading, names = max(
+        found, key=lambda each: (len(set(each[2]) - {None}), len(each[2]), -each[1].line)
+    )
+    columns = {name: column for column, name in enumerate(names) if name}
+    sheet = Sheet(path, layout, separator, heading, columns, [])
+    for name in columns:
+        if names.count(name) > 1:
+            raise sheet.error(heading, f"two columns stand for the {name}. Delete one.")
+    return sheet
+
+
+def _without_headings(path: Path, lines: list[str], layout: Layout) -> Sheet:
+    numbered = [(n, line) for n, line in enumerate(lines) if re.match(r'\s*"?\d', line)]
+    if not (layout.unheaded and numbered):
+        wanted = " and ".join(layout.required)
+        raise InputError(f"{path} has no headings for {wanted}, with rows below. {layout.advice}")
+    last = numbered[-1][1].partition("#")[0].strip()
+    separator = next((each for each in ";\t|" if each in last), None)
+    # `64 58,5` has a decimal comma.
+    separator = separator or (" " if re.search(r"\d +\d", last) else ",")
+    width = len(next(_rows(path, [last], separator)).cells)
+    names = list(layout.unheaded[:width])
+    columns = {name: column for column, name in enumerate(names)}
+    # The heading that is not there stands between the titles and the first row.
+    sheet = Sheet(path, layout, separator, Row(numbered[0][0], names), columns, [])
+    for row in _rows(path, lines[: numbered[0][0]], separator):
+        text = " ".join(row.cells)
+        words = {_column_name(word, layout) for word in text.split()}
+        is_like_a_row = len(row.cells) == width and (width > 1 or text[0] != "#")
+        if is_like_a_row or re.match(r"[^\w#]*\d", text) or words & set(layout.unheaded[1:]):
+            raise sheet.error(row, f"cannot tell what {text[:40]!r} stands for.", advise=True)
+        _check_titles(sheet, [row])
+    return sheet
+
+
+def _check_titles(sheet: Sheet, titles: list[Row]) -> None:
+    has_unit = any(_key(cell)[1] for cell in sheet.heading.cells)
+    for row in titles:
+        unit = re.search(
+            rf"(?:\bin|units?|sizes?|[(\[])\W*({_OTHER_UNITS})\b", str(row.cells), re.I
+        )
+        if unit and not has_unit:
+            raise sheet.error(row, f"name the unit in the heading, like `size ({unit[1]})`.")
+        is_filled = all(map(row.cell, sheet.columns.values())) and not row.cells[0].startswith("#")
+        if is_filled and any(_NUMBER.fullmatch(sheet.text(row, n)) for n in sheet.layout.required):
+            raise sheet.error(row, "this row stands above the headings.")
+
+
+def _is_units(sheet: Sheet, row: Row) -> bool:
+    keys = [_key(cell)[0] for cell in row.cells]
+    return "@" in keys and not any(map(_NUMBER.fullmatch, row.cells)) and row.cells[0][:1] != "#"
+
+
+def _is_another_unit(cell: str, heading: str) -> bool:
+    if cell and _key(heading)[0].endswith(("unit", "units")):
+        return _key(cell) != ("@", 1)
+    return re.fullmatch(_OTHER_UNITS, cell.lower()) is not None
+
+
+def _is_comment(sheet: Sheet, row: Row) -> bool:
+    first = row.cells[0]
+    has_numbers = any(_NUMBER.fullmatch(row.cell(column)) for column in sheet.columns.values())
+    if not first.startswith("#") or (has_numbers and _SPREADSHEET_ERROR.fullmatch(first)):
+        return False
+    holds_names = 0 not in [sheet.columns.get(name) for name in (*sheet.layout.required, "count")]
+    if not (holds_names and has_numbers):
+        return True
+    if not re.match(r"#\d", first):
+        raise sheet.error(row, "is this a comment, or a row? Delete the row or its #.")
+    return False
+
+
+def _column_name(heading: str, layout: Layout) -> str | None:
+    key = _key(heading)[0]
+    return next((name for name, each in layout.headings.items() if re.fullmatch(each, key)), None)
+
+
+@lru_cache(maxsize=1000)
+def _key(heading: str) -> tuple[str, float | None]:
+    """A heading as `Layout.headings` matches it, and the bytes in its unit."""
+    parted = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", re.sub(r"\bB\b", "bytes", heading[:200]))
+    words = re.findall(r"[^\W_]+|[%#@/*×]", parted.lower())
+    units = [_UNIT_BYTES.get(word.removesuffix("s")) for word in words]
+    key = "".join("@" if unit else word for word, unit in zip(words, units))
+    return key, next(filter(None, reversed(units)), None)

@@ -132,17 +132,34 @@ def test_a_file_means_the_same_however_it_is_saved(tmp_path, seed):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (CLEAN.replace("input bytes", "input bits"), "line 1: cannot tell what 'input bits'"),
+        (CLEAN.replace("input bytes", "input bits"), "line 3: the input 34 is not in whole bytes"),
+        (CLEAN.replace("count", "time (s)"), "line 1: cannot tell what 'time"),
+        ("algorithm,input,unit\nsha256,512,bits\n", "line 2: name the unit 'bits'"),
+        (CLEAN.replace("log,", "# log,"), "line 4: is this a comment"),
+        ("op,hash,bytes\n" + "".join(f"o{n},sm3,1\n" for n in range(1001)), "1000 operations"),
         (CLEAN.replace("1000", "many"), "line 2: 'many' is not a number"),
-        (CLEAN.replace(",9", ",9.5"), "line 3: write 9.5 as a whole number"),
+        (CLEAN.replace(",9", ",9.5"), "line 3: the count 9.5 is not a whole number"),
         (CLEAN.replace("log,", ","), "line 4: it names no operation"),
         (CLEAN.replace("1000", "999999999"), "add up to over"),
-        (CLEAN.partition("\n")[2], "no column `algorithm`"),
+        (CLEAN.partition("\n")[2], "no headings for algorithm"),
     ],
 )
 def test_a_doubtful_file_is_refused_with_its_cause(tmp_path, text, cause):
     with pytest.raises(InputError, match=cause):
         written(tmp_path, text)
+
+
+def test_a_unit_in_a_heading_counts_and_an_operation_may_have_a_number(tmp_path):
+    calls = written(tmp_path, "operation,algorithm,input (bits)\n#1 boot,sha256,512\n").calls
+
+    assert calls == {"#1 boot": {("sha256", 64, 0): 1}}
+
+
+def test_a_file_that_is_not_utf8_is_refused(tmp_path):
+    (tmp_path / "calls.csv").write_bytes(CLEAN.replace("log", "clé").encode("cp1252"))
+
+    with pytest.raises(InputError, match="UTF-8"):
+        find_workload(tmp_path / "calls.csv")
 
 
 def test_the_worked_table_in_the_docs(cli):

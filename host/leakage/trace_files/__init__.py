@@ -50,7 +50,7 @@ def reading(path: Path) -> Iterator[tuple[int, Iterator[Chunk]]]:
 
 @contextmanager
 def saving(path: Path, force: bool) -> Iterator[Write]:
-    """The file appears at the end. After an error, the traces so far are kept if they replace none."""
+    """The file appears at the end. After an error, it keeps its traces if it replaces none."""
     module = _format(path)
     failure, is_whole = None, False
     with whole_file(path, "traces", force) as partial, module.created(partial) as write:
