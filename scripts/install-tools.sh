@@ -17,6 +17,8 @@ if [ "$1" = test ]; then
   need git command -v git
   need iverilog command -v iverilog
   need ghdl command -v ghdl
+  need openfpgaloader command -v openFPGALoader
+  need tcl command -v tclsh
   need opensta command -v sta
   need qflow-tech-osu018 test -d /usr/share/qflow/tech/osu018
   need libusb-1.0-0 has_library libusb-1.0.so

@@ -12,22 +12,17 @@ from boards.tools.synthesis.gates.simulator import Words
 from boards.tools.synthesis.job import Limits
 from boards.tools.synthesis.layout import openroad, run_openroad
 from boards.tools.synthesis.report import reading
+from boards.tools.synthesis.tcl import settings_file
 from boards.tools.synthesis.yosys import Netlist
 
 PERIOD_NS = 1000
 # OpenROAD reads no netlist without LEF files, although the power report makes no use of them.
-_SCRIPT = """\
-from openroad import Design, Tech
-tech = Tech()
-for name in {lefs}:
-    tech.readLef(name)
-tech.readLiberty("cells.lib")
-design = Design(tech)
-design.readVerilog("netlist.v")
-design.link("{top}")
-design.evalTclString("source power.tcl")
-"""
-_COMMANDS = f"""\
+_SCRIPT = f"""\
+source settings.tcl
+foreach lef $lefs {{ read_lef $lef }}
+read_liberty cells.lib
+read_verilog netlist.v
+link_design $top
 set_cmd_units -time ns
 create_clock -name clk -period {PERIOD_NS} [get_ports clk]
 if [file exists wires.spef] {{ read_spef wires.spef; set_propagated_clock clk }}
@@ -75,10 +70,10 @@ def opensta_energy(
     inputs = {
         **files,
         "run.vcd": "\n".join(waveform.lines) + "\n",
-        "power.tcl": _COMMANDS,
-        "power.py": _SCRIPT.format(lefs=lefs, top=netlist.top),
+        "power.tcl": _SCRIPT,
+        **settings_file(lefs=lefs, top=netlist.top),
     }
-    folder = run_openroad(openroad(), "power.py", inputs, limits)
+    folder = run_openroad(openroad(), "power.tcl", inputs, limits)
     return read_power(folder / "openroad.log") * waveform.time_ns * 1e-9
 
 

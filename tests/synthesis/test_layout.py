@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,10 +14,10 @@ from boards.tools.synthesis import layout
 from boards.tools.synthesis.job import Settings, Status
 from boards.tools.synthesis.layout import read_layout, require_sound
 from boards.tools.synthesis.layout_picture import draw
-from boards.tools.synthesis.layout_script import routed_capacitances, with_totals
 from boards.tools.synthesis.search import search
 from boards.tools.synthesis.target import NotTimedError
 from boards.tools.synthesis.targets import OSU018, find_target
+from boards.tools.synthesis.tcl import script_files
 from host.synthesis import Request
 from protocol.errors import InputError, ToolError
 from tests.synthesis.designs import recorded
@@ -93,10 +94,14 @@ NETS 2 ;
       NEW metal2 ( 100 1100 ) M3_M2 ;
     - open ( c Y ) + USE SIGNAL ;
 """
-    totals = routed_capacitances(routed, {"metal2": 1e-5, "metal3": 2e-5})
+    totals = f"[routed_capacitances {{{routed}}} {{metal2 1e-5 metal3 2e-5}}]"
     module = {"netnames": {"sum": {"bits": [2, 3], "offset": 2}}}
 
-    assert totals == {"sum[3]": pytest.approx(0.02)}
+    def with_totals(spef, totals):
+        [wires] = script_files("layout_wires.tcl").values()
+        script = f"{wires}\nputs -nonewline [with_totals {{{spef}}} {totals}]"
+        return subprocess.check_output(["tclsh"], input=script, text=True, timeout=60)
+
     assert ":1 0.002\n" in with_totals(SPEF, {}) and ":2 0.01\n" in with_totals(SPEF, totals)
     loads = wire_loads(written(with_totals(SPEF, totals)), module, 4)
     assert list(loads * 1e12) == pytest.approx([0, 0, 0, 0.02])

@@ -3,9 +3,11 @@
 import json
 import re
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from boards.tools.cache import cached
@@ -25,14 +27,15 @@ from boards.tools.synthesis.job import Job, Limits, Outcome, Settings
 from boards.tools.synthesis.report import reading
 from boards.tools.synthesis.step import Tool, run_step
 from boards.tools.synthesis.target import NotTimedError, require_timeable
+from boards.tools.synthesis.tcl import Value, script_files, settings_file
 from boards.tools.synthesis.yosys import Netlist
 from protocol.errors import ToolError
 
-SCRIPT = Path(__file__).with_name("layout_script.py")
 INSTALL_HINT = (
-    "The layout needs OpenROAD, built with Python. Its makers publish it at "
+    "The layout needs OpenROAD. Its makers publish it at "
     "https://github.com/The-OpenROAD-Project/OpenROAD. Figures before layout need none of it."
 )
+_OPTIONS = ("-no_splash", "-no_init", "-exit")
 # The share of the core that the mapped cells get. The next is tried if they cannot be routed.
 UTILISATIONS = (0.7, 0.55, 0.4, 0.25)
 # OpenROAD's errors for too little room: in routing, in placing, and for the repairs.
@@ -114,21 +117,21 @@ class AsicLayout(Asic):
         tool = openroad()
         mapped = self.mapped(_for_mapping(job), limits).netlist
         files = library_files(liberty, job.lefs, self.library) | {
+            **script_files("layout.tcl", "layout_wires.tcl"),
             "netlist.v": (mapped.folder / "netlist.v").read_text(encoding="utf-8"),
-            "layout.py": SCRIPT.read_text(encoding="utf-8"),
             "period.tcl": PERIOD_SEARCH,
         }
-        settings = {
+        settings: dict[str, Value] = {
             "top": job.design.top,
             "lefs": [name for name in files if name.endswith(".lef")],
             "nand": min(nand_gate(liberty, limits).cells),
-            "period_ns": job.settings.clock_mhz and 1000 / job.settings.clock_mhz,
+            "period_ns": 1000 / job.settings.clock_mhz if job.settings.clock_mhz else 0,
             "detailed": STRATEGIES[str(job.settings.strategy)][0],
         }
 
         def run(utilisation: float) -> Path:
-            chosen = {"settings.json": json.dumps(settings | {"utilisation": utilisation})}
-            return run_openroad(tool, "layout.py", files | chosen, limits)
+            chosen = settings_file(**settings, utilisation=utilisation)
+            return run_openroad(tool, "layout.tcl", files | chosen, limits)
 
         def find_room(folder: Path) -> None:
             for utilisation in UTILISATIONS:
@@ -166,11 +169,26 @@ def _versioned(path: str) -> Tool:
 
 
 def run_openroad(tool: Tool, script: str, files: dict[str, str], limits: Limits) -> Path:
-    return run_step(tool, ["-no_splash", "-no_init", "-exit", "-python", script], files, limits)
+    """The folder in which OpenROAD ran `script`, a Tcl file among `files`."""
+    if _takes_tcl(tool):
+        return run_step(tool, [*_OPTIONS, script], files, limits)
+    bridge = "tcl_in_python.py"
+    return run_step(
+        tool, [*_OPTIONS, "-python", bridge, script], files | script_files(bridge), limits
+    )
+
+
+@cache
+def _takes_tcl(tool: Tool) -> bool:
+    """Every build of its makers' does."""
+    with TemporaryDirectory() as folder, suppress(ToolFailedError):
+        Path(folder, "probe.tcl").write_text("puts [expr {6 * 7}]\n")
+        return "42" in run_tool([*tool.command, *_OPTIONS, "probe.tcl"], Path(folder), 60)
+    return False
 
 
 def read_layout(report: Path) -> dict[str, Any]:
-    """The fields of an `Outcome` that follow from what `layout_script.py` wrote."""
+    """The fields of an `Outcome` that follow from what `layout.tcl` wrote."""
     with reading(report, ZeroDivisionError):
         found = json.loads(report.read_text(encoding="utf-8"))
         cell_area = sum(_area(*corners) for _, *corners in found["cells"])
