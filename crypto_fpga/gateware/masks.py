@@ -1,11 +1,13 @@
 """The randomness that a masked core consumes, and the generator that makes it on the chip."""
 
 import hashlib
+from typing import Any
 
-from migen import Signal
+from migen import If, Signal
 
 from crypto_fpga.gateware.circuit import Circuit
 from crypto_fpga.word import Word, cat
+from protocol.link import SEEDING_VARIANT, VARIANT_BITS, WORD_BITS
 
 STEP_BITS = 64
 
@@ -18,13 +20,15 @@ class Masks(Circuit):
     """Random bits for a core.
 
     fresh   : out  New in every cycle.
-    of_word : out  Masks for the word on offer. New after each cycle with `moves`.
+    of_word : out  Masks for the word on offer. New after each cycle with `moves` or `idles`.
     moves   : in   The core is done with that word.
+    idles   : in   No word is on offer. The next must not come under the masks of the last.
     source  : All the bits for a cycle, in whole words of `STEP_BITS`.
+    seed    : in   Stirred into the generators in each cycle with `seeds`.
 
     A Trivium makes each word of `source`, unless a bench `supplies` it. The generators start from
     constants at power-up, and no reset restarts them. So every message has other masks, but they
-    are no secret: a product must key them from a true source of randomness.
+    are no secret until a seed has been given.
     """
 
     def __init__(self, fresh_bits: int, word_bits: int = 0):
@@ -32,7 +36,10 @@ class Masks(Circuit):
         words = -(-(fresh_bits + word_bits) // STEP_BITS)
         self.source = Signal(words * STEP_BITS, name_override="random")
         self.moves = Signal(name_override="word_moves")
-        self._is_supplied = False
+        self.idles = Signal(name_override="word_idles")
+        self.seed = Signal(WORD_BITS, name_override="seed")
+        self.seeds = Signal(name_override="seed_valid")
+        self._is_supplied = self._is_on_link = False
 
         # # #
 
@@ -40,19 +47,33 @@ class Masks(Circuit):
         self.fresh = bits[:fresh_bits]
         self.of_word = bits[fresh_bits : fresh_bits + word_bits]
         if word_bits:
-            self.of_word = self.delay(self.of_word, "word_masks", self.read(self.moves))
+            renews = self.read(self.moves) | self.read(self.idles)
+            self.of_word = self.delay(self.of_word, "word_masks", renews)
 
     def supplies(self) -> Signal:
         """Leave the generators out, and return the input that takes their place."""
         self._is_supplied = True
         return self.source
 
+    def seed_from(self, pins: Any) -> None:
+        """Take the words of a link's message as the seed, if it has the variant for that."""
+        self._is_on_link = True
+        is_seed = Signal(name_override="is_seed")
+        self.sync += If(pins.init, is_seed.eq(pins.idata[:VARIANT_BITS] == SEEDING_VARIANT))
+        self.comb += [self.seed.eq(pins.idata), self.seeds.eq(is_seed & pins.load)]
+
+    def inputs(self) -> dict[str, Signal]:
+        """The ports that a top module needs for the generators."""
+        has_ports = not (self._is_supplied or self._is_on_link)
+        return {"seed": self.seed, "seed_valid": self.seeds} if has_ports else {}
+
     def do_finalize(self) -> None:
         if not self._is_supplied:
-            words = [self.trivium(number) for number in range(len(self.source) // STEP_BITS)]
+            seed = self.read(self.seed).when(self.read(self.seeds)).resize(STEP_BITS)
+            words = [self.trivium(number, seed) for number in range(len(self.source) // STEP_BITS)]
             self.drive(self.source, cat(*words))
 
-    def trivium(self, number: int) -> Word:
+    def trivium(self, number: int, seed: Word) -> Word:
         """64 steps of the stream cipher in each cycle, the earliest in the lowest bit."""
         registers = []
         for name, (length, _, _) in zip("abc", _TRIVIUM):
@@ -68,5 +89,16 @@ class Masks(Circuit):
             length = registers[n - 1].width
             product = tap(n - 1, length - 2) & tap(n - 1, length - 1)
             entering = outputs[n - 1] ^ product ^ tap(n, own)
+            if n == 0:
+                entering ^= seed
             self.update(registers[n], cat(entering, registers[n][STEP_BITS:]))
         return outputs[0] ^ outputs[1] ^ outputs[2]
+
+
+def find_masks(*modules: Any) -> Masks | None:
+    """The one among these Migen modules and all their parts, if there is any."""
+    for module in modules:
+        parts = (part for _, part in module._submodules)
+        if found := module if isinstance(module, Masks) else find_masks(*parts):
+            return found
+    return None

@@ -85,6 +85,8 @@ def leakage_design(spec: CoreSpec) -> Design:
         events = link.rst, link.pins.load, link.dout_valid, link.pins.ack, link.pins.ack
         return _design(spec, link, link, {"rst": link.rst}, link.user.masks, events)
     ports, masking = word_ports(spec.user), spec.user.manifest.masking
+    if ports.user.masks:
+        ports.comb += ports.user.masks.idles.eq(~ports.din_valid)
     takes = (ports.din_valid & ports.din_ready) & (not masking.input_shares)
     gives = ports.given & (not masking.output_shares)
     events = ports.rst, ports.taken, ports.given, takes | gives, gives & masking.is_masked

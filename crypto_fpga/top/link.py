@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.external.wrappers import on_link
+from crypto_fpga.gateware.masks import find_masks
 from crypto_fpga.gateware.signal_names import stable_names
 from crypto_fpga.gateware.verilog import Design
 from crypto_fpga.interfaces.descriptor import DescriptorResponder, descriptor_rom
@@ -34,6 +35,8 @@ def link_design(spec: CoreSpec, link: Link = Link.CLASSIC, probed: bool = False)
             stalls = {name: getattr(interface, name) for name in ("stall_input", "stall_output")}
     else:
         interface = LinkInterface(spec.architecture.build(), spec.algorithm, link, spec.variants)
+    if masks := find_masks(interface):
+        masks.seed_from(interface.pins)
     responder = DescriptorResponder(interface.pins)
     inputs, outputs = (
         {wire.name: getattr(responder.pins, wire.name) for wire in WIRES if wire.to_core == inward}

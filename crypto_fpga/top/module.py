@@ -7,6 +7,7 @@ from typing import Any
 from migen import ClockDomain, Module, Signal
 
 from crypto_fpga.catalog import CoreSpec
+from crypto_fpga.gateware.masks import find_masks
 from crypto_fpga.gateware.verilog import Design, emit
 
 
@@ -31,6 +32,8 @@ def clocked(
     domain = ClockDomain("sys", reset_less=True)
     top.clock_domains += domain
     top.submodules += parts
+    if masks := find_masks(*parts):
+        inputs = inputs | masks.inputs()
     design = emit(top, name, {"clk": domain.clk} | inputs, outputs)
     if spec.user:
         return replace(design, files=design.files | {spec.user.hdl.file_name: spec.user.hdl.text})

@@ -30,13 +30,24 @@ module masked_sha3 (
         for (int i = 0; i < 25; i++) products[i] = a[i/5*5+(i+1)%5] & b[i/5*5+(i+2)%5];
     endfunction
 
+    function automatic lanes_t turned(lanes_t a, int slices);
+        for (int i = 0; i < 25; i++) turned[i] = a[i] << slices | a[i] >> 64 - slices;
+    endfunction
+
     // The state is the XOR of all four. Products of two different shares are masked, and wait in
     // `cross0` and `cross1` before they are added to anything.
-    lanes_t state0, state1, cross0, cross1;
+    //
+    // A probe sees the old and the new value of every register behind a gate. So chi's operands
+    // wait in `cross0` and `cross1` too, where only masked values overwrite them. They are turned
+    // by 8 slices, or theta would read one share of a bit beside the other.
+    lanes_t state0, state1, cross0, cross1, x0, x1, refresh;
     logic [5:0] step;
     logic [7:0] lfsr, next_lfsr;
     logic [63:0] iota;
 
+    assign x0 = turned(cross0, 56), x1 = turned(cross1, 56);
+    // Turned, or a gate would see the last products beside the bits that mask them.
+    assign refresh = turned(random, 32);
     assign digest0 = state0[3:0] ^ cross0[3:0];
     assign digest1 = state1[3:0] ^ cross1[3:0];
 
@@ -55,21 +66,21 @@ module masked_sha3 (
             ready <= 1;
         end else if (ready) begin
             if (start) begin
-                state0 <= state0 ^ cross0 ^ 1600'(block0) ^ random;
-                state1 <= state1 ^ cross1 ^ 1600'(block1) ^ random;
+                state0 <= state0 ^ cross0 ^ 1600'(block0) ^ refresh;
+                state1 <= state1 ^ cross1 ^ 1600'(block1) ^ refresh;
                 {cross0, cross1} <= 0;
                 {step, lfsr, ready} <= {6'd0, 8'd1, 1'b0};
             end
         end else if (!step[0]) begin
-            state0 <= linear(state0 ^ cross0);
-            state1 <= linear(state1 ^ cross1);
-            {cross0, cross1} <= 0;
+            cross0 <= turned(linear(state0 ^ cross0), 8);
+            cross1 <= turned(linear(state1 ^ cross1), 8);
+            {state0, state1} <= 0;
             step <= step + 1;
         end else begin
-            state0 <= state0 ^ products(~state0, state0) ^ 1600'(iota);
-            state1 <= state1 ^ products(~state1, state1);
-            cross0 <= products(state0, state1) ^ random;
-            cross1 <= products(state1, state0) ^ random;
+            state0 <= x0 ^ products(~x0, x0) ^ 1600'(iota);
+            state1 <= x1 ^ products(~x1, x1);
+            cross0 <= products(x0, x1) ^ random;
+            cross1 <= products(x1, x0) ^ random;
             {step, lfsr, ready} <= {step + 6'd1, next_lfsr, step == 47};
         end
 endmodule

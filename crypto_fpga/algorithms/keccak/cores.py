@@ -59,7 +59,7 @@ def sliced(name: str, summary: str, algorithm: Algorithm, slices: int) -> Archit
 
 def masked(algorithm: Algorithm) -> Architecture:
     # Every lane of the state is loaded, since each gets a mask. A round takes two cycles.
-    cycles = CycleFormula(LANES + 2 * ROUNDS, final=1)
+    cycles = CycleFormula(LANES + 2 * ROUNDS, final=2)
     build = deferred(f"{PACKAGE}.masked:MaskedKeccak", algorithm)
     return Architecture("masked", "two shares, against first-order side channels", build, cycles)
 

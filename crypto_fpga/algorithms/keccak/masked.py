@@ -1,13 +1,18 @@
 """Keccak in two Boolean shares: the control for `checker leakage`.
 
-    step       the shares become
-    handover   moved down a lane, with the block's first lane and a fresh mask added
-    0 to 23    the same for the other lanes. Those of the capacity get only the mask
-    24, 26...  θ, ρ and π
-    25, 27...  χ and ι
+    step       `share` becomes                                    `cross` becomes
+    handover   the state moved down a lane, with the block's      0
+               first lane and a fresh mask added
+    0 to 23    the same. The capacity's lanes get only the mask   0
+    24, 26...  0                                                  θ, ρ and π of the state
+    25, 27...  χ and ι of that share alone                        the products that it lacks
 
 Only χ needs both shares. As in domain-oriented masking, each product of two different shares is
-masked and stands in a register of its own, `cross`, before it is added to anything.
+masked and stands in a register of its own, `cross`, before it is added to anything. χ's operands
+wait in `cross` too, so that only masked values overwrite them.
+
+No register's logic reads both shares of a bit, in one cycle or in two running. So synthesis may
+restructure the logic as it likes, as long as it moves no register.
 """
 
 from collections.abc import Sequence
@@ -17,14 +22,15 @@ from crypto_fpga.algorithms.keccak.keccak import Keccak
 from crypto_fpga.algorithms.keccak.permutation import LANE_BITS, LANES, ROUNDS
 from crypto_fpga.core import Core
 from crypto_fpga.gateware.masks import Masks
-from crypto_fpga.sequencers.ports import offer_digest
+from crypto_fpga.sequencers.ports import count_digest
 from crypto_fpga.sequencers.sequencer import Sequencer
-from crypto_fpga.word import Word, cat, mux
+from crypto_fpga.word import Word, cat, mux, select
 
 STEPS = LANES + 2 * ROUNDS
-# θ reads two neighbouring slices, so a slice's guard must come from further away. An odd distance
-# links all 64 into one chain.
-GUARD_DISTANCE = 3
+# A slice's guard comes from so far away, and χ's operands wait so far from their own slice. With
+# nearly any other pair, θ reads a share beside its partner or its guard in some lane. An odd
+# distance links all 64 guards into one chain.
+GUARD_DISTANCE, OPERAND_DISTANCE = 3, 8
 
 
 class MaskedKeccak(Core):
@@ -43,7 +49,6 @@ class MaskedKeccak(Core):
         self.submodules.masks = Masks(LANE_BITS)
         self.sequencer = sequencer = Sequencer(self, STEPS)
         takes = sequencer.run_on_beats(algorithm.block_bits // LANE_BITS)
-        self.drive(self.busy, sequencer.running())
         computes = sequencer.round.during(range(LANES - 1, STEPS - 1))
         changes = sequencer.starts | (sequencer.moves & ~sequencer.handover)
         is_chi = computes & sequencer.round.value[0]
@@ -60,22 +65,34 @@ class MaskedKeccak(Core):
         wholes = [[a ^ b for a, b in zip(*pair)] for pair in zip(shares, crosses)]
         mask = self.masks.fresh
         entering = self.read(sequencer.lane.data).swap_bytes().when(takes) ^ mask, mask
-        guards = self.guards(shares[0])
+        operands = [[lane.rotr(OPERAND_DISTANCE) for lane in cross] for cross in crosses]
+        guards = self.guards(operands[0])
         for n, (share, cross, whole) in enumerate(zip(shares, crosses, wholes)):
             moved = [*whole[1:], whole[0].when(~is_first_block) ^ entering[n]]
-            linear = f.pi(f.rho(f.theta(whole)))
-            inner = f.chi(share) if n else f.iota(f.chi(share), f.spread(window))
-            # Outside χ the shares stay apart: a gate's old and new value could together show a bit.
-            other = [lane.when(is_chi) for lane in shares[1 - n]]
-            for i, product in enumerate(products(share, other)):
-                computed = mux(is_chi, inner[i], linear[i])
-                self.update(share[i], mux(computes, computed, moved[i]), changes)
-                # Zero between rounds, so that no product is ever compared with an earlier one.
-                cleared = changes & ~is_chi, Word(0, LANE_BITS)
-                self.update(cross[i], product ^ guards[i], is_chi, cleared)
+            linear = [lane.rotl(OPERAND_DISTANCE) for lane in f.pi(f.rho(f.theta(whole)))]
+            inner = f.chi(operands[n]) if n else f.iota(f.chi(operands[n]), f.spread(window))
+            for i, product in enumerate(products(operands[n], operands[1 - n])):
+                self.update(share[i], mux(computes, inner[i].when(is_chi), moved[i]), changes)
+                computed = mux(is_chi, product ^ guards[i], linear[i])
+                self.update(cross[i], computed.when(computes), changes)
+        self.show([algorithm.digest({"a": whole}).split(LANE_BITS) for whole in wholes])
 
-        shown = [algorithm.digest({"a": whole}).when(sequencer.done) for whole in wholes]
-        offer_digest(sequencer, (shown[0] ^ shown[1]).split(LANE_BITS), sequencer.done)
+    def show(self, digests: Sequence[Sequence[Word]]) -> None:
+        """Add the digest's shares behind registers that are zero until it is done.
+
+        A gate in their place would cost no cycle, but synthesis moves it behind the sum.
+        """
+        sequencer, lane = self.sequencer, self.sequencer.lane
+        is_shown = sequencer.flag("is_shown")
+        sequencer.update(is_shown, sequencer.done)
+        self.drive(self.busy, sequencer.running() | (sequencer.done & ~is_shown))
+        beat = count_digest(sequencer, len(digests[0]), is_shown).value
+        next_beat = beat + (is_shown & self.read(lane.digest_ready)).resize(beat.width)
+        first, second = (
+            self.delay(select(next_beat, beats).when(sequencer.done), f"shown{n}")
+            for n, beats in enumerate(digests)
+        )
+        self.drive(lane.digest, first ^ second)
 
     def guards(self, share: Sequence[Word]) -> list[Word]:
         """Masks for the products, after Daemen's changing of the guards.
