@@ -1,8 +1,9 @@
 """Compiling a plain Python loop over NumPy arrays with LLVM.
 
 A kernel takes arrays of integers, each as if flat, and returns an integer. It may use integer
-variables (64 bits, signed), `len`, `if`, `while`, `for ... in range`, `break`, `continue` and the
-operators below. No index is checked. It also runs as it stands, which is the way to debug it.
+variables (64 bits, signed), `len`, `.bit_count()`, `if`, `while`, `for ... in range`, `break`,
+`continue` and the operators below. No index is checked. It also runs as it stands, which is the way
+to debug it.
 """
 
 import ast
@@ -51,7 +52,8 @@ def _compiled(kernel: Kernel, dtypes: Sequence[np.dtype[Any]]) -> tuple[Any, Any
     """The function, and the engine that must live as long."""
     binding.initialize_native_target()
     binding.initialize_native_asmprinter()
-    machine = binding.Target.from_default_triple().create_target_machine()
+    processor = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
+    machine = binding.Target.from_default_triple().create_target_machine(*processor)
     module = binding.parse_assembly(str(_Translator(kernel, dtypes).module))
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     passes = binding.create_pass_builder(machine, binding.create_pipeline_tuning_options(2))
@@ -162,6 +164,8 @@ class _Translator:
                 return getattr(code, _OPERATORS[type(sign)])(self.value(left), self.value(right))
             case ast.Call(ast.Name("len"), [ast.Name(name)]):
                 return self.lengths[name]
+            case ast.Call(ast.Attribute(word, "bit_count"), []):
+                return code.ctpop(self.value(word))
         raise SyntaxError(f"A kernel cannot have: {ast.unparse(node)}")
 
     def store(self, target: ast.expr, value: ir.Value) -> None:

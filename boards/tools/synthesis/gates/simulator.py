@@ -61,7 +61,7 @@ class Simulator:
         self._watched = _indices(watched)
         self._update_causes = self._updater(circuit, [*causes, *earlier])
         self._update_nexts = self._updater(circuit, nexts)
-        self._update_watched = self._updater(circuit, watched)
+        self.update_watched = self._updater(circuit, watched)
 
     def settle(self) -> None:
         levels = self.levels
@@ -82,7 +82,7 @@ class Simulator:
 
     def read(self) -> Words:
         """A copy of the watched nets' rows. It also brings them up to date in `levels`."""
-        self._update_watched()
+        self.update_watched()
         return self.levels.take(self._watched, axis=0)
 
     def _updater(self, circuit: Circuit, wanted: Sequence[Net]) -> Callable[[], int]:
