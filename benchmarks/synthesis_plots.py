@@ -8,8 +8,8 @@ from benchmarks.synthesis_plan import ASIC_FIFO, FINALISTS, ROUTED_FIFO
 from benchmarks.synthesis_public import public_cores
 from benchmarks.synthesis_tables import Figures
 from host.measurement import Scope
-from host.report.chart import Chart, Panel, Series
 from host.report.drawing import picture
+from host.results.chart import Chart, Panel, Series
 from host.synthesis import Request, Synthesis
 
 SIZE_INCHES = (9, 5)

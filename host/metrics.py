@@ -16,13 +16,13 @@ class Terms:
     Without a busy wire, `i_core`, `i_final` and `i_squeeze` are unknown.
     """
 
-    i_in: float
-    i_core: float | None
-    i_final: float | None
-    i_out: float
-    i_length: float | None = 0
-    i_squeeze: float | None = None
-    i_fetch: float | None = None
+    i_in: int | float
+    i_core: int | float | None
+    i_final: int | float | None
+    i_out: int | float
+    i_length: int | float | None = 0
+    i_squeeze: int | float | None = None
+    i_fetch: int | float | None = None
 
     def total_cycles(self, blocks: int, squeezes: int = 0, fetches: float = 0) -> float | None:
         """Equation 7. It holds for a link on which moving words does not overlap hashing.

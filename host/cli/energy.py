@@ -56,11 +56,11 @@ def energy(
 ) -> None:
     """Find the energy for a message and the mean power, on standard cells."""
     from boards.cores import find_cores
-    from host.report.energy import table
-    from host.studies.energy import just_spent
     from host.synthesis import Request
     from host.synthesis.energy import measure_energy
+    from host.synthesis.energy_parts import table
     from host.synthesis.energy_result import EnergyRequest
+    from host.synthesis.energy_stored import ENERGY
 
     lengths = lengths_bits(bits, sizes, "512")
     chosen = "asic180-layout" if layout and target == "asic180" else target
@@ -77,4 +77,4 @@ def energy(
         print_json([each.to_json() for each in found])
     else:
         asked = [request.of(spec).to_json(spec.reference) for spec in specs for _ in lengths]
-        show(table(just_spent(list(zip(asked, found)))))
+        show(table(ENERGY.entries(zip(asked, found))))

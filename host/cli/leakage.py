@@ -61,8 +61,8 @@ def leakage(
     """Test whether a core's power depends on its secret, and find where."""
     from host.cli.studies import show
     from host.leakage import Request, assess, assess_board, assess_file, load_capture
-    from host.leakage.stored import keep
-    from host.report import leakage as shown
+    from host.leakage import parts as shown
+    from host.leakage.stored import LEAKAGE
 
     request = Request(
         *(traces, order, hmac, size, fixed, both_random, seed, noise, nets, masks, all_cycles)
@@ -96,7 +96,7 @@ def leakage(
                 scheduler=scheduler,
                 on_progress=progress,
             )
-    keep(run, test)
+    LEAKAGE.keep(run, test)
     if json:
         print_json(test.to_json())
     else:

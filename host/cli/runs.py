@@ -41,20 +41,22 @@ def baseline(
     json: JsonOption = False,
 ) -> None:
     """Save stored results as a file for `rerun --baseline`, with paths relative to it."""
+    from host.history.baseline import save_baseline
+    from host.history.select import select
     from host.results.store import Store
     from host.studies import parse_links
-    from host.studies.baseline import save_baseline
-    from host.studies.results import stored_results
 
     store = Store(results)
     if file.suffix.lower() != ".json" or file.resolve() == store.path.resolve():
         raise InputError(f"{file} cannot be a baseline. Name a new file that ends in .json.")
-    found = stored_results(store, cores or (), parse_links(links or []), runs or ())
-    count = save_baseline(found, file, force)
+    found = select(store, cores or (), parse_links(links or []), runs or ())
+    saved = save_baseline(found, file, force)
     if json:
-        print_json({"file": str(file), "results": count})
+        print_json({"file": str(file)} | saved._asdict())
     else:
-        print(f"Saved {count} results. Check them with: checker rerun --baseline {file}")
+        print(f"Saved {saved.results} results. Check them with: checker rerun --baseline {file}")
+    for sentence in saved.left_out:
+        print(f"Warning: {sentence}", file=sys.stderr)
     warn_of_damage(store)
 
 
@@ -64,7 +66,7 @@ def rerun(
     ] = None,
     baseline: Annotated[
         Path | None,
-        Option(metavar="FILE", help="Repeat this file, and fail only for more cycles or area."),
+        Option(metavar="FILE", help="Repeat this file, and fail only for what is worse."),
     ] = None,
     tolerance: Annotated[
         float, Option(metavar="PERCENT", min=0, help="Growth in area that a baseline allows.")
@@ -74,34 +76,37 @@ def rerun(
     json: JsonOption = False,
 ) -> None:
     """Repeat stored runs, and list what differs. The exit status is 1 if anything does."""
-    from host.report.table import Table, text
+    from host.history import rerun as repeating
+    from host.history.baseline import read_baseline
+    from host.results.context import Context
     from host.results.store import Store
-    from host.studies import rerun as repeating
-    from host.studies.baseline import is_worse, read_baseline
+    from host.results.table import Table, text
 
     if numbers and baseline:
         raise InputError("Give the numbers of stored runs or a --baseline, not both.")
     if tolerance and not (baseline and tolerance < float("inf")):
         raise InputError("--tolerance is a number of percent, and goes with --baseline.")
     with progress_bar("Repeating") as progress:
+        context = Context(progress=lambda share, doing: progress(share or 0), port=port)
         if baseline:
-            comparison = repeating.repeat(read_baseline(baseline), port, progress)
+            comparison = repeating.repeat(read_baseline(baseline), context, tolerance)
         else:
-            comparison = repeating.rerun(Store(results), numbers or [], port, progress)
-    errors = comparison.errors
-    listed = [
-        each._asdict() | {"worse": is_worse(each, tolerance)} for each in comparison.differences
-    ]
+            comparison = repeating.rerun(Store(results), numbers or [], context)
+    errors, listed = comparison.errors, [each._asdict() for each in comparison.differences]
     worse = sum(each["worse"] for each in listed)
     if json:
         print_json({"same": comparison.same, "differences": listed, "errors": [*map(str, errors)]})
     else:
         if listed:
-            columns = [text(key, printed=key != "run" or not baseline) for key in listed[0]]
-            show(Table("", "Differences", columns, [list(each.values()) for each in listed]))
+            cores = {(each.core, each.reference) for each in comparison.differences}
+            hidden = {"run": bool(baseline), "reference": len(cores) == len(dict(cores))}
+            columns = [text(key, printed=not hidden.get(key)) for key in listed[0]]
+            show(Table("", "Differences", columns, listed))
         verdict = f", {worse} for the worse" * bool(listed)
         print(f"{comparison.same} results are the same; {len(listed)} values differ{verdict}.")
         for error in errors:
             print(f"Not repeated: {error}", file=sys.stderr)
+    for title in comparison.skipped:
+        print(f"Cannot be repeated: {title}", file=sys.stderr)
     fails = bool(worse if baseline else listed)
     raise Exit(max([int(fails), *(error.exit_status for error in errors)]))

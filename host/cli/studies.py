@@ -24,10 +24,10 @@ from host.on_board import Place
 from protocol.errors import InputError
 
 if TYPE_CHECKING:
-    from host.report.subject import Subject
-    from host.report.table import Table
     from host.results.store import Run
+    from host.results.table import Table
     from host.studies import Plan
+    from host.studies.parts.subject import Subject
     from host.synthesis import Synthesis
 
 SomeCores = Annotated[list[str] | None, Argument(metavar="[CORE...]", help=CORE_HELP)]
@@ -73,9 +73,9 @@ def latency(
     json: JsonOption = False,
 ) -> None:
     """Measure cycles against message length, with and without the interface."""
-    from host.report import board_checks, cycle_tables
-    from host.report.ranking import ranking
     from host.studies import DEFAULT_LENGTHS, Plan
+    from host.studies.parts import board_checks, cycle_tables
+    from host.studies.parts.ranking import ranking
 
     plan = Plan(lengths_bits(bits, sizes, DEFAULT_LENGTHS), output_bits=output_bits)
     lines = _study(context, _chosen(cores, every, paper), plan, links, clock, place, results, store)
@@ -87,7 +87,7 @@ def latency(
         tables += [cycle_tables.measurements(lines), cycle_tables.terms(lines)]
     if len(lines) > 1 and len(plan.lengths) > 1:
         tables.append(cycle_tables.latency(lines))
-    show(*tables, board_checks.table(lines), ranking(lines))
+    show(*tables, board_checks.table(board_checks.measured(lines)), ranking(lines))
 
 
 @with_place
@@ -113,15 +113,15 @@ def throughput(
     json: JsonOption = False,
 ) -> None:
     """Measure long messages, packet mixes and HMAC."""
-    from host.report import board_checks, cycle_tables
     from host.studies import packet_plan
+    from host.studies.parts import board_checks, cycle_tables
 
     plan = packet_plan(packets, mix or [], hmac, output_bits)
     lines = _study(context, _chosen(cores, every, paper), plan, links, clock, place, results, store)
     if json:
         print_json([entry for each in lines for entry in each.throughput_json()])
     else:
-        show(cycle_tables.throughput(lines), board_checks.table(lines))
+        show(cycle_tables.throughput(lines), board_checks.table(board_checks.measured(lines)))
 
 
 @with_place
@@ -135,10 +135,11 @@ def demo(
     json: JsonOption = False,
 ) -> None:
     """Repeat Kobayashi's Table 2, in simulation or on a board, beside the paper."""
-    from host.report import Report, board_checks, cycle_tables, render
-    from host.report.ranking import ranking
+    from host.report import Report, render
     from host.results.published import kobayashi
     from host.studies import DEFAULT_LENGTHS, Plan, parse_lengths
+    from host.studies.parts import board_checks, cycle_tables
+    from host.studies.parts.ranking import ranking
 
     if place == "sim":
         print(
@@ -149,7 +150,7 @@ def demo(
     plan = Plan(parse_lengths(DEFAULT_LENGTHS))
     lines = _study(context, list(kobayashi()), plan, links, clock, place, results, store)
     tables = [cycle_tables.performance(lines, published=True), cycle_tables.against_paper(lines)]
-    tables += [board_checks.table(lines)] * (place != "sim")
+    tables += [board_checks.table(board_checks.measured(lines))] * (place != "sim")
     if json:
         print(render(Report(tables, []), "json"), end="")
     else:
@@ -176,13 +177,15 @@ def begin_study(
     context: Context, clock: str | None, place: Place, results: Path | None, keep: bool
 ) -> tuple[Run | None, list[Synthesis]]:
     """The run to store results in, and the stored syntheses that may give them a clock."""
+    from host.history.select import known_results
     from host.results.store import Store
-    from host.studies.clocks import check_clock, stored_syntheses
+    from host.studies.clocks import check_clock
     from host.studies.sweep import tool_versions
+    from host.synthesis import Synthesis
 
     check_clock(clock)
     store = Store(results)
-    syntheses = stored_syntheses(store)
+    syntheses = known_results(store).consult(Synthesis)
     warn_of_damage(store)
     return store.start_run(command_line(context), tool_versions(place)) if keep else None, syntheses
 
@@ -207,12 +210,12 @@ def _study(
     results: Path | None,
     keep: bool,
 ) -> list[Subject]:
-    from host.report.subject import subjects
     from host.studies import parse_links, study
-    from host.studies.results import Results
+    from host.studies.findings import named
+    from host.studies.parts.subject import subjects
 
     chosen = parse_links(links or [])
     run, syntheses = begin_study(context, clock, place, results, keep)
     with progress_bar("Measuring") as progress:
         findings = study(cores, plan, chosen, place, run, lambda share, _: progress(share))
-    return subjects(Results.measured(findings, syntheses), clock)
+    return subjects(named(findings), syntheses, clock)

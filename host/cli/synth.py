@@ -14,6 +14,7 @@ from boards.tools.synthesis.job import DEFAULT_CPU_LIMIT_S, SMALLEST, Settings, 
 from host.cli.options import CoreArgument, CoresArgument, JsonOption
 from host.cli.output import print_json, print_table, progress_bar
 from host.cli.storing import ResultsOption, StoreOption, start_run
+from host.cli.studies import show
 from host.measurement import Scope
 from protocol.errors import InputError, ToolError
 from protocol.link import Link
@@ -74,13 +75,15 @@ def synth(
     from boards.cores import find_cores
     from boards.tools.synthesis.targets import find_target
     from host.synthesis import Request, synthesise
+    from host.synthesis.cost_tables import costs
+    from host.synthesis.stored import SYNTHESIS
 
     settings = Settings(device, clock, strategy, seed)
     request = Request(target, scope, link, settings, effort, map_only, liberty, lef or ())
     if picture and (map_only or find_target(target).method != "layout"):
         raise InputError("Only a layout has a picture. Choose --target asic180-layout.")
     specs = [spec for core in cores for spec in find_cores(core)]
-    with progress_bar(f"Synthesising for {target}", len(specs)) as show:
+    with progress_bar(f"Synthesising for {target}", len(specs)) as advance:
         found = synthesise(
             specs,
             request,
@@ -88,26 +91,28 @@ def synth(
             scheduler=scheduler,
             cpu_limit_s=time_limit,
             run=start_run(context, results, store),
-            on_progress=lambda progress: show(progress.done),
+            on_progress=lambda progress: advance(progress.done),
         )
     if picture:
         found = [_with_picture_in(picture, result) for result in found]
+    built = SYNTHESIS.entries(({"core": spec.reference}, each) for spec, each in zip(specs, found))
+    named = [(each.name.label, each.result) for each in built]
     if json:
-        print_json([result.to_json() for result in found])
+        print_json([result.to_json() | {"label": label} for label, result in named])
     else:
-        _print_ranking(found)
-        for result in found:
+        show(costs(built))
+        for label, result in named:
             if result.picture:
-                print(f"Picture of {result.core}: {result.picture}")
+                print(f"Picture of {label}: {result.picture}")
             if len(result.runs) > 1:
-                _print_search(result)
+                _print_search(label, result)
             if details:
-                _print_details(result)
-    unfinished = [result for result in found if result.status is not Status.OK]
-    for result in unfinished:
-        print(f"{result.core}: {result.status}. {result.reason}", file=sys.stderr)
+                _print_details(label, result)
+    for label, result in named:
+        if result.status is not Status.OK:
+            print(f"{label}: {result.status}. {result.reason}", file=sys.stderr)
     # A core that is too large or too slow to route is a finding. A broken flow is a failure.
-    if any(result.status in (Status.TOOL_MISSING, Status.FAILED) for result in unfinished):
+    if any(result.status in (Status.TOOL_MISSING, Status.FAILED) for result in found):
         sys.exit(ToolError.exit_status)
 
 
@@ -149,51 +154,7 @@ def _with_picture_in(folder: Path, result: Synthesis) -> Synthesis:
     return replace(result, picture=str(path))
 
 
-def _print_ranking(results: list[Synthesis]) -> None:
-    first = results[0]
-    # A core that was not placed has no slices, and cannot be ranked among those that were.
-    unit = "slice" if any(each.slices for each in results) else first.area_unit
-    per_unit, scale = ("kGE", 1000) if unit == "GE" else (unit, 1)
-
-    def per_area(each: Synthesis) -> float:
-        return scale * (each.throughput_per_area or 0) * (each.area_unit == unit)
-
-    def cells(each: Synthesis) -> dict[str, object]:
-        areas: dict[str, object]
-        areas = {"GEs": _number(each.area_ge, ".0f")} if unit == "GE" else {"LUTs": each.luts}
-        if any(result.utilisation for result in results):
-            areas["Cells, µm²"] = _number(each.cell_area_um2, ".0f")
-            areas["Core, µm²"] = _number(each.core_area_um2, ".0f")
-            areas["Utilisation"] = _number(each.utilisation, ".0%")
-        return {
-            "Core": each.core,
-            **({"Slices": each.slices} if unit == "slice" else {}),
-            **areas,
-            **{"FFs": each.ffs, "BRAMs": each.brams, "DSPs": each.dsps},
-            "MHz": _number(each.fmax_mhz, ".1f"),
-            "Messages": each.streams,
-            "Cycles a block": f"{each.cycles_per_block:g}",
-            "Mbit/s": _number(each.throughput_mbps, ".0f"),
-            "With one": _number(each.single_throughput_mbps, ".0f"),
-            f"Mbit/s per {per_unit}": _number(per_area(each) or None, "#.4g"),
-            "Cycles, 64 bytes": each.latency_cycles,
-            "ns": _number(each.latency_ns, ".0f"),
-            "Pads": "yes" if each.pads else "no",
-            "Device": each.settings.device,
-            "Status": each.status,
-        }
-
-    headings = list(cells(first))
-    rows = [list(cells(each).values()) for each in sorted(results, key=per_area, reverse=True)]
-    scope = f"{first.scope} ({first.link})" if first.link else first.scope
-    title = f"{first.library or first.target}, {first.method}, scope {scope}"
-    note = "Cycles are measured in simulation. Mbit/s is for long messages, all in flight or one."
-    if first.method == "vendor":
-        note += " The vendor's netlist has not run the vectors, and paths at ports are not timed."
-    print_table(headings, rows, title, note)
-
-
-def _print_search(result: Synthesis) -> None:
+def _print_search(label: str, result: Synthesis) -> None:
     rows = [
         [_options(run.settings), _number(run.area, ".0f"), _number(run.fmax_mhz, ".1f"), run.status]
         for run in result.runs
@@ -203,15 +164,13 @@ def _print_search(result: Synthesis) -> None:
         f"To repeat the best: {_options(result.settings)}"
     )
     print()
-    print_table(
-        ["Settings", f"Area ({result.area_unit}s)", "MHz", "Status"], rows, result.core, note
-    )
+    print_table(["Settings", f"Area ({result.area_unit}s)", "MHz", "Status"], rows, label, note)
 
 
-def _print_details(result: Synthesis) -> None:
+def _print_details(label: str, result: Synthesis) -> None:
     cells = ", ".join(f"{number} {cell}" for cell, number in result.cells.items())
     tools = ", ".join(f"{tool} {version}" for tool, version in result.tools.items())
-    print(f"\n{result.core}, design {result.design_hash}")
+    print(f"\n{label}, design {result.design_hash}")
     print(f"Cells   {cells or '-'}\nTools   {tools or '-'}\nFolder  {result.folder or '-'}")
     if result.reader:
         print(f"Netlist from {result.reader}; vectors {result.netlist_check}")

@@ -27,17 +27,18 @@ def workload(
     json: JsonOption = False,
 ) -> None:
     """Measure what hashing costs a key exchange, a signature, or your own list of calls."""
-    from host.report import board_checks, workloads
     from host.studies import parse_links
-    from host.studies.results import Results
-    from host.studies.workloads import find_workload, measure_workload
+    from host.studies.parts import board_checks
+    from host.studies.workloads import find_workload, measure_workload, parts
+    from host.studies.workloads.cost import named_costs
 
     chosen, calls = parse_links(links or []), find_workload(name)
     run, syntheses = begin_study(context, clock, place, results, store)
     with progress_bar(name) as progress:
         costs = measure_workload(calls, cores or [], chosen, place, run, progress)
-    operations = workloads.operations(Results.of_workload(costs, syntheses), clock)
+    operations = parts.operations(named_costs(costs), syntheses, clock)
     if json:
         print_json([each.to_json() for each in operations])
     else:
-        show(workloads.table(operations), board_checks.table(operations=operations))
+        checks = [check for each in operations for check in each.board_checks]
+        show(parts.table(operations), board_checks.table(checks))

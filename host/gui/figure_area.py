@@ -10,8 +10,8 @@ from PySide6.QtGui import QMouseEvent, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QLabel, QScrollArea
 
 from host.gui.widgets import hover, is_dark
-from host.report.chart import Chart
 from host.report.hover import Spot, spot_at
+from host.results.chart import Chart
 
 if TYPE_CHECKING:
     from host.report.drawing import Picture

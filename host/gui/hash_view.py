@@ -25,7 +25,7 @@ from host.gui.widgets import (
     row,
 )
 from host.measurement import Cycles
-from host.report.charts import SPLIT, split_cycles
+from host.results.split import SPLIT, split_cycles
 
 _BYTES_A_LINE = 32
 _SHOWN_DIGEST_BYTES = 96

@@ -2,7 +2,6 @@
 
 import textwrap
 from collections.abc import Sequence
-from operator import itemgetter
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
@@ -21,8 +20,8 @@ from host.gui.widgets import (
     row,
 )
 from host.report import Report
-from host.report.chart import Chart
-from host.report.table import Table
+from host.results.chart import Chart
+from host.results.table import Table
 
 _DOCUMENTS = {".html": "Web page", ".md": "Markdown", ".tex": "LaTeX document"}
 _FRAGMENT = {".tex": "LaTeX to input into a paper"}
@@ -47,13 +46,12 @@ class TableModel(QAbstractTableModel):
         return len(self.shown)
 
     def data(self, index: QModelIndex | Any, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        position = self.shown[index.column()]
-        shape = self.table.columns[position]
+        shape, first = self.table.columns[self.shown[index.column()]], self.table.columns[0]
         if role == Qt.ItemDataRole.DisplayRole:
-            return shape.format(self.rows[index.row()][position])
+            return shape.format(self.rows[index.row()].get(shape.key))
         if role == Qt.ItemDataRole.ToolTipRole:
             row = self.rows[index.row()]
-            whose, value = self.table.columns[0].format(row[0]), row[position]
+            whose, value = first.format(row.get(first.key)), row.get(shape.key)
             exact = "unknown" if value is None else shape._replace(digits=None).format(value)
             return plain_tip(textwrap.fill(f"{whose}, {shape.heading}: {exact}", 100))
         if role == Qt.ItemDataRole.TextAlignmentRole and shape.kind != "text":
@@ -70,11 +68,11 @@ class TableModel(QAbstractTableModel):
         """By value, with unknowns last."""
         if not 0 <= column < len(self.shown):
             return
-        value = itemgetter(self.shown[column])
-        known = [each for each in self.rows if value(each) is not None]
-        known.sort(key=value, reverse=order == Qt.SortOrder.DescendingOrder)
+        key = self.table.columns[self.shown[column]].key
+        known = [each for each in self.rows if each.get(key) is not None]
+        known.sort(key=lambda each: each[key], reverse=order == Qt.SortOrder.DescendingOrder)
         self.layoutAboutToBeChanged.emit()
-        self.rows = known + [each for each in self.rows if value(each) is None]
+        self.rows = known + [each for each in self.rows if each.get(key) is None]
         self.layoutChanged.emit()
 
 

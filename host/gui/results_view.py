@@ -12,9 +12,9 @@ from host.gui.view import View
 from host.gui.widgets import button, choices, clock_choice, column, row
 from host.gui.worker import Ended
 from host.report import Options, Report
-from host.report.chart import Chart
-from host.report.table import printable
+from host.results.chart import Chart
 from host.results.store import RunInfo
+from host.results.table import printable
 from protocol.link import Link
 
 _ALL_RUNS = "All runs: the newest result of each kind"

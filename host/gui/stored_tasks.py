@@ -10,12 +10,11 @@ from typing import NamedTuple
 from host.gui.settings import Values
 from host.gui.study_tasks import run_report
 from host.gui.worker import Progress, Reporter
+from host.history.select import NoResultsError
 from host.report import Options, Report, stored_report
 from host.report.content import collector_paused
-from host.report.cost_tables import literature
-from host.results.store import Kind, Record, Run, RunInfo, Store
-from host.studies.results import NoResultsError
-from host.studies.rows import records_around
+from host.report.literature import literature
+from host.results.store import Record, Run, RunInfo, Store
 from protocol.errors import InputError
 
 
@@ -52,7 +51,7 @@ def reopen(reporter: Reporter, results: Path | None, run: RunInfo) -> None:
     """From the records, since a command's paths hold only in the folder where it ran."""
     reporter.send(Progress(None, "Reading"))
     store = Store(results)
-    every = [each for each in records_around(store, [run.id]) if each.run == run.id]
+    every = store.records(run=run.id)
     kind = next((kind for kind in _STUDIES if any(each.kind == kind for each in every)), None)
     if kind is None:
         raise InputError(f"Run {run.id} ended before its first result.")
@@ -102,12 +101,12 @@ def _leakage(records: Sequence[Record]) -> Values:
 
 
 _STUDIES = {
-    Kind.LATENCY: ("latency", _latency),
-    Kind.THROUGHPUT: ("throughput", _throughput),
-    Kind.WORKLOAD: ("workload", _workload),
-    Kind.SYNTHESIS: ("synth", _synth),
-    Kind.ENERGY: ("energy", _energy),
-    Kind.LEAKAGE: ("leakage", _leakage),
+    "latency": ("latency", _latency),
+    "throughput": ("throughput", _throughput),
+    "workload": ("workload", _workload),
+    "synthesis": ("synth", _synth),
+    "energy": ("energy", _energy),
+    "leakage": ("leakage", _leakage),
 }
 
 

@@ -11,12 +11,12 @@ from host import synthesis
 from host.gui.board_tasks import reporting
 from host.gui.requests import ON_A_BOARD, Study, output_bits, whole_number
 from host.gui.worker import Progress, Reporter
+from host.history.select import NoResultsError, known_results, select
 from host.report import Options, Report, make_report
 from host.report.content import collector_paused
 from host.results.store import Run, Store
-from host.studies import Findings, Plan, packet_plan, parse_lengths, parse_links, study
-from host.studies.clocks import check_clock, stored_syntheses
-from host.studies.results import NoResultsError, Results, stored_results
+from host.studies import Plan, packet_plan, parse_lengths, parse_links, study
+from host.studies.clocks import check_clock
 from host.studies.sweep import tool_versions
 from host.studies.workloads import find_workload, measure_workload
 from host.studies.workloads.measure import serves
@@ -65,12 +65,9 @@ def workload(reporter: Reporter, asked: Study) -> None:
 
     on_progress(None)
     try:
-        costs = measure_workload(calls, cores, links, place, run, on_progress)
-    except BaseException:
+        measure_workload(calls, cores, links, place, run, on_progress)
+    finally:
         reporter.send(run_report(run, clock))
-        raise
-    results = Results.of_workload(costs, stored_syntheses(run.store))
-    reporter.send(make_report(results, Options(clock=clock)))
 
 
 def synth(reporter: Reporter, asked: Study) -> None:
@@ -113,8 +110,8 @@ def energy(reporter: Reporter, asked: Study) -> None:
 def leakage(reporter: Reporter, asked: Study) -> None:
     # Imported here, since it brings NumPy.
     from host.leakage import Assessment, Request, assess
-    from host.leakage.stored import keep
-    from host.report import leakage as shown
+    from host.leakage import parts as shown
+    from host.leakage.stored import LEAKAGE
 
     typed = asked.options
     traces = whole_number(typed["traces"], "traces", "the default")
@@ -135,7 +132,7 @@ def leakage(reporter: Reporter, asked: Study) -> None:
     for core in asked.cores:
         on_progress(None)
         tests.append(test := assess(core, request, on_progress=on_progress))
-        keep(run, test)
+        LEAKAGE.keep(run, test)
         if test.registers:
             table = shown.registers(test)
             name, title = f"{table.name}-{len(tests)}", f"{table.title} in {test.title}"
@@ -150,9 +147,9 @@ def leakage(reporter: Reporter, asked: Study) -> None:
 def run_report(run: Run, clock: str | None = None) -> Report:
     """What the store has of one run, with the clocks that it would be measured with today."""
     with suppress(NoResultsError):
-        results = stored_results(run.store, runs=[run.id])
-        results.timed = stored_syntheses(run.store)
-        return make_report(results, Options(clock=clock))
+        selection = select(run.store, runs=[run.id])
+        selection.known = known_results(run.store).known
+        return make_report(selection, Options(clock=clock))
     return Report([], [])
 
 
@@ -160,18 +157,15 @@ def _sweep(reporter: Reporter, asked: Study, plan: Plan) -> None:
     clock, links = asked.options["clock"] or None, parse_links([asked.options["link"]])
     check_clock(clock)
     run, place = _start(asked), reporting(asked.choice.place, reporter)
-    syntheses = stored_syntheses(run.store)
-    found: list[Findings] = []
 
     def report() -> Report:
-        return make_report(Results.measured(found, syntheses), Options(clock=clock))
+        return run_report(run, clock)
 
     reporter.send(Progress(None, "Building and measuring"))
     try:
         with _showing(reporter, report) as show:
 
-            def on_progress(share: float, findings: list[Findings]) -> None:
-                found[:] = findings
+            def on_progress(share: float, findings: object) -> None:
                 reporter.send(Progress(share, "Measuring"))
                 show()
 

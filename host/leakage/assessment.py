@@ -87,7 +87,11 @@ class Assessment(msgspec.Struct, kw_only=True):
 
     @property
     def title(self) -> str:
-        """The core, with all that tells this test from its others."""
+        return ", ".join([self.core, *self.options])
+
+    @property
+    def options(self) -> list[str]:
+        """All that tells this test from the core's others."""
         asked = self.request or Request()
         options = {
             "HMAC": asked.hmac,
@@ -99,7 +103,7 @@ class Assessment(msgspec.Struct, kw_only=True):
             "all cycles": asked.all_cycles,
             f"noise {asked.noise:g}": asked.noise > 0,
         }
-        return ", ".join([self.core, *(name for name, is_set in options.items() if is_set)])
+        return [name for name, is_set in options.items() if is_set]
 
     @property
     def verdict(self) -> str:
@@ -130,10 +134,6 @@ class Assessment(msgspec.Struct, kw_only=True):
         positions, t = map(list, zip(*self.thinned()))
         entry: Json = _rounded(msgspec.structs.replace(self, positions=positions, t=t).to_json())
         return entry | {"request": self.request and vars(self.request)}
-
-    @classmethod
-    def from_json(cls, entry: Json) -> "Assessment":
-        return msgspec.convert(entry, cls)
 
 
 def spans(numbers: Sequence[int], most: int = 8) -> str:

@@ -1,62 +1,63 @@
-"""Leakage tests in the result store."""
+"""Leakage tests as a kind of measurement."""
 
-from collections.abc import Iterable, Sequence
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Hashable, Sequence
 
-from boards.cores import find_cores
+from host.leakage import parts
 from host.leakage.assessment import Assessment
-from host.results.store import Json, Kind, Record, Run
-from protocol.errors import InputError
-
-# What a repeated test must give again.
-COMPARED = ("design_hash", "traces", "samples", "max_t", "leaks", "registers", "timing")
-
-
-class StoredTest(NamedTuple):
-    run: int
-    test: Assessment
-
-    def is_of(self, name: str) -> bool:
-        """Whether that names the test's core, its algorithm or its file."""
-        core, reference = self.test.core, self.test.reference
-        if name in (core, core.partition(":")[0]) or str(Path(name).resolve()) == reference:
-            return True
-        try:
-            return any(spec.reference == reference for spec in find_cores(name))
-        except InputError:
-            return False
+from host.results.context import Context
+from host.results.kind import Entry, Kind, Options, Part, Selection, if_not
+from host.results.names import Design
+from host.results.store import Json, Run
 
 
-def keep(run: Run | None, test: Assessment) -> None:
-    if run:
-        run.add(Kind.LEAKAGE, {"core": test.reference}, [test.stored()])
+class LeakageKind(Kind[Assessment]):
+    name = "leakage"
+    result = Assessment
+    compared = ("design_hash", "traces", "samples", "max_t", "leaks", "registers", "timing")
+    worse = {"leaks": if_not(False), "timing.depends_on_secret": if_not(False)}
+    unsaved = ("register_leaks", "left_out", "notes")
+
+    def design(self, reference: str, result: Assessment) -> Design:
+        """Each kind of test has a bench of its own. A file of traces is known by its path alone."""
+        design_hash = result.design_hash or reference
+        view = ", ".join([result.source, *result.options])
+        return Design(reference, result.core, view, design_hash, result.revision or design_hash)
+
+    def place(self, entry: Entry[Assessment]) -> Hashable:
+        return self.name, entry.design.view, entry.result.order
+
+    def title(self, entry: Entry[Assessment]) -> str:
+        return ", ".join([f"leakage, order {entry.result.order}", *entry.result.options])
+
+    def can_be_repeated(self, result: Assessment) -> bool:
+        """A capture needs its scope, and would give other noise."""
+        return result.source in ("simulated", "file")
+
+    def repeat(self, entries: Sequence[Entry[Assessment]], context: Context) -> list[Json]:
+        # Imported here, since they bring NumPy.
+        from host.leakage.captured import assess_file
+        from host.leakage.simulated import assess
+
+        reference = entries[0].request["core"]
+        tests = [(each.result.request, each.result.order) for each in entries]
+        found = {
+            (asked, order): assess(reference, asked) if asked else assess_file(reference, order)
+            for asked, order in dict.fromkeys(tests)
+        }
+        return [found[each].stored() for each in tests]
+
+    def saved(self, stored: Json) -> Json:
+        """One point of each curve keeps it a sound result."""
+        first = {name: stored[name][:1] for name in ("curve", "positions", "t", "leaking")}
+        return super().saved(stored) | first | {"reference": ""}
+
+    def parts(self, selection: Selection, options: Options) -> list[Part]:
+        tests = [parts.renamed(each.result, each.name.label) for each in selection.of(Assessment)]
+        return [parts.table(tests), parts.chart(tests)]
+
+    def keep(self, run: Run | None, test: Assessment) -> None:
+        if run:
+            run.add(self.name, {"core": test.reference}, [test.stored()])
 
 
-def newest_tests(records: Iterable[Record], runs: Sequence[int] = ()) -> list[StoredTest]:
-    """The last of each kind of test, oldest first. A later wrong digest withdraws a test."""
-    newest: dict[object, StoredTest] = {}
-    for record in records:
-        if record.kind == Kind.FAILURE and (failed := record.result.get("revision")):
-            newest = {key: each for key, each in newest.items() if each.test.revision != failed}
-        elif record.kind == Kind.LEAKAGE and (not runs or record.run in runs):
-            test = Assessment.from_json(record.result)
-            key = test.reference, test.source, test.title, test.order
-            newest.pop(key, None)
-            newest[key] = StoredTest(record.run, test)
-    return list(newest.values())
-
-
-def can_be_repeated(result: Json) -> bool:
-    """A capture needs its scope, and would give other noise."""
-    return result["source"] in ("simulated", "file")
-
-
-def repeated(result: Json) -> Json:
-    from host.leakage.captured import assess_file
-    from host.leakage.simulated import assess
-
-    test = Assessment.from_json(result)
-    if test.request is None:
-        return assess_file(test.reference, test.order).stored()
-    return assess(test.reference, test.request).stored()
+LEAKAGE = LeakageKind()

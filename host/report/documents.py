@@ -7,21 +7,19 @@ import re
 from collections.abc import Callable, Iterable
 from urllib.parse import quote
 
-from host.report.chart import Chart
 from host.report.content import Report
-from host.report.table import Table
+from host.results.chart import Chart
+from host.results.table import Table
 
 # Gives the name of a figure's file; `None` for a document that cannot have any.
 FigureName = Callable[[Chart], str] | None
 
 TITLE = "Hash hardware measurements"
 SOURCES = (
-    "Cycles are counted by the control FPGA, on a board or simulated. Each table names its source; "
-    "a dash is an unknown value."
+    "On a link, cycles are counted by the control FPGA, real or simulated. At a core's own ports "
+    "they are counted by a simulated test bench. Each table names its source; a dash is an unknown "
+    "value."
 )
-
-# The tables that people quote come before the figures, and the rest after them.
-_LEADING = ("ranking", "performance", "costs", "against-paper", "workloads", "energy", "leakage")
 
 
 def markdown(report: Report, figure_name: FigureName = None) -> str:
@@ -67,6 +65,6 @@ def json_text(report: Report) -> str:
 def body(
     report: Report, table: Callable[[Table], str], figure: Callable[[Chart], str]
 ) -> Iterable[str]:
-    main = [table(each) for each in report.tables if each.name.startswith(_LEADING)]
-    appendix = [table(each) for each in report.tables if not each.name.startswith(_LEADING)]
+    main = [table(each) for each in report.tables if each.leads]
+    appendix = [table(each) for each in report.tables if not each.leads]
     return filter(None, [*main, *map(figure, report.charts), *appendix])

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import matplotlib
 from matplotlib.figure import Figure
 
-from host.report.chart import Chart
 from host.report.hover import Spot, spots
 from host.report.marks import FONT_POINTS, LINE_INCHES, draw_panel, text_inches
+from host.results.chart import Chart
 
 WIDTH_INCHES = 9
 PAPER_INCHES = 7

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from boards.tools.own_files import write_files
 from host.report import documents, latex
-from host.report.chart import Chart
 from host.report.content import Report
-from host.report.table import Table
 from host.report.web_page import web_page
+from host.results.chart import Chart
+from host.results.table import Table
 from protocol.errors import InputError
 
 # Each text format's suffix, and the form of the figures that are written beside it.

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from host.report.chart import Chart, Panel
-from host.report.table import printable
+from host.results.chart import Chart, Panel
+from host.results.table import printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -4,11 +4,11 @@ import re
 import textwrap
 from collections.abc import Callable
 
-from host.report.chart import Chart
 from host.report.content import Report
 from host.report.documents import SOURCES, TITLE, FigureName, body
-from host.report.table import Printed, Table
-from host.report.timing import without_advice
+from host.results.chart import Chart
+from host.results.notes import without_advice
+from host.results.table import Printed, Table
 
 # Gives a part's label, without its `tab:` or `fig:`.
 Label = Callable[[Table | Chart], str]

@@ -12,9 +12,9 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, MultipleLocator, NullLocator
 
-from host.report.chart import Chart, Panel
-from host.report.charts import SPLIT
 from host.report.placement import place_beside, spread
+from host.results.chart import Chart, Panel
+from host.results.split import SPLIT
 
 FONT_POINTS = 9
 LINE_INCHES = 0.165
@@ -23,7 +23,7 @@ _MAX_MARKED_POINTS = 20
 _PLAIN = "{x:.8g}"
 _MARKERS = "os^Dv<>PXp*hd"
 _DASHES = ("-", "--", "-.", ":")
-_HATCHES = ("", "////", "", "....", "xx")
+_HATCHES = ("", "////", "", "\\\\\\\\", "....", "xx")
 
 
 def draw_panel(axes: Axes, chart: Chart, panel: Panel, colours: Sequence[str]) -> dict[str, Any]:

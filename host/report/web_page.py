@@ -3,11 +3,10 @@
 import base64
 from html import escape
 
-from host.report.chart import Chart
 from host.report.content import Report
 from host.report.documents import SOURCES, TITLE, body
-from host.report.summary import summary
-from host.report.table import Table
+from host.results.chart import Chart
+from host.results.table import Table, printable
 
 _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; color: #1a1a1a; background: white;
@@ -49,7 +48,11 @@ def web_page(report: Report) -> str:
         '<meta name="viewport" content="width=device-width">\n'
         f"<title>{TITLE}</title>\n<style>{_STYLE}</style>\n<h1>{TITLE}</h1>"
     )
-    items = [f"<li>{escape(text)} {_link(table, 'Table')}</li>" for table, text in summary(report)]
+    items = [
+        f"<li>{escape(printable(text))} {_link(table.name, 'Table')}</li>"
+        for table in report.tables
+        for text in table.headlines
+    ]
     opening = ['<h2 id="summary">Summary</h2>', "<ul>", *items, "</ul>"] if items else []
     hint = " Point at a figure for its values." * bool(report.charts)
     opening += [f'<p class="note">{SOURCES}{hint}</p>', "<nav>", *links, "</nav>"]

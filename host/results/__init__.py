@@ -1,1 +1,1 @@
-"""Figures that are kept: the result store, and those of the literature."""
+"""What all measurements share: the store, their contract, names, tables and figures."""

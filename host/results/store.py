@@ -13,7 +13,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -43,20 +42,6 @@ _SCHEMA = (
     f"PRAGMA application_id = {APPLICATION_ID}",
     f"PRAGMA user_version = {SCHEMA_VERSION}",
 )
-
-
-class Kind(StrEnum):
-    PROFILE = "profile"
-    LATENCY = "latency"
-    THROUGHPUT = "throughput"
-    SYNTHESIS = "synthesis"
-    # One core's share of one operation.
-    WORKLOAD = "workload"
-    # One length of message.
-    ENERGY = "energy"
-    LEAKAGE = "leakage"
-    # A wrong digest. It withdraws what was stored before it for the same design.
-    FAILURE = "failure"
 
 
 class Record(NamedTuple):
@@ -128,7 +113,7 @@ class Store:
             runs.append(RunInfo(number, str(started), str(command), versions, sizes[number]))
         return [run for run in runs if run.results]
 
-    def records(self, kind: Kind | None = None, run: int | None = None) -> list[Record]:
+    def records(self, kind: str | None = None, run: int | None = None) -> list[Record]:
         """The results of one kind, of one run, or all, oldest first."""
         wanted = {
             name: value for name, value in (("kind", kind), ("run", run)) if value is not None
@@ -227,10 +212,12 @@ class Run:
     store: Store
     id: int
 
-    def add(self, kind: Kind, request: Json, results: Iterable[Json]) -> None:
+    def add(self, kind: str, request: Json, results: Iterable[Json]) -> None:
         """Keep results that came of one request. They are on disk when this returns."""
         asked = json.dumps(request)
         rows = [(self.id, kind, asked, json.dumps(each, separators=(",", ":"))) for each in results]
+        if not rows:
+            return
         with self.store._writing() as database:
             database.executemany(
                 "INSERT INTO results (run, kind, request, result) VALUES (?, ?, ?, ?)", rows

@@ -10,7 +10,6 @@ from host.studies.plan import (
     parse_links,
 )
 from host.studies.profile import Profile
-from host.studies.results import stored_findings
 from host.studies.sweep import study
 from host.studies.traffic import IMIX, Mix, Traffic
 
@@ -26,6 +25,5 @@ __all__ = [
     "packet_plan",
     "parse_lengths",
     "parse_links",
-    "stored_findings",
     "study",
 ]

@@ -6,9 +6,6 @@ from typing import NamedTuple
 
 from boards.tools.synthesis.targets import TARGETS
 from host.measurement import Setup
-from host.results.store import Kind, Store
-from host.studies.findings import trusted
-from host.studies.rows import sound_records
 from host.synthesis import Synthesis, shipped
 from protocol.errors import InputError
 from protocol.link import WIRED_LINKS
@@ -23,11 +20,6 @@ class Clock(NamedTuple):
 
     mhz: float | None
     name: str
-
-
-def stored_syntheses(store: Store) -> list[Synthesis]:
-    records = trusted(sound_records(store, Kind.SYNTHESIS))
-    return [Synthesis.from_json(each.result) for each in records]
 
 
 def is_of(synthesis: Synthesis, setup: Setup) -> bool:

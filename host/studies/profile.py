@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Self
 
 from crypto_fpga.message import Message
 from host.checker import Checker
 from host.measurement import Cycles
 from host.metrics import Terms
 from host.results.published import TABLE_BITS
-from host.results.store import Json
 from host.verify.known_answers import sample_message
 from protocol.link import WIRED_LINKS
 
@@ -36,22 +34,6 @@ class Profile:
     one_block_cycles: float
     table_cycles: Cycles
     cycles_per_output_block: float | None = None
-
-    def to_json(self) -> Json:
-        return vars(self) | {
-            "terms": self.terms.to_json(),
-            "table_cycles": self.table_cycles._asdict(),
-        }
-
-    @classmethod
-    def from_json(cls, entry: Json) -> Self:
-        terms, table = Terms(**entry["terms"]), Cycles(**entry["table_cycles"])
-        if terms.i_length is not None and terms.i_length < 0:
-            # Such a row charged a core that pads for a block which it was never sent.
-            sent = terms.i_in * TABLE_BITS / entry["block_bits"]
-            terms = replace(terms, i_length=_header_cycles(table.input - sent))
-        speeds = entry["cycles_per_block"], entry["one_block_cycles"]
-        return cls(entry["block_bits"], terms, *speeds, table, entry.get("cycles_per_output_block"))
 
 
 def measure_profile(checker: Checker) -> Profile:

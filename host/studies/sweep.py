@@ -13,10 +13,12 @@ from crypto_fpga.message import output_bits
 from host.checker import SIMULATOR, Checker
 from host.on_board import BoardCheck, BoardChecker, Place, Rig, in_turn
 from host.parallel import in_parallel
-from host.results.store import Json, Kind, Run
-from host.studies.findings import Findings, Origin
+from host.results.rows import FAILURE
+from host.results.store import Json, Run
+from host.studies.findings import Findings
 from host.studies.plan import MAX_MEASUREMENTS, Plan
 from host.studies.profile import measure_profile
+from host.studies.rows import Origin
 from host.studies.traffic import measure_traffic
 from host.verify import require_known_answers
 from host.verify.known_answers import sample_message
@@ -138,16 +140,16 @@ def verified(checker: Checker, request: Json, run: Run | None) -> Iterator[tuple
     except WrongDigestError as error:
         if run:
             failure = vars(setup) | origin._asdict() | {"error": str(error)}
-            run.add(Kind.FAILURE, request, [failure])
+            run.add(FAILURE, request, [failure])
         raise
 
 
 def _kept(run: Run) -> str:
-    records = [each for each in run.store.records(run=run.id) if each.kind != Kind.FAILURE]
+    records = [each for each in run.store.records(run=run.id) if each.kind != FAILURE]
     if not records:
         return "No result had reached the store yet."
     kinds = Counter(each.kind for each in records)
-    names = {Kind.LATENCY: "lengths", Kind.THROUGHPUT: "packet mixes", Kind.WORKLOAD: "operations"}
+    names = {"latency": "lengths", "throughput": "packet mixes", "workload": "operations"}
     counts = [f"{kinds[kind]} {name}" for kind, name in names.items() if kinds[kind]]
     cores = ", ".join(dict.fromkeys(each.result["core"] for each in records))
     return (

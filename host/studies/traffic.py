@@ -13,7 +13,6 @@ from crypto_fpga.message import Message
 from crypto_fpga.model import model_digest
 from host.checker import Checker
 from host.measurement import InARow, Measurement
-from host.results.store import Json
 from host.verify.chains import hmac_block_bytes, hmac_pads
 from host.verify.known_answers import sample_message
 from protocol.errors import InputError, WrongDigestError
@@ -74,19 +73,6 @@ class Traffic:
     padded_bits: float
     total_cycles: float
     core_cycles: float | None
-
-    def to_json(self) -> Json:
-        mix = self.mix
-        named = {"workload": mix.name, "hmac": mix.hmac, "packets": list(map(list, mix.packets))}
-        named |= {"file": mix.file} if mix.file else {}
-        return named | {name: value for name, value in vars(self).items() if name != "mix"}
-
-    @classmethod
-    def from_json(cls, entry: Json) -> Self:
-        packets = tuple(map(tuple, entry["packets"]))
-        mix = Mix(entry["workload"], packets, entry["hmac"], entry.get("file"))
-        names = ("payload_bits", "padded_bits", "total_cycles", "core_cycles")
-        return cls(mix, *(entry[name] for name in names))
 
 
 def parse_packets(text: str) -> list[Mix]:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from boards.cores import find_cores
 from boards.power.activity import CountedRun, Counter
@@ -18,7 +17,7 @@ from boards.tools.synthesis.targets import find_target
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.message import Message, output_bits
 from host.results import store
-from host.synthesis.energy_result import Energy, EnergyRequest
+from host.synthesis.energy_result import Energy, EnergyRequest, NamedClock
 from host.synthesis.recordings import LinkRecorder, PortRecorder, random_message
 from host.synthesis.sweep import prepare
 from protocol.errors import InputError, ToolError
@@ -64,7 +63,7 @@ def measure_energy(
         for bits in request.lengths:
             results.append(meter.measure(bits))
             if run is not None:
-                run.add(store.Kind.ENERGY, asked.to_json(spec.reference), [results[-1].to_json()])
+                run.add("energy", asked.to_json(spec.reference), [results[-1].to_json()])
             on_progress(len(results) / (len(specs) * len(request.lengths)))
     return results
 
@@ -124,12 +123,13 @@ class Meter:
     def _message(self, bits: int, number: int) -> Message:
         return random_message(bits, number).with_output(self.request.output_bits)
 
-    def _clock(self) -> dict[str, Any]:
+    def _clock(self) -> NamedClock:
         built, mhz = self.built, self.request.clock_mhz
         if built.fmax_mhz is None and (mhz is None or built.utilisation):
             advice = "" if built.utilisation else " Give a --clock that it is known to reach."
             raise ToolError(f"{built.core}: {built.reason}{advice}")
         if mhz is None:
+            assert built.fmax_mhz
             name = f"{built.library or built.target} {built.method} Fmax"
             return {"mhz": built.fmax_mhz, "name": name}
         if built.fmax_mhz is not None and mhz > built.fmax_mhz:

@@ -1,14 +1,17 @@
 """What to measure the energy of, and one message length's figures."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields, replace
-from typing import Any, Self
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Self, TypedDict
+
+import msgspec
 
 from boards.tools.synthesis.target import MAX_CLOCK_MHZ
 from boards.tools.synthesis.targets import find_target
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.message import Message
 from host.measurement import Scope
+from host.results.rows import Count, Positive, as_json
 from host.synthesis.request import Request
 from protocol.errors import InputError
 
@@ -68,8 +71,13 @@ class EnergyRequest:
 
     @classmethod
     def from_json(cls, entry: Mapping[str, Any], lengths: Sequence[int]) -> Self:
-        rest = entry["output_bits"], entry["cross_check"]
-        return cls(lengths, entry["clock_mhz"], Request.from_json(entry), *rest)
+        rest = entry["output_bits"], bool(entry.get("cross_check"))
+        return cls(lengths, entry.get("clock_mhz"), Request.from_json(entry), *rest)
+
+
+class NamedClock(TypedDict):
+    mhz: Positive
+    name: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,19 +96,19 @@ class Energy:
     core: str
     target: str
     method: str
-    scope: str
+    scope: Literal["core", "fifo", "axis", "link"]
     link: str | None
     library: str | None = None
     design_hash: str
     revision: str | None = None
     pads: bool | None = None
-    area_ge: float
+    area_ge: Positive
     fmax_mhz: float | None
-    message_bits: int
+    message_bits: Count
     output_bits: int
     messages: int
-    cycles: float
-    clock: dict[str, Any]
+    cycles: Positive
+    clock: NamedClock
     clock_nj: float
     registers_nj: float
     logic_nj: float
@@ -138,8 +146,8 @@ class Energy:
 
     def to_json(self) -> dict[str, Any]:
         derived = ("leakage_nj", "energy_nj", "power_mw", "pj_per_bit")
-        return asdict(self) | {name: getattr(self, name) for name in derived}
+        return as_json(self) | {name: getattr(self, name) for name in derived}
 
     @classmethod
     def from_json(cls, entry: Mapping[str, Any]) -> Self:
-        return cls(**{each.name: entry[each.name] for each in fields(cls) if each.name in entry})
+        return msgspec.convert(entry, cls)

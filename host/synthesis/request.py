@@ -1,9 +1,11 @@
 """What to synthesise a core for."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Self
+
+import msgspec
 
 from boards.tools.synthesis.job import Job, Settings
 from boards.tools.synthesis.targets import find_target
@@ -81,9 +83,10 @@ class Request:
 
     @classmethod
     def from_json(cls, entry: Mapping[str, Any]) -> Self:
-        values = {each.name: entry[each.name] for each in fields(cls) if each.name in entry}
-        values["settings"] = Settings(**entry["settings"])
-        return cls(**values)
+        try:
+            return msgspec.convert(entry, cls, dec_hook=lambda path_type, text: path_type(text))
+        except msgspec.ValidationError as error:
+            raise InputError(f"The stored request is damaged: {error}.") from None
 
     def read_liberty(self) -> str | None:
         if self.liberty is None:

@@ -1,11 +1,14 @@
 """One core's figures on one target, and where they came from."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import dataclass, field
 from statistics import median
 from typing import Any, Self
 
+import msgspec
+
 from boards.tools.synthesis.job import Outcome, Settings, Status
+from host.results.rows import Positive, as_json
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,6 @@ class Synthesis(Outcome):
     library          : The name and hash of the user's Liberty file, if there was one.
     design_hash      : Of the Verilog that was both simulated and synthesised.
     revision         : Names the core's sources, alike in every scope.
-    link_hashes      : What stored results without a `revision` have in its place.
     pads             : Whether the measured design pads.
     streams          : Messages in flight.
     cycles_per_block : Averaged over all of them. `single_cycles_per_block` is for one.
@@ -47,11 +49,10 @@ class Synthesis(Outcome):
     design_hash: str
     revision: str | None = None
     pads: bool | None = None
-    link_hashes: Sequence[str] = field(default_factory=list)
     streams: int
     block_bits: int
-    cycles_per_block: float
-    single_cycles_per_block: float
+    cycles_per_block: Positive
+    single_cycles_per_block: Positive
     latency_cycles: int | None = None
     period_cycles: float | None = None
     runs: Sequence[Run] = field(default_factory=list)
@@ -94,18 +95,11 @@ class Synthesis(Outcome):
             *("throughput_per_area", "latency_ns", "median_fmax_mhz"),
         )
         first = {"core": self.core, "target": self.target}
-        return first | asdict(self) | {name: getattr(self, name) for name in derived}
+        return first | as_json(self) | {name: getattr(self, name) for name in derived}
 
     @classmethod
     def from_json(cls, entry: Mapping[str, Any]) -> Self:
-        values = {each.name: entry[each.name] for each in fields(cls) if each.name in entry}
-        values["critical_path"] = [tuple(point) for point in entry.get("critical_path", [])]
-        values["runs"] = [Run(**_typed(run)) for run in entry.get("runs", [])]
-        return cls(**_typed(values))
+        return msgspec.convert(entry, cls)
 
     def _mbps(self, cycles_per_block: float) -> float | None:
         return self.fmax_mhz and self.block_bits * self.fmax_mhz / cycles_per_block
-
-
-def _typed(entry: Mapping[str, Any]) -> dict[str, Any]:
-    return {**entry, "settings": Settings(**entry["settings"]), "status": Status(entry["status"])}

@@ -75,7 +75,7 @@ def synthesise(
             result = future.result()
             if run is not None:
                 asked = request.to_json(specs[futures.index(future)].reference)
-                run.add(store.Kind.SYNTHESIS, asked, [result.to_json()])
+                run.add("synthesis", asked, [result.to_json()])
             message = f"{result.core}: {result.status}"
             on_progress(Progress(len(reported), len(specs), message, result))
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from boards.simulation.serve import serving
 from host.gui import board_tasks, study_tasks
-from host.results.store import Kind, Store
+from host.results.store import Store
 from tests.boards.stand_ins import stand_in  # noqa: F401
 from tests.on_board.desk import desk, lost_after, without_routing  # noqa: F401
 from tests.usb.rig import simulated_board
@@ -58,7 +58,7 @@ def test_a_board_lost_in_a_sweep_leaves_its_results_and_says_so(user, window):
         window.picker.board.setEditText(port)
         message = user.run(view.run_button)
 
-    kept = len(Store().records(Kind.LATENCY))
+    kept = len(Store().records("latency"))
     assert 0 < kept < 500 and f"{kept} lengths of sha256:basic" in message
     [shown] = [each for each in view.pane.report.tables if each.name == "measurements"]
     assert len(shown.rows) == kept

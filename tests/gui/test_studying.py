@@ -7,7 +7,7 @@ import shlex
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from host.results.store import Kind, Store
+from host.results.store import Store
 from tests.gui.reading import cells, show
 from tests.report.made_up import add_sweep, findings
 from tests.report.reading import chart
@@ -72,7 +72,7 @@ def test_a_cancelled_sweep_keeps_what_it_measured(user, window):
 
     assert "Cancelled" in user.run(view.cancel_button)
     shown = len(view.pane.shown.panels[0].series[0].x)
-    assert 0 < shown <= len(Store().records(Kind.LATENCY)) < 100_000
+    assert 0 < shown <= len(Store().records("latency")) < 100_000
 
 
 def test_synthesis_is_shown_and_stored(user, window, cli, tmp_path):
@@ -85,7 +85,7 @@ def test_synthesis_is_shown_and_stored(user, window, cli, tmp_path):
     view.form.fields["scope"].setCurrentText("link")
     assert user.run(view.run_button) == ""
 
-    [stored] = Store().records(Kind.SYNTHESIS)
+    [stored] = Store().records("synthesis")
     [repeated] = cli(*shlex.split(user.copied_command())[1:], "--json").json
     assert cells(view.pane, "area")[0] == [str(stored.result["luts"])] == [str(repeated["luts"])]
 

@@ -10,7 +10,7 @@ from boards.simulation.serve import serving
 from boards.tools.cache import cache_folder
 from host.on_board import Rig, in_turn
 from host.results.published import kobayashi
-from host.results.store import Kind, Store
+from host.results.store import Store
 from host.studies import Plan, study
 from tests.boards.whole_board import top_level
 from tests.on_board.desk import TOO_LARGE
@@ -142,7 +142,7 @@ def test_a_core_that_does_not_fit_costs_the_others_nothing(on_board, no_routing)
 
     assert outcome.status == 4
     assert f"{TOO_LARGE}:basic was not built: It does not fit." in outcome.err
-    assert [each.result["core"] for each in Store().records(Kind.LATENCY)] == ["sha256:basic"]
+    assert [each.result["core"] for each in Store().records("latency")] == ["sha256:basic"]
 
 
 def test_a_load_that_does_not_take_gives_no_result(on_board, no_routing, stand_in):

@@ -7,7 +7,7 @@ from host.results.store import Store
 def shipped(monkeypatch):
     """In place of the package's synthesis results."""
     results = []
-    for module in ("host.studies.results", "host.studies.clocks"):
+    for module in ("host.studies.stored", "host.studies.clocks"):
         monkeypatch.setattr(f"{module}.shipped", lambda: results)
     return results
 

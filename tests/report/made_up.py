@@ -3,9 +3,8 @@
 from host import Cycles, Link, Measurement
 from host.measurement import Setup
 from host.metrics import Terms
-from host.results.store import Kind
 from host.studies import IMIX, Findings, Profile, Traffic
-from host.studies.findings import Origin
+from host.studies.rows import Origin
 from host.synthesis import Synthesis
 
 LENGTHS = (128, 256, 384, 512, 1024)
@@ -56,7 +55,7 @@ def synthesis(core, design="", scope="link", link="classic", **figures):
 
 
 def add_synthesis(run, core, path="", **choices):
-    run.add(Kind.SYNTHESIS, {"core": path or core}, [synthesis(core, **choices).to_json()])
+    run.add("synthesis", {"core": path or core}, [synthesis(core, **choices).to_json()])
 
 
 def add_sweep(run, measurements):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from host.results.store import Kind, Store
+from host.results.store import Store
 from host.studies import Mix, Traffic
 from tests.report.made_up import add_synthesis, findings, synthesis
 from tests.report.reading import chart, rows, table
@@ -63,7 +63,7 @@ def test_an_edit_that_broke_a_core_does_not_pass_for_the_old_design(cli, run):
     findings(CORE, design="111111").save(run)
     broken = findings(CORE, design="222222")
     failure = vars(broken.setup) | broken.origin._asdict()
-    Store().start_run("fails").add(Kind.FAILURE, broken.request, [failure])
+    Store().start_run("fails").add("failure", broken.request, [failure])
 
     assert list(rows(cli, "performance")) == [f"{CORE} (earlier 111111)"]
     assert f"Left out for a wrong digest: {CORE} (classic)" in cli("report").out
@@ -72,7 +72,7 @@ def test_an_edit_that_broke_a_core_does_not_pass_for_the_old_design(cli, run):
 def test_a_wrong_digest_withdraws_only_the_area_from_before_it(cli, run):
     add_synthesis(run, CORE, scope="core")
     wrong = findings(CORE)
-    run.add(Kind.FAILURE, wrong.request, [vars(wrong.setup) | wrong.origin._asdict()])
+    run.add("failure", wrong.request, [vars(wrong.setup) | wrong.origin._asdict()])
     # A manifest's byte order can be put right without a change to the Verilog.
     add_synthesis(Store().start_run("later"), CORE, scope="fifo")
 
@@ -99,7 +99,7 @@ def test_a_run_that_got_less_far_does_not_hide_a_designs_figures(cli, run):
 
 def test_an_unchecked_figure_goes_when_its_netlist_fails(cli, run):
     findings(CORE).save(run)
-    run.add(Kind.SYNTHESIS, {"core": CORE}, [synthesis(CORE).to_json() | {"revision": None}])
+    run.add("synthesis", {"core": CORE}, [synthesis(CORE).to_json() | {"revision": None}])
     assert table(cli, "performance")[0]["clock_mhz"] == 100
     add_synthesis(run, CORE, fmax_mhz=None, luts=None, status="failed")
 

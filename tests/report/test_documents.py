@@ -12,7 +12,7 @@ from crypto_fpga.catalog import algorithms
 from crypto_fpga.message import padded_bits
 from host.report.drawing import picture
 from host.report.hover import spot_at
-from host.report.steps import Steps
+from host.results.steps import Steps
 from tests.report.made_up import add_synthesis, findings
 from tests.report.reading import chart
 

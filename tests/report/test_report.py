@@ -10,7 +10,7 @@ from random import Random
 import pytest
 
 from host.report.placement import place_beside, spread
-from host.results.store import Kind, Store
+from host.results.store import Store
 from tests.report.made_up import add_sweep, add_synthesis, findings
 from tests.report.reading import chart, rows
 
@@ -86,7 +86,7 @@ def test_the_newest_design_replaces_the_older_and_lengths_add_up(cli, run):
 
 def test_a_wrong_digest_withdraws_the_designs_results(cli, two_cores):
     later, luffa = Store().start_run("fails"), findings("luffa256:basic")
-    later.add(Kind.FAILURE, luffa.request, [vars(luffa.setup)])
+    later.add("failure", luffa.request, [vars(luffa.setup)])
     # A piece that ran beside the failing one may be stored after it.
     luffa.save(later)
 

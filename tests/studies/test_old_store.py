@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from host.results.store import Kind, Store
+from host.results.store import Store
 
 MINE, LWC = "ascon-hash256:my_core", "ascon-hash256:ascon_lwc"
 
@@ -34,9 +34,7 @@ def test_it_opens_whole_and_is_left_as_it_was(cli, tmp_path):
         ("sha256", "stream", 512, 179),
     ]
     mixes = [row["cycles"] for row in report["throughput"] if row["workload"] != "long messages"]
-    assert sorted(mixes) == sorted(
-        r.result["total_cycles"] for r in Store().records(Kind.THROUGHPUT)
-    )
+    assert sorted(mixes) == sorted(r.result["total_cycles"] for r in Store().records("throughput"))
     assert [(r["core"], r["area"]) for r in report["costs-asic180"]] == [(MINE, 8056.6)]
     assert [(r["core"], r["area"]) for r in report["costs-xc7"]] == [(MINE, 781)]
     assert {r["core"]: r["clock_mhz"] for r in report["performance"]}[MINE] == 581.7

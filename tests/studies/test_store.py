@@ -5,16 +5,16 @@ from contextlib import closing
 
 import pytest
 
-from host.results.store import Kind, Store
+from host.results.store import Store
 from tests.studies.own_core import SLOWER, WRONG
 
 # Adds pairs of results, and prints each number once it is stored.
 WRITER = """
 import sys
-from host.results.store import Kind, Store
+from host.results.store import Store
 run = Store(sys.argv[1]).start_run("writer")
 for number in range(int(sys.argv[2])):
-    run.add(Kind.LATENCY, {}, [{"number": number}] * 2)
+    run.add("latency", {}, [{"number": number}] * 2)
     print(number, flush=True)
 """
 
@@ -32,7 +32,7 @@ def execute(path, statement):
 def test_a_run_records_its_design_board_tools_and_command(cli):
     [shown] = cli("latency", "sha256", "--bits", "8", "--json").json
     [run] = cli("runs", "--json").json
-    [record] = Store().records(Kind.LATENCY)
+    [record] = Store().records("latency")
 
     assert run["command"] == "checker latency sha256 --bits 8 --json"
     assert {"sasebo-checker", "verilator", "migen", "litex", "python"} <= set(run["tools"])

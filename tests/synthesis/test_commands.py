@@ -9,7 +9,7 @@ import pytest
 from boards.cores import find_core
 from crypto_fpga.catalog import CoreSpec
 from host import WrongDigestError
-from host.results.store import Kind, Store
+from host.results.store import Store
 from host.synthesis import Request, Synthesis, synthesise
 
 CORE = "ascon-hash256"
@@ -32,9 +32,9 @@ def test_synth_reports_stores_and_repeats_a_result(cli, tool_runs):
     assert found["latency_cycles"] == at_ports["cycles"]["total"]
     assert found["latency_ns"] == pytest.approx(1000 * found["latency_cycles"] / found["fmax_mhz"])
 
-    (record,) = Store().records(Kind.SYNTHESIS)
+    (record,) = Store().records("synthesis")
     tool_runs.clear()
-    assert record.result == found
+    assert record.result | {"label": found["label"]} == found
     again = synthesise([record.request["core"]], Request.from_json(record.request))
     assert again == [Synthesis.from_json(found)]
     assert not tool_runs

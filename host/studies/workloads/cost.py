@@ -1,26 +1,53 @@
 """The cycles of one operation's hash calls, and their form in the store."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Self
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, Any
+
+from msgspec import Meta
 
 from host.measurement import Cycles, Setup
 from host.on_board import BoardCheck
-from host.results.store import Json, Kind, Record, Run
-from host.studies.findings import Origin, check_from, check_json, design_of, origin_from, setup_from
-from host.studies.names import Design, Name
+from host.results.kind import Entry
+from host.results.names import Design, Name, design_names
+from host.results.rows import Count, Counts, Size
+from host.results.store import Json, Run
+from host.studies.findings import check_json
+from host.studies.rows import Origin, OriginRow
 from host.studies.workloads.calls import Shape
 from protocol.link import Link
 
 
-@dataclass(frozen=True)
+class ShareRow(OriginRow, kw_only=True):
+    """A `Share` as it is stored. `team` is a number that no other cost of its operation has in the
+    run, and `shares` is the number of that cost's rows."""
+
+    workload: str
+    checksum: str
+    file: str | None = None
+    operation: str
+    team: int
+    shares: Size
+    shapes: Annotated[list[tuple[str, Count, Count, Size]], Meta(min_length=1)]
+    permutations: Count
+    cycles: Counts
+
+    @property
+    def counts(self) -> dict[Shape, int]:
+        return {Shape(*each[:3]): each[3] for each in self.shapes}
+
+    @property
+    def cost_id(self) -> Hashable:
+        return self.team, self.workload, self.checksum, self.file, self.operation
+
+
+@dataclass
 class Share:
     """The calls that one core serves. `request` names the core, link and port again.
 
     counts       : How often each shape is called.
     permutations : Or compressions: one for each padded block, and each further block of output.
-    name         : Given by `Results`.
     board_check  : Of all the workload's calls to this core, on a real port.
     """
 
@@ -39,19 +66,13 @@ class Share:
 
     @property
     def design(self) -> Design:
-        return design_of(self.request, self.to_json())
+        whose = OriginRow(**vars(self.setup), **self.origin._asdict())
+        return Design.of(self.request["core"], whose)
 
     def to_json(self) -> Json:
         shapes = [[*shape, count] for shape, count in sorted(self.counts.items())]
         whose = vars(self.setup) | self.origin._asdict() | check_json(self.board_check)
         return whose | _sums(self) | {"shapes": shapes}
-
-    @classmethod
-    def from_json(cls, request: Json, entry: Json) -> Self:
-        counts = {Shape(*shape): count for *shape, count in entry["shapes"]}
-        sums = entry["permutations"], Cycles(**entry["cycles"])
-        whose = request, setup_from(entry), origin_from(entry)
-        return cls(*whose, counts, *sums, board_check=check_from(entry))
 
 
 @dataclass(frozen=True)
@@ -119,34 +140,40 @@ class Cost:
             "cores": [vars(s.setup) | _sums(s) | check_json(s.board_check) for s in self.shares],
         }
 
-    def results(self, team: int = 0) -> list[tuple[Json, Json]]:
-        """A request and a result for each share, so that each stored row is of one design."""
-        whole = {name: getattr(self, name) for name in _NAMING}
-        whole |= {"team": team, "shares": len(self.shares)}
-        return [(share.request, share.to_json() | whole) for share in self.shares]
-
     def save(self, run: Run, team: int) -> None:
-        """`team` is a number that no other cost of this operation has in the run."""
-        for request, result in self.results(team):
-            run.add(Kind.WORKLOAD, request, [result])
+        """A `ShareRow` for each share, so that each stored row is of one design."""
+        whole = {
+            name: getattr(self, name) for name in ("workload", "checksum", "file", "operation")
+        }
+        whole |= {"team": team, "shares": len(self.shares)}
+        for share in self.shares:
+            run.add("workload", share.request, [share.to_json() | whole])
 
 
-def gather_costs(records: Iterable[Record]) -> tuple[list[Cost], list[Cost]]:
-    """The costs in some records, oldest first: those that have all their shares, and the rest."""
-    groups: dict[tuple[Any, ...], list[Share]] = defaultdict(list)
-    for _, run, kind, request, result in records:
-        if kind == Kind.WORKLOAD:
-            key = run, result["team"], result["shares"], *(result.get(name) for name in _NAMING)
-            groups[key].append(Share.from_json(request, result))
-    whole: list[Cost] = []
-    partial: list[Cost] = []
-    for (run, _, size, workload, checksum, file, operation), shares in groups.items():
-        cost = Cost(workload, checksum, file, operation, shares, run)
-        (whole if len(shares) == size else partial).append(cost)
-    return whole, partial
+def named_costs(costs: Sequence[Cost]) -> list[Cost]:
+    """Those of a workload that has just run, each design under a name of its own."""
+    names = design_names([s.design for each in costs for s in each.shares], join_copies=False)
+    return [replace(c, shares=[replace(s, name=names[s.design]) for s in c.shares]) for c in costs]
 
 
-_NAMING = ("workload", "checksum", "file", "operation")
+def gathered_costs(entries: Iterable[Entry[ShareRow]]) -> list[Cost]:
+    """The costs that stored rows make up, by workload and link."""
+    teams: dict[Hashable, list[Entry[ShareRow]]] = defaultdict(list)
+    for each in entries:
+        teams[each.run, each.result.cost_id].append(each)
+    costs = {}
+    for team in teams.values():
+        row, shares = team[0].result, [*map(_share, team)]
+        # The same calls may have been measured in two folders.
+        same = row.workload, row.checksum, row.operation, *((s.name.label, s.setup) for s in shares)
+        costs[same] = Cost(row.workload, row.checksum, row.file, row.operation, shares, team[0].run)
+    return sorted(costs.values(), key=lambda each: (each.workload, list(Link).index(each.link)))
+
+
+def _share(entry: Entry[ShareRow]) -> Share:
+    row = entry.result
+    sums = row.counts, row.permutations, row.cycles.cycles
+    return Share(entry.request, row.setup, row.origin, *sums, entry.name, row.board_check)
 
 
 def _sums(part: Cost | Share) -> Json:

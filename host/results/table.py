@@ -1,11 +1,14 @@
 """A table that knows where each of its numbers came from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 MAX_PRINTED_ROWS = 300
 PUBLISHED = "published"
+
+# By column key. A column that is not named is unknown, and a key without a column is ignored.
+Row = Mapping[str, Any]
 
 
 class Column(NamedTuple):
@@ -43,20 +46,26 @@ class Printed(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    """An unknown value is `None`."""
+    """An unknown value is `None`.
+
+    headlines : Sentences for the summary of a report. Each repeats what the rows have.
+    leads     : People quote it, so it comes before the figures.
+    """
 
     name: str
     title: str
     columns: Sequence[Column]
-    rows: Sequence[Sequence[Any]]
+    rows: Sequence[Row]
     note: str = ""
+    headlines: Sequence[str] = ()
+    leads: bool = False
 
     def records(self) -> Iterator[dict[str, Any]]:
         """The rows by key. `derived` lists the keys of the numbers that came of a formula."""
         keys = [column.key for column in self.columns]
         derived = " ".join(column.key for column in self.columns if column.kind == "derived")
         for row in self.rows:
-            record = dict(zip(keys, row))
+            record = {key: row.get(key) for key in keys}
             record["derived"] = "" if record.get("source") == PUBLISHED else derived
             yield record
 
@@ -71,9 +80,9 @@ class Table:
         for index, column in enumerate(self.columns):
             if not column.printed:
                 continue
-            first = self.rows[0][index] if self.rows else None
+            first = self.rows[0].get(column.key) if self.rows else None
             may_go = index and (column.kind == "text" or column.key == "core_bound")
-            if may_go and all(row[index] == first for row in self.rows):
+            if may_go and all(row.get(column.key) == first for row in self.rows):
                 shared += [f"{column.heading}: {column.format(first)}."] if first else []
             else:
                 shown.append(index)
@@ -83,13 +92,12 @@ class Table:
 
     def printed(self) -> Printed:
         shown, note = self.condensed()
-        headings = [self.columns[n].heading for n in shown]
-        rows = [
-            [self.columns[n].format(row[n]) for n in shown] for row in self.rows[:MAX_PRINTED_ROWS]
-        ]
+        columns = [self.columns[n] for n in shown]
+        headings = [each.heading for each in columns]
+        rows = [[c.format(row.get(c.key)) for c in columns] for row in self.rows[:MAX_PRINTED_ROWS]]
         if len(rows) < len(self.rows):
             note += f" These are the first {len(rows)} of {len(self.rows)} rows; JSON has them all."
-        is_numeric = [self.columns[n].kind != "text" for n in shown]
+        is_numeric = [each.kind != "text" for each in columns]
         return Printed(printable(self.title), headings, is_numeric, rows, note.strip())
 
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from host.report.steps import Steps
-from host.report.table import printable
+from host.results.steps import Steps
+from host.results.table import printable
 from protocol.errors import InputError
 
 REFERENCE = "sha256"

@@ -1,12 +1,19 @@
 """The tables of cycles, latency and throughput."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from statistics import geometric_mean
 from typing import Any
 
-from host.report.subject import LONG_MESSAGES, Subject, clock_note, once_a_design, without_lengths
-from host.report.table import PUBLISHED, Column, Table, text
+from host.results.notes import among, best, groups
 from host.results.published import KOBAYASHI, TABLE_BITS, Published, kobayashi
+from host.results.table import PUBLISHED, Column, Row, Table, text
+from host.studies.parts.subject import (
+    LONG_MESSAGES,
+    Subject,
+    clock_note,
+    once_a_design,
+    without_lengths,
+)
 from host.studies.plan import DEFAULT_LENGTHS, parse_lengths
 
 MAX_LENGTH_COLUMNS = 6
@@ -38,14 +45,20 @@ def performance(subjects: Sequence[Subject], published: bool = False) -> Table:
         Column("latency_us", "µs", "derived", 2),
         Column("core_latency_us", "Core µs", "derived", 3),
     ]
-    rows, beside = [], _papers_after(subjects) if published else {}
+    rows: list[Row] = []
+    beside = _papers_after(subjects) if published else {}
     for index, each in enumerate(subjects):
         profile = each.findings.profile
         terms, bits = profile.terms, profile.block_bits
-        cycles = [profile.cycles_per_block, profile.one_block_cycles, terms.i_core]
-        speeds = [each.mbps(bits, profile.cycles_per_block), each.mbps(bits, terms.i_core)]
-        times = [each.us(profile.table_cycles.total), each.us(profile.table_cycles.core)]
-        rows.append(_row(each, bits, *cycles, terms.core_cycles(1), *speeds, *times, *each.clock))
+        figures = {
+            "i_core": terms.i_core,
+            "i_core_and_final": terms.core_cycles(1),
+            "throughput_mbps": each.mbps(bits, profile.cycles_per_block),
+            "core_throughput_mbps": each.mbps(bits, terms.i_core),
+            "latency_us": each.us(profile.table_cycles.total),
+            "core_latency_us": each.us(profile.table_cycles.core),
+        }
+        rows.append(each.cells | vars(profile) | figures)
         if index in beside:
             rows.append(_published_performance(beside[index]))
     note = (
@@ -63,13 +76,22 @@ def performance(subjects: Sequence[Subject], published: bool = False) -> Table:
             if remark.startswith("printed")
         )
     note += clock_note(subjects)
-    return Table(
-        "performance",
-        "Performance",
-        [*_LEAD, *columns, *clock_columns(subjects), *_ORIGIN],
-        rows,
-        note,
-    )
+    columns = [*_LEAD, *columns, *clock_columns(subjects), *_ORIGIN]
+    return Table("performance", "Performance", columns, rows, note, [*_fastest(rows)], leads=True)
+
+
+def _fastest(rows: Sequence[Row]) -> Iterator[str]:
+    """Cores with a clock are compared by time, and the rest apart by cycles."""
+    for (link,), alike in groups(rows, "link"):
+        if timed := [each for each in alike if each["throughput_mbps"]]:
+            row, names = best(timed, [each["throughput_mbps"] for each in timed])
+            speed = f"{row['throughput_mbps']:.0f} Mbit/s at {row['clock_mhz']:.1f} MHz"
+            what = f"Long messages on {link}{among('fastest', timed)}"
+            yield f"{what}: {names}, {speed} ({row['clock']})."
+        if rest := [each for each in alike if not each["throughput_mbps"]]:
+            rates = [each["block_bits"] / each["cycles_per_block"] for each in rest]
+            what = f"Long messages on {link} without a clock{among('most a cycle', rest)}"
+            yield f"{what}: {best(rest, rates)[1]}, {max(rates):.2f} bits a cycle."
 
 
 def terms(subjects: Sequence[Subject]) -> Table:
@@ -83,10 +105,7 @@ def terms(subjects: Sequence[Subject]) -> Table:
         Column("cycles_per_output_block", "Cycles an output block", printed=extends),
     ]
     profiles = [(each, each.findings.profile) for each in once_a_design(subjects)]
-    rows = [
-        _row(each, *vars(one.terms).values(), one.cycles_per_block, one.cycles_per_output_block)
-        for each, one in profiles
-    ]
+    rows = [each.cells | vars(one) | vars(one.terms) for each, one in profiles]
     note = "All are cycles. The first four are I_in, I_core, I_final and I_out of Kobayashi et al."
     if extends:
         note += " They are for the default output, and output blocks are those that follow it."
@@ -110,11 +129,11 @@ def against_paper(subjects: Sequence[Subject]) -> Table:
     for each in subjects:
         setup, profile = each.findings.setup, each.findings.profile
         if paper := kobayashi().get(setup.algorithm):
-            ours = [*(getattr(profile.terms, key) for key in _TERMS), profile.table_cycles.total]
-            theirs = [getattr(paper.terms, key) for key in _TERMS]
-            theirs.append(paper.terms.total_cycles(paper.blocks(TABLE_BITS)))
-            ratio = theirs[-1] / ours[-1]
-            rows.append(_row(each, *(n for pair in zip(ours, theirs) for n in pair), ratio))
+            ours = vars(profile.terms) | {"total_cycles": profile.table_cycles.total}
+            theirs = {f"published_{key}": getattr(paper.terms, key) for key in _TERMS}
+            theirs["published_total_cycles"] = paper.terms.total_cycles(paper.blocks(TABLE_BITS))
+            ratio = theirs["published_total_cycles"] / ours["total_cycles"]
+            rows.append(each.cells | ours | theirs | {"times_fewer": ratio})
             ratios.setdefault(setup.link, []).append(ratio)
     means = ", ".join(
         f"{geometric_mean(each):.2f} on {link} over {len(each)}" for link, each in ratios.items()
@@ -123,7 +142,7 @@ def against_paper(subjects: Sequence[Subject]) -> Table:
         f"The paper's cycles are derived from its Table 2. Geometric mean of times fewer: {means}."
     )
     title = f"Cycles beside those of {KOBAYASHI}"
-    return Table("against-paper", title, [*_LEAD, *columns, *_ORIGIN], rows, note)
+    return Table("against-paper", title, [*_LEAD, *columns, *_ORIGIN], rows, note, leads=True)
 
 
 def latency(subjects: Sequence[Subject], in_time: bool = False) -> Table:
@@ -139,12 +158,12 @@ def latency(subjects: Sequence[Subject], in_time: bool = False) -> Table:
     columns.insert(0, _output_column(subjects))
     rows = []
     for each in subjects:
-        found = [each.findings.latencies.get(bits) for bits in lengths]
-        pairs = [one.cycles[:2] if one else (None, None) for one in found]
-        cycles = [count for pair in pairs for count in pair]
-        if each.findings.latencies:
-            cells = [*map(each.us, cycles), *each.clock] if in_time else cycles
-            rows.append(_row(each, each.findings.output_bits, *cells))
+        found, row = each.findings.latencies, each.cells
+        for bits in found.keys() & lengths:
+            for counter, cycles in zip(("total", "core"), found[bits].cycles):
+                row[f"{counter}_{unit}_{bits}"] = each.us(cycles) if in_time else cycles
+        if found:
+            rows.append(row)
     note = f"{len(lengths)} of {len(measured)} lengths." if lengths != measured else ""
     note += without_lengths(subjects)
     if in_time:
@@ -170,15 +189,22 @@ def measurements(subjects: Sequence[Subject]) -> Table:
     ]
     rows = []
     for each in subjects:
-        blank = _row(each, *each.clock)
-        lead, rest, us = blank[: len(_LEAD)], blank[len(_LEAD) :], each.us
+        cells = each.cells
         for bits, one in sorted(each.findings.latencies.items()):
             cycles = one.cycles
-            bound = cycles.not_moving_words if cycles.core is None else None
-            times = us(cycles.total), us(cycles.core)
-            rows.append(
-                (*lead, bits, one.padded_bits, one.output_bits, *cycles, bound, *times, *rest)
-            )
+            figures = {
+                "message_bits": bits,
+                "padded_bits": one.padded_bits,
+                "output_bits": one.output_bits,
+                "total_cycles": cycles.total,
+                "core_cycles": cycles.core,
+                "input_cycles": cycles.input,
+                "output_cycles": cycles.output,
+                "core_bound": cycles.not_moving_words if cycles.core is None else None,
+                "latency_us": each.us(cycles.total),
+                "core_latency_us": each.us(cycles.core),
+            }
+            rows.append(cells | figures)
     note = "Total, core, input and output are cycles."
     if any(
         one.cycles.core is None for each in subjects for one in each.findings.latencies.values()
@@ -221,11 +247,19 @@ def throughput(subjects: Sequence[Subject]) -> Table:
         # Long messages cost the same whatever the output, so a design has one row of them.
         design = each.label, each.findings.setup.link
         for name, payload, padded, total, core in each.loads()[design in seen :]:
-            speeds = [each.mbps(bits, n) for bits in (payload, padded) for n in (total, core)]
-            output = None if name == LONG_MESSAGES else each.findings.output_bits
-            rows.append(
-                _row(each, name, output, payload, padded, total, core, *speeds, *each.clock)
-            )
+            figures = {
+                "workload": name,
+                "output_bits": None if name == LONG_MESSAGES else each.findings.output_bits,
+                "payload_bits": payload,
+                "padded_bits": padded,
+                "cycles": total,
+                "core_cycles": core,
+                "payload_mbps": each.mbps(payload, total),
+                "core_payload_mbps": each.mbps(payload, core),
+                "padded_mbps": each.mbps(padded, total),
+                "core_padded_mbps": each.mbps(padded, core),
+            }
+            rows.append(each.cells | figures)
         seen.add(design)
     note = (
         "One message at a time. Bits and cycles are for one block of a long message, or for the "
@@ -247,12 +281,6 @@ def clock_columns(subjects: Sequence[Subject]) -> tuple[Column, Column]:
     return Column("clock_mhz", "Fmax, MHz" if is_fmax else "Clock, MHz", digits=1), text("clock")
 
 
-def _row(subject: Subject, *cells: Any) -> tuple[Any, ...]:
-    setup = subject.findings.setup
-    origin = subject.findings.origin.pads, setup.source, setup.board, setup.design_hash
-    return (subject.label, str(setup.link), *cells, *origin)
-
-
 def _extends(subjects: Sequence[Subject]) -> bool:
     return any(each.findings.output_bits for each in subjects)
 
@@ -267,15 +295,26 @@ def _papers_after(subjects: Sequence[Subject]) -> dict[int, Published]:
     return {last[name]: row for name, row in kobayashi().items() if name in last}
 
 
-def _published_performance(row: Published) -> tuple[Any, ...]:
-    names = (
-        *("block_bits", "cycles_per_block_with_interface", "total_cycles_with_interface"),
-        *("cycles_per_block_core", "total_cycles_core"),
-        *("throughput_mbps_with_interface", "throughput_mbps_core"),
-        *("latency_us_with_interface", "latency_us_core", "fmax_mhz"),
-    )
-    origin = f"{row['technology']} Fmax", False, PUBLISHED, None, None
-    return (row["algorithm"], "classic", *map(row.number, names), *origin)
+def _published_performance(row: Published) -> Row:
+    theirs = {
+        "block_bits": "block_bits",
+        "cycles_per_block": "cycles_per_block_with_interface",
+        "one_block_cycles": "total_cycles_with_interface",
+        "i_core": "cycles_per_block_core",
+        "i_core_and_final": "total_cycles_core",
+        "throughput_mbps": "throughput_mbps_with_interface",
+        "core_throughput_mbps": "throughput_mbps_core",
+        "latency_us": "latency_us_with_interface",
+        "core_latency_us": "latency_us_core",
+        "clock_mhz": "fmax_mhz",
+    }
+    return {key: row.number(name) for key, name in theirs.items()} | {
+        "core": row["algorithm"],
+        "link": "classic",
+        "clock": f"{row['technology']} Fmax",
+        "pads": False,
+        "source": PUBLISHED,
+    }
 
 
 def _few(lengths: list[int]) -> list[int]:

@@ -1,18 +1,20 @@
 """The table and the figure of workloads: what hashing costs each operation."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from host.metrics import latency_us
-from host.report.chart import Chart, Panel, Series
-from host.report.charts import SPLIT, padding_note, split_cycles
-from host.report.table import Column, Table, text
-from host.report.timing import Timing, timing_note, timings
+from host.results.chart import Chart, Panel
+from host.results.names import file_titles
+from host.results.notes import groups, padding_note
+from host.results.split import split_series
 from host.results.store import Json
-from host.studies.names import file_titles
-from host.studies.results import Results
-from host.studies.workloads import Cost
+from host.results.table import Column, Row, Table, text
+from host.studies.parts.board_checks import Checked
+from host.studies.parts.timing import Timing, timing_note, timings
+from host.studies.workloads.cost import Cost
+from host.synthesis import Synthesis
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,12 @@ class Operation:
         names = (n if not mhz or "Fmax" in n else f"{mhz:g} MHz ({n})" for mhz, n in clocks)
         return "; ".join(dict.fromkeys(names))
 
+    @property
+    def board_checks(self) -> Iterator[Checked]:
+        for share, timing in zip(self.cost.shares, self.timings):
+            if share.board_check:
+                yield Checked(timing.label, share.setup, self.cost.run or 0, share.board_check)
+
     def us(self, counter: str) -> float | None:
         """Each core's cycles at its own clock, added up."""
         times = [
@@ -60,13 +68,15 @@ class Operation:
         return entry | {"label": self.cores, "latency_us": times}
 
 
-def operations(results: Results, clock: str | None) -> list[Operation]:
-    shares = [share for cost in results.costs for share in cost.shares]
-    found = iter(timings(shares, clock, results.timed))
-    titles = file_titles((each.workload, each.checksum, each.file) for each in results.costs)
+def operations(
+    costs: Sequence[Cost], timed: Sequence[Synthesis], clock: str | None
+) -> list[Operation]:
+    shares = [share for cost in costs for share in cost.shares]
+    found = iter(timings(shares, clock, timed))
+    titles = file_titles((each.workload, each.checksum, each.file) for each in costs)
     return [
         Operation(titles[each.workload, each.checksum], each, [next(found) for _ in each.shares])
-        for each in results.costs
+        for each in costs
     ]
 
 
@@ -81,32 +91,52 @@ def table(operations: Sequence[Operation]) -> Table:
         Column("latency_us", "µs", "derived", 1, printed=timed),
         *(text("clock", printed=timed), text("source"), text("design_hash", printed=False)),
     ]
-    rows = []
-    for each in operations:
-        cost, share = each.cost, each.cost.interface_share
-        setups = [one.setup for one in cost.shares]
-        names = cost.operation, each.workload, each.cores, str(cost.link)
-        counts = cost.calls, cost.permutations, *cost.cycles[:2], share and 100 * share
-        origin = setups[0].source, " ".join(dict.fromkeys(one.design_hash for one in setups))
-        rows.append((*names, *counts, each.us("total"), each.clock_name, *origin))
+    rows = [*map(_row, operations)]
     note = (
         "The calls run one after the other; each shape is measured once and multiplied. Interface "
         "is the part of the total in which no core computes."
     )
     note += _padding(operations) + timing_note([t for each in operations for t in each.timings])
-    return Table("workloads", "Hashing in each operation", columns, rows, note)
+    return Table(
+        "workloads", "Hashing in each operation", columns, rows, note, [*_totals(rows)], leads=True
+    )
+
+
+def _row(operation: Operation) -> Row:
+    cost, share = operation.cost, operation.cost.interface_share
+    setups = [each.setup for each in cost.shares]
+    return {
+        "operation": cost.operation,
+        "workload": operation.workload,
+        "core": operation.cores,
+        "link": str(cost.link),
+        "calls": cost.calls,
+        "permutations": cost.permutations,
+        "total_cycles": cost.cycles.total,
+        "core_cycles": cost.cycles.core,
+        "interface_percent": share and 100 * share,
+        "latency_us": operation.us("total"),
+        "clock": operation.clock_name,
+        "source": setups[0].source,
+        "design_hash": " ".join(dict.fromkeys(each.design_hash for each in setups)),
+    }
+
+
+def _totals(rows: Sequence[Row]) -> Iterator[str]:
+    for (workload, core, link), alike in groups(rows, "workload", "core", "link"):
+        cycles = ", ".join(f"{each['operation']} {each['total_cycles']:.0f}" for each in alike)
+        yield f"Cycles of hashing in {workload}, with {core} on {link}: {cycles}."
 
 
 def chart(operations: Sequence[Operation]) -> Chart:
-    groups: dict[tuple[str, str], list[Operation]] = defaultdict(list)
+    alike: dict[tuple[str, str], list[Operation]] = defaultdict(list)
     for each in operations:
-        groups[each.workload, each.cost.link].append(each)
+        alike[each.workload, each.cost.link].append(each)
     panels = []
-    for (workload, link), group in groups.items():
+    for (workload, link), group in alike.items():
         compares = len({each.cost.operation for each in group}) < len(group)
         rows = [each.cost.operation + f", {each.cores}" * compares for each in group]
-        parts = zip(SPLIT, zip(*(split_cycles(each.cost.cycles) for each in group)))
-        series = [Series(name, name, values) for name, values in parts]
+        series = split_series(each.cost.cycles for each in group)
         # Panels of one workload have one label, and so one scale.
         panels.append(Panel(f"{workload}, {link}", f"Cycles of {workload}", "", series, rows))
     cores = "; ".join(dict.fromkeys(each.cores for each in operations))

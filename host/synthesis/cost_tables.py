@@ -1,12 +1,15 @@
-"""The tables of area and Fmax, and of the literature."""
+"""The table of area and Fmax."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from host.report.table import PUBLISHED, Column, Table, text
-from host.results.published import KOBAYASHI, TILLICH, Published, kobayashi, published_rows, tillich
-from host.studies.results import Built
-from host.synthesis import Synthesis
+from host.results.kind import Entry
+from host.results.notes import among, best, groups
+from host.results.published import KOBAYASHI, TILLICH, Published, kobayashi, tillich
+from host.results.table import PUBLISHED, Column, Row, Table, text
+from host.synthesis.result import Synthesis
+
+Built = Entry[Synthesis]
 
 
 def by_technology(built: Sequence[Built]) -> list[list[Built]]:
@@ -31,7 +34,7 @@ def costs(built: Sequence[Built], published: bool = False) -> Table:
     results = [each.result for each in built]
     technology = results[0].library or results[0].target
     is_fpga = results[0].area_unit != "GE"
-    unit, scale, per = ("LUT", 1, "LUT") if is_fpga else ("GE", 1000, "kGE")
+    unit, per = ("LUT", "LUT") if is_fpga else ("GE", "kGE")
     beside = {"xc5v": kobayashi(), "asic180": tillich(), "asic180-layout": tillich(laid_out=True)}
     papers = beside.get(technology, {}) if published else {}
     timed = any(each.fmax_mhz for each in results) or bool(papers)
@@ -39,6 +42,8 @@ def costs(built: Sequence[Built], published: bool = False) -> Table:
     # Throughput per LUT lets registers be free, so it stands in only where slices are unknown.
     unplaced = any(each.fmax_mhz and not each.slices for each in results) or bool(papers)
     laid_out = any(each.utilisation for each in results)
+    has_streams = any(each.streams > 1 for each in results)
+    has_period = any(each.period_cycles for each in results)
     has_latency = any(each.latency_cycles for each in results)
     columns = [
         *(text("core"), text("scope"), text("pads", "Pads itself")),
@@ -52,6 +57,9 @@ def costs(built: Sequence[Built], published: bool = False) -> Table:
         Column("fmax_mhz", "MHz", digits=1, printed=timed),
         *(Column("streams", "Messages"), Column("cycles_per_block", "Cycles a block")),
         Column("throughput_mbps", "Mbit/s", "derived", 0, printed=timed),
+        Column(
+            "single_throughput_mbps", "Mbit/s with one", "derived", 0, printed=timed and has_streams
+        ),
         Column("throughput_per_slice", "Mbit/s per slice", "derived", 3, printed=placed),
         Column(
             "throughput_per_area",
@@ -62,31 +70,53 @@ def costs(built: Sequence[Built], published: bool = False) -> Table:
         ),
         Column("latency_cycles", "Cycles for 64 bytes", printed=has_latency),
         Column("latency_ns", "ns for 64 bytes", "derived", 0, printed=has_latency and timed),
+        Column("period_cycles", "Cycles to the next 64 bytes", printed=has_period),
         *(text("status"), text("device"), text("source"), text("design_hash", printed=False)),
     ]
     ranked = sorted(built, key=_rank)
     last = {each.result.algorithm: each for each in ranked}
     rows = []
     for entry in ranked:
-        each, mbps = entry.result, entry.result.throughput_mbps
-        size = each.luts if is_fpga else each.area_ge
-        layout = [each.cell_area_um2, each.core_area_um2, each.utilisation]
-        area = [each.slices, each.ffs, size, *layout, each.brams, each.dsps]
-        speed = [each.fmax_mhz, each.streams, each.cycles_per_block, mbps]
-        ratios = [mbps / n if mbps and n else None for n in (each.slices, size and size / scale)]
-        lead = [entry.name.label, scope_title(each), each.pads]
-        latency = [each.latency_cycles, each.latency_ns]
-        origin = [str(each.status), each.device, f"synthesis, {each.method}", each.design_hash]
-        rows.append((*lead, *area, *speed, *ratios, *latency, *origin))
-        if each.algorithm in papers and last[each.algorithm] is entry:
-            rows.append(_published_costs(papers[each.algorithm]))
+        rows.append(_row(entry))
+        algorithm = entry.result.algorithm
+        if algorithm in papers and last[algorithm] is entry:
+            rows.append(_published_costs(papers[algorithm]))
     note = "Cycles are simulated, through the scope's interface, with all messages in flight."
     if placed:
         note += " Ranked by Mbit/s per slice" + "; rows without slices follow" * unplaced + "."
     if any(name in papers for name in last):
         note += f" Published rows are from {KOBAYASHI if is_fpga else TILLICH}, with other tools."
-    name = f"costs-{short_technology(results[0])}"
-    return Table(name, f"Hardware costs on {technology}", columns, rows, note)
+    if any(each.method == "vendor" for each in results):
+        note += " The vendor's netlist has not run the vectors, and paths at ports are not timed."
+    name, title = f"costs-{short_technology(results[0])}", f"Hardware costs on {technology}"
+    return Table(name, title, columns, rows, note, [*_smallest(title, unit, rows)], leads=True)
+
+
+def _row(built: Built) -> Row:
+    each, mbps = built.result, built.result.throughput_mbps
+    size, scale = (each.area_ge, 1000) if each.area_unit == "GE" else (each.luts, 1)
+    return vars(each) | {
+        "core": built.name.label,
+        "scope": scope_title(each),
+        "registers": each.ffs,
+        "area": size,
+        "throughput_mbps": mbps,
+        "single_throughput_mbps": each.single_throughput_mbps,
+        "throughput_per_slice": mbps / each.slices if mbps and each.slices else None,
+        "throughput_per_area": mbps / (size / scale) if mbps and size else None,
+        "latency_ns": each.latency_ns,
+        "status": str(each.status),
+        "device": each.device,
+        "source": f"synthesis, {each.method}",
+    }
+
+
+def _smallest(title: str, unit: str, rows: Sequence[Row]) -> Iterator[str]:
+    for (scope,), alike in groups([each for each in rows if each["area"]], "scope"):
+        is_placed = all(each["slices"] for each in alike)
+        key, units = ("slices", "slices") if is_placed else ("area", f"{unit}s")
+        row, names = best(alike, [-each[key] for each in alike])
+        yield f"{title}, scope {scope}{among('smallest', alike)}: {names}, {row[key]:.0f} {units}."
 
 
 def _rank(built: Built) -> tuple[Any, ...]:
@@ -95,45 +125,20 @@ def _rank(built: Built) -> tuple[Any, ...]:
     return scope_title(each), not each.slices, -(each.throughput_per_area or 0), built.name.label
 
 
-def literature() -> Table:
-    numbers = {
-        "area": "Area",
-        "fmax_mhz": "MHz",
-        "cycles_per_block_core": "Core cycles a block",
-        "throughput_mbps_with_interface": "Mbit/s with interface",
-        "throughput_mbps_core": "Core Mbit/s",
-        "throughput_mbps_unsplit": "Mbit/s, scope unstated",
-        "throughput_per_area": "Mbit/s per area",
-    }
-    texts = ("algorithm", "variant", "technology", "area_unit")
-    origin = {
-        "source": "paper",
-        "table": "paper_table",
-        "quoted_from": "quoted_from",
-        "note": "note",
-    }
-    columns = [*map(text, texts), *(Column(*each) for each in numbers.items())]
-    columns += [*map(text, origin.values()), text("source")]
-    rows = [
-        (
-            *(row[key] for key in texts),
-            *map(row.number, numbers),
-            *(row[k] for k in origin),
-            PUBLISHED,
-        )
-        for row in published_rows()
-    ]
-    return Table("literature", "Published figures", columns, rows, "As printed.")
-
-
-def _published_costs(row: Published) -> tuple[Any, ...]:
+def _published_costs(row: Published) -> Row:
     if row["source"] == KOBAYASHI:
-        scope, area = "link (classic)", [row.number(key) for key in ("area", "registers", "luts")]
-        names = ["cycles_per_block_with_interface", "throughput_mbps_with_interface"]
+        scope, speed = "link (classic)", "with_interface"
+        theirs = {"slices": "area", "registers": "registers", "area": "luts"}
     else:
-        scope, area = "core", [None, None, row.number("area")]
-        names = ["cycles_per_block_core", "throughput_mbps_core"]
-    speed = [row.number("fmax_mhz"), 1, *map(row.number, names)]
-    # Neither paper gives a layout's sizes, block RAMs, DSPs, our ratios, or a latency.
-    figures = [*area, *[None] * 5, *speed, None, None, None, None]
-    return (row.name, scope, False, *figures, "ok", row["device"], PUBLISHED, None)
+        scope, speed, theirs = "core", "core", {"area": "area"}
+    theirs |= {key: f"{key}_{speed}" for key in ("cycles_per_block", "throughput_mbps")}
+    return {key: row.number(name) for key, name in theirs.items()} | {
+        "core": row.name,
+        "scope": scope,
+        "pads": False,
+        "fmax_mhz": row.number("fmax_mhz"),
+        "streams": 1,
+        "status": "ok",
+        "device": row["device"],
+        "source": PUBLISHED,
+    }

@@ -1,16 +1,27 @@
 """The clock of each measured design in a report, and what to say when it has none."""
 
-import re
 import shlex
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
+from host.measurement import Setup
+from host.results.names import Name
+from host.results.store import Json
 from host.studies.clocks import DEFAULT_TARGET, Clock, choose_clocks, clock_target
-from host.studies.findings import Findings
-from host.studies.workloads import Share
+from host.studies.rows import Origin
 from host.synthesis import Synthesis
 from protocol.link import WIRED_LINKS
+
+
+class Counted(Protocol):
+    """A design whose cycles were counted."""
+
+    request: Json
+    setup: Setup
+    origin: Origin
+    name: Name
 
 
 @dataclass(frozen=True)
@@ -20,7 +31,7 @@ class Timing:
     `fmax` is the design's own on `target`, whichever `clock` its times use.
     """
 
-    measured: Findings | Share
+    measured: Counted
     label: str
     clock: Clock
     target: str
@@ -28,14 +39,14 @@ class Timing:
 
 
 def timings(
-    measured: Sequence[Findings | Share], clock: str | None, timed: Sequence[Synthesis]
+    measured: Sequence[Counted], clock: str | None, timed: Sequence[Synthesis]
 ) -> list[Timing]:
     """`timed` are searched for an Fmax, before the shipped results."""
     setups, target = [each.setup for each in measured], clock_target(clock) or DEFAULT_TARGET
     clocks, fmaxes = (choose_clocks(setups, each, timed) for each in (clock, target))
     boards = {(each.board, each.source) for each in setups if each.link in WIRED_LINKS}
 
-    def label(each: Findings | Share) -> str:
+    def label(each: Counted) -> str:
         board = each.setup.board
         if sum(name == board for name, _ in boards) > 1:
             board += f" {each.setup.source}"
@@ -46,11 +57,6 @@ def timings(
         Timing(each, label(each), its_clock, target, fmax)
         for each, its_clock, fmax in zip(measured, clocks, fmaxes)
     ]
-
-
-def without_advice(note: str) -> str:
-    """For a paper, whose readers have no use for commands and paths."""
-    return re.sub(r"(?<=that was measured): .*?give --clock MHZ", "", note)
 
 
 def timing_note(timings: Sequence[Timing]) -> str:

@@ -1,17 +1,31 @@
 """The table and the figures of energy: against length, for each bit, and power against area."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from host.report.chart import Chart, Panel, Series
-from host.report.charts import padding_note
-from host.report.subject import left_out
-from host.report.table import Column, Table, text
-from host.studies.energy import Spent
+from host.results.chart import Chart, Panel, Series
+from host.results.kind import Entry
+from host.results.notes import among, best, groups, left_out, padding_note
+from host.results.table import Column, Row, Table, text
 from host.synthesis.energy_result import RFID_MHZ, Energy
 
 # Power is compared on a message of this length, or on the nearest that was measured.
 USUAL_BITS = 512
+# The settings of a request that make another netlist of the same design.
+_MARKS = {"clock_mhz": "mapped for {:g} MHz", "strategy": "{}"}
+
+Spent = Entry[Energy]
+
+
+def marks(spent: Spent) -> list[str]:
+    """What tells a design's energies for one length apart."""
+    settings, output = spent.request["settings"], spent.request["output_bits"]
+    found = [form.format(settings[key]) for key, form in _MARKS.items() if settings[key]]
+    return [*found, f"{output} bits out"] if output else found
+
+
+def label(spent: Spent) -> str:
+    return ", ".join([spent.name.label, *marks(spent)])
 
 
 def table(spent: Sequence[Spent]) -> Table:
@@ -29,28 +43,41 @@ def table(spent: Sequence[Spent]) -> Table:
         *(text("clock"), text("scope"), text("library"), text("source")),
         text("design_hash", printed=False),
     ]
-    rows = []
-    for entry in spent:
-        each = entry.result
-        lead = entry.label, each.message_bits, each.cycles, each.output_bits
-        energies = each.energy_nj, *(getattr(each, f"{part}_nj") for part in _PARTS)
-        power = each.clock["mhz"], each.power_mw, _rfid_uw(each)
-        origin = each.clock["name"], each.view, _library(each), f"simulated, {each.method}"
-        figures = *energies, each.pj_per_bit, *power, each.area_ge, each.against_opensta
-        rows.append((*lead, *figures, *origin, each.design_hash))
-    return Table("energy", "Energy for a message", columns, rows, _method(spent))
+    rows, title = [*map(_row, spent)], "Energy for a message"
+    return Table("energy", title, columns, rows, _method(spent), [*_least(rows)], leads=True)
+
+
+def _row(spent: Spent) -> Row:
+    each = spent.result
+    return each.to_json() | {
+        "core": label(spent),
+        "clock_mhz": each.clock["mhz"],
+        "clock": each.clock["name"],
+        "rfid_power_uw": _rfid_uw(each),
+        "scope": each.view,
+        "library": _library(each),
+        "source": f"simulated, {each.method}",
+    }
+
+
+def _least(rows: Sequence[Row]) -> Iterator[str]:
+    for (library, scope, source), group in groups(rows, "library", "scope", "source"):
+        (bits,), alike = max(groups(group, "message_bits"), key=lambda each: len(each[1]))
+        row, names = best(alike, [-each["energy_nj"] for each in alike])
+        what = f"Energy for {bits} bits on {library}, scope {scope} ({source})"
+        yield f"{what}{among('least', alike)}: {names}, {row['energy_nj']:.2f} nJ."
 
 
 def charts(spent: Sequence[Spent]) -> list[Chart]:
     """Only figures of one library, method and scope share a panel."""
-    groups: dict[str, dict[str, list[Energy]]] = defaultdict(lambda: defaultdict(list))
+    views: dict[str, dict[str, list[Energy]]] = defaultdict(lambda: defaultdict(list))
     for entry in sorted(spent, key=lambda each: each.result.message_bits):
         each = entry.result
-        groups[f"{_library(each)}, {each.method}, scope {each.view}"][entry.label].append(each)
+        views[f"{_library(each)}, {each.method}, scope {each.view}"][label(entry)].append(each)
 
     def curves(y_label: str, value: Callable[[Energy], float | None]) -> list[Panel]:
         panels = []
-        for title, cores in groups.items():
+        for title, cores in views.items():
             lines = [
                 Series(name, name, list(points), list(points.values()))
                 for name, found in cores.items()
@@ -60,7 +87,7 @@ def charts(spent: Sequence[Spent]) -> list[Chart]:
         return panels
 
     points, lengths = [], set()
-    for title, cores in groups.items():
+    for title, cores in views.items():
         series = []
         for name, found in cores.items():
             each = min(found, key=lambda one: abs(one.message_bits - USUAL_BITS))
@@ -68,7 +95,7 @@ def charts(spent: Sequence[Spent]) -> list[Chart]:
             series.append(Series(name, name, [each.area_ge], [_rfid_uw(each)]))
         points.append(Panel(title, "Area (GEs)", "Mean power (µW)", series))
     note = _method(spent)
-    empty = left_out("with no bits", (e.label for e in spent if not e.result.message_bits))
+    empty = left_out("with no bits", (label(e) for e in spent if not e.result.message_bits))
     hashed = f"Messages of {' or '.join(map(str, sorted(lengths)))} bits, one after another. "
     by_message = curves("Energy (nJ)", lambda each: each.energy_nj)
     by_bit = curves("Energy (pJ a bit)", lambda each: each.pj_per_bit)
@@ -97,4 +124,4 @@ def _method(spent: Sequence[Spent]) -> str:
     )
     if any(each.result.method == "pre-layout" for each in spent):
         note += " Before layout there are no wires and no clock tree."
-    return note + padding_note(each.label for each in spent if each.result.pads)
+    return note + padding_note(label(each) for each in spent if each.result.pads)

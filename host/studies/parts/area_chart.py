@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from host.metrics import throughput_mbps
-from host.report.chart import Chart, Panel, Series
-from host.report.charts import padding_note, views, without_busy
-from host.report.cost_tables import scope_title, short_technology
-from host.report.subject import Subject, left_out, once_a_design
+from host.results.chart import Chart, Panel, Series
+from host.results.notes import left_out, padding_note
 from host.results.published import KOBAYASHI, TILLICH, kobayashi, tillich
 from host.studies.clocks import is_of
-from host.studies.results import Built
+from host.studies.parts.charts import views, without_busy
+from host.studies.parts.subject import Subject, once_a_design
+from host.synthesis.cost_tables import Built, scope_title, short_technology
 
 _THROUGHPUT = "Throughput (Mbit/s)"
 
@@ -28,7 +28,8 @@ def area(built: Sequence[Built], subjects: Sequence[Subject], published: bool) -
         id(subject): [
             each
             for each in timed
-            if each.name == subject.findings.name and is_of(each.result, subject.findings.setup)
+            if each.name.label == subject.findings.name.label
+            and is_of(each.result, subject.findings.setup)
         ]
         for subject in subjects
     }

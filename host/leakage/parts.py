@@ -3,13 +3,20 @@
 import math
 from collections.abc import Sequence
 
+import msgspec
+
 from host.leakage.assessment import Assessment, spans
-from host.report.chart import Chart, Panel, Series
-from host.report.table import Column, Table, text
+from host.results.chart import Chart, Panel, Series
+from host.results.table import Column, Table, text
 
 NAMED_REGISTERS = 3
 # A figure has a row for each test.
 MOST_DRAWN = 8
+
+
+def renamed(test: Assessment, label: str) -> Assessment:
+    """Under the name that a report gives its design."""
+    return msgspec.structs.replace(test, core=label)
 
 
 def table(tests: Sequence[Assessment]) -> Table:
@@ -22,19 +29,29 @@ def table(tests: Sequence[Assessment]) -> Table:
         text("design_hash", printed=False),
     ]
     rows = [
-        (
-            *(each.title, each.order, each.traces, each.samples, each.max_t, each.threshold),
-            *(each.leaks, each.timing and each.timing.depends_on_secret),
-            *(" ".join(each.registers[:NAMED_REGISTERS]), each.source, each.design_hash),
-        )
+        msgspec.structs.asdict(each)
+        | {
+            "core": each.title,
+            "timing_leaks": each.timing and each.timing.depends_on_secret,
+            "registers": " ".join(each.registers[:NAMED_REGISTERS]),
+        }
         for each in tests
     ]
-    return Table("leakage", "Fixed-against-random t-tests", columns, rows, _note(tests))
+    headlines = [
+        f"{each.title}: {'leaks' if each.leaks else 'no leak found'} at order {each.order} "
+        f"in {each.traces} traces."
+        for each in tests
+    ]
+    title = "Fixed-against-random t-tests"
+    return Table("leakage", title, columns, rows, _note(tests), headlines, leads=True)
 
 
 def registers(test: Assessment, most: int | None = None) -> Table:
     columns = [text("register"), Column("max_t", "Largest |t|", digits=1), text("cycles", "Cycles")]
-    rows = [(each.name, each.max_t, spans(each.cycles)) for each in test.register_leaks[:most]]
+    rows = [
+        {"register": each.name, "max_t": each.max_t, "cycles": spans(each.cycles)}
+        for each in test.register_leaks[:most]
+    ]
     hidden = len(test.register_leaks) - len(rows)
     note = f"--json names {hidden} more." * bool(hidden)
     return Table("leaking-registers", "What leaks most", columns, rows, note)

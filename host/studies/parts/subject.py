@@ -1,17 +1,18 @@
 """One line of a report: a design on a link, with the clock for its times."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from host.measurement import Measurement
 from host.metrics import latency_us, throughput_mbps
-from host.report.timing import Timing, timing_note, timings
+from host.results.names import file_titles
+from host.results.notes import left_out
 from host.results.store import Json
 from host.studies.clocks import Clock
 from host.studies.findings import Findings, check_json
-from host.studies.names import mix_titles
-from host.studies.results import Results
+from host.studies.parts.timing import Timing, timing_note, timings
 from host.studies.traffic import Mix
+from host.synthesis import Synthesis
 
 LONG_MESSAGES = "long messages"
 
@@ -32,8 +33,20 @@ class Subject:
 
     @property
     def label_with_output(self) -> str:
-        bits = self.findings.output_bits
-        return self.label if bits is None else f"{self.label}, {bits} bits out"
+        return with_output(self.label, self.findings.output_bits)
+
+    @property
+    def cells(self) -> Json:
+        """What any table may show of it, by column key."""
+        found = self.findings
+        return vars(found.setup) | {
+            "core": self.label,
+            "link": str(found.setup.link),
+            "pads": found.origin.pads,
+            "output_bits": found.output_bits,
+            "clock_mhz": self.clock.mhz,
+            "clock": self.clock.name,
+        }
 
     def us(self, cycles: float | None) -> float | None:
         return latency_us(cycles, self.clock.mhz)
@@ -91,10 +104,18 @@ class Subject:
         ]
 
 
-def subjects(results: Results, clock: str | None) -> list[Subject]:
-    titles = mix_titles(mix for each in results.findings for mix in each.traffic)
-    found = timings(results.findings, clock, results.timed)
-    return [Subject(each, timing, titles) for each, timing in zip(results.findings, found)]
+def subjects(
+    findings: Sequence[Findings], timed: Sequence[Synthesis], clock: str | None
+) -> list[Subject]:
+    """`timed` are searched for clocks."""
+    mixes = [mix for each in findings for mix in each.traffic]
+    names = file_titles((mix.name, mix.checksum, mix.file) for mix in mixes)
+    titles = {mix: replace(mix, name=names[mix.name, mix.checksum]).title for mix in mixes}
+    return [Subject(*each, titles) for each in zip(findings, timings(findings, clock, timed))]
+
+
+def with_output(label: str, output_bits: int | None) -> str:
+    return label if output_bits is None else f"{label}, {output_bits} bits out"
 
 
 def once_a_design(subjects: Iterable[Subject]) -> list[Subject]:
@@ -104,12 +125,6 @@ def once_a_design(subjects: Iterable[Subject]) -> list[Subject]:
 
 def clock_note(subjects: Iterable[Subject]) -> str:
     return timing_note([each.timing for each in subjects])
-
-
-def left_out(why: str, labels: Iterable[str]) -> str:
-    """A sentence for a note, if there are any."""
-    listed = "; ".join(dict.fromkeys(labels))
-    return f" Left out {why}: {listed}." if listed else ""
 
 
 def without_lengths(subjects: Sequence[Subject]) -> str:

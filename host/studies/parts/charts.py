@@ -1,14 +1,16 @@
 """The report's figures, after Kobayashi's Figures 14 to 17."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from crypto_fpga.catalog import algorithms
 from host.measurement import Cycles
 from host.metrics import latency_us, throughput_mbps
-from host.report.chart import Chart, Panel, Series
-from host.report.steps import Steps
-from host.report.subject import Subject, left_out, once_a_design, without_lengths
+from host.results.chart import Chart, Panel, Series
+from host.results.notes import left_out, padding_note
 from host.results.published import KOBAYASHI, TABLE_BITS, Published, kobayashi
+from host.results.split import split_series
+from host.results.steps import Steps
+from host.studies.parts.subject import Subject, once_a_design, without_lengths
 from host.studies.plan import DEFAULT_LENGTHS, parse_lengths
 from protocol.link import Link
 
@@ -16,24 +18,17 @@ MAX_WORKLOADS = 10
 
 _CORE_ALONE = "Core alone"
 
-# The parts of a message's cycles, in shades that stay apart in grey.
-SPLIT = {
-    "Input": "#a8cbe8",
-    "Input and core at once": "#5b8fbe",
-    "Core": "#1f4a78",
-    "Output": "#f0a860",
-    "Other": "#e8e8e8",
-}
-
 
 def latency(subjects: Sequence[Subject], published: bool = False) -> Chart:
-    """In microseconds if every core has a clock, and else in cycles."""
+    """In microseconds. Cores without a clock have panels of their own, in cycles."""
     measured = [each for each in subjects if each.findings.latencies]
-    in_time = all(each.clock.mhz for each in measured)
-    axes = "Message length (bits)", f"Latency ({'µs' if in_time else 'cycles'})"
+    in_time = any(each.clock.mhz for each in measured)
+
+    def axes(is_timed: bool) -> tuple[str, str]:
+        return "Message length (bits)", f"Latency ({'µs' if is_timed else 'cycles'})"
 
     def line(each: Subject, alone: bool) -> Series:
-        found, mhz = each.findings.latencies, each.clock.mhz if in_time else None
+        found, mhz = each.findings.latencies, each.clock.mhz
         cycles = {
             n: found[n].cycles.core if alone else found[n].cycles.total for n in sorted(found)
         }
@@ -54,8 +49,8 @@ def latency(subjects: Sequence[Subject], published: bool = False) -> Chart:
         return Series(row["algorithm"], row["matches"], lengths, times, steps)
 
     panels = [
-        Panel(title, *axes, lines)
-        for title, group, alone in views(measured)
+        Panel(title, *axes(bool(group[0].clock.mhz)), lines)
+        for title, group, alone in _views_by_clock(measured)
         if (lines := [drawn for each in group if (drawn := line(each, alone)).x])
     ]
     note = _origin(measured, in_time) + without_busy(measured) + without_lengths(subjects)
@@ -69,16 +64,14 @@ def latency(subjects: Sequence[Subject], published: bool = False) -> Chart:
     if published and panels:
         for title, alone in (("with the interface", False), ("core alone", True)):
             lines = [paper_line(row, alone) for row in kobayashi().values()]
-            panels.append(Panel(f"Kobayashi et al., {title}", *axes, lines))
+            panels.append(Panel(f"Kobayashi et al., {title}", *axes(in_time), lines))
         note += f" The paper's curves are derived from Table 2 of {KOBAYASHI} (Virtex-5)."
     return Chart("latency", "Latency against message length", "lines", panels, note)
 
 
 def split(subjects: Sequence[Subject], published: bool = False) -> Chart:
     def panel(title: str, rows: dict[str, Cycles]) -> Panel:
-        parts = zip(SPLIT, zip(*map(split_cycles, rows.values())))
-        series = [Series(name, name, values) for name, values in parts]
-        return Panel(title, "Time (cycles)", "", series, list(rows))
+        return Panel(title, "Time (cycles)", "", split_series(rows.values()), list(rows))
 
     def paper_cycles(row: Published) -> Cycles:
         blocks, terms = row.blocks(TABLE_BITS), row.terms
@@ -102,33 +95,24 @@ def split(subjects: Sequence[Subject], published: bool = False) -> Chart:
     return Chart("split", title, "bars", panels, note)
 
 
-def split_cycles(cycles: Cycles) -> tuple[int, ...]:
-    """Parts that add up to the total, in the order of `SPLIT`. An unknown core is `Other`."""
-    core = cycles.core or 0
-    both = min(max(core - cycles.not_moving_words, 0), core, cycles.input)
-    other = max(cycles.not_moving_words - core, 0)
-    return cycles.input - both, both, core - both, cycles.output, other
-
-
 def throughput(every: Sequence[Subject]) -> Chart:
     subjects = [each for each in every if each.findings.traffic]
-    in_time = all(each.clock.mhz for each in subjects)
     names = list(dict.fromkeys(load[0] for each in subjects for load in each.loads()))
 
     def speeds(each: Subject, alone: bool) -> dict[str, float | None]:
-        mhz = each.clock.mhz if in_time else 1
+        mhz = each.clock.mhz or 1
         return {
             name: throughput_mbps(payload, core if alone else total, mhz)
             for name, payload, _, total, core in each.loads()
         }
 
     panels = []
-    for title, group, alone in views(subjects):
+    for title, group, alone in _views_by_clock(subjects):
         rows = [speeds(each, alone) for each in group]
         series = [Series(n, n, [row.get(n) for row in rows]) for n in names[:MAX_WORKLOADS]]
-        unit = f"Payload ({'Mbit/s' if in_time else 'bits a cycle'})"
+        unit = f"Payload ({'Mbit/s' if group[0].clock.mhz else 'bits a cycle'})"
         panels.append(Panel(title, unit, "", series, [each.label_with_output for each in group]))
-    note = f"One message at a time. {_origin(subjects, in_time)}{without_busy(subjects)}"
+    note = f"One message at a time. {_origin(subjects, in_time=True)}{without_busy(subjects)}"
     shown = {each.label for each in subjects}
     note += left_out("with no packets measured", (e.label for e in every if e.label not in shown))
     if len(names) > MAX_WORKLOADS:
@@ -154,23 +138,27 @@ def views(subjects: Sequence[Subject]) -> Iterator[tuple[str, list[Subject], boo
         yield _CORE_ALONE, list(alone.values()), True
 
 
+def _views_by_clock(subjects: Sequence[Subject]) -> Iterator[tuple[str, list[Subject], bool]]:
+    """The same, with the cores that have no clock apart from those that have one."""
+    timed = [each for each in subjects if each.clock.mhz]
+    yield from views(timed)
+    for title, group, alone in views([each for each in subjects if not each.clock.mhz]):
+        yield f"{title}, no clock" if timed else title, group, alone
+
+
 def _origin(subjects: Sequence[Subject], in_time: bool) -> str:
     sources = ", ".join(dict.fromkeys(each.findings.setup.source for each in subjects))
     clocks = "; ".join(
         dict.fromkeys(
             name if "Fmax" in name else f"{mhz:g} MHz ({name})"
-            for mhz, name in (each.clock for each in subjects if in_time)
+            for mhz, name in (each.clock for each in subjects)
+            if in_time and mhz
         )
     )
     times = f" Times are derived at: {clocks}." if clocks else ""
     return f"Cycles: {sources}.{times}" + padding_note(
         each.label for each in subjects if each.findings.origin.pads
     )
-
-
-def padding_note(labels: Iterable[str]) -> str:
-    listed = "; ".join(dict.fromkeys(labels))
-    return f" Padding in the core: {listed}." if listed else ""
 
 
 def without_busy(subjects: Sequence[Subject]) -> str:

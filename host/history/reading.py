@@ -1,0 +1,79 @@
+"""From rows to entries. A row that is damaged is named, and the others still open."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from typing import Any
+
+import msgspec
+
+from host.history.kinds import KINDS
+from host.results.kind import Entry
+from host.results.names import Design
+from host.results.rows import FAILURE, CoreRequest, Failure
+from host.results.store import Record, Store
+from host.results.upgrade import upgraded
+from protocol.errors import InputError
+
+OnDamage = Callable[[Record, str], object]
+
+
+def stored_entries(store: Store, runs: Iterable[int] | None = None) -> list[Entry[Any]]:
+    """All entries and failures; or those runs', and of other runs all that have no `basis`."""
+    if runs is None:
+        return read_entries(store.records(), store.leave_out)
+    names = [FAILURE, *(kind.name for kind in KINDS if not kind.basis)]
+    groups = [*map(store.records, names), *(store.records(run=run) for run in runs)]
+    found = {record.id: record for group in groups for record in group}
+    return read_entries([found[number] for number in sorted(found)], store.leave_out)
+
+
+def read_entries(records: Sequence[Record], on_damage: OnDamage) -> list[Entry[Any]]:
+    kinds = {kind.name: kind for kind in KINDS}
+    requests = {id(record.request): record.request for record in records}
+
+    @cache
+    def check_request(number: int, shape: type) -> None:
+        """A sweep's rows share one."""
+        msgspec.convert(requests[number], shape)
+
+    def read(record: Record) -> Entry[Any]:
+        _, run, name, request, stored = record
+        if name == FAILURE:
+            check_request(id(request), CoreRequest)
+            failure = msgspec.convert(stored, Failure)
+            return Entry(request, failure, Design.of(request["core"], failure), run=run)
+        if name not in kinds:
+            raise ValueError("of a kind that this release does not know")
+        kind = kinds[name]
+        check_request(id(request), kind.stored_request)
+        result = msgspec.convert(stored, kind.result)
+        if kind.basis is None:
+            return Entry(
+                request, result, kind.design(request["core"], result), run=run, stored=stored
+            )
+        return Entry(request, result, _UNKNOWN, run=run, stored=stored)
+
+    entries, dependent = [], []
+    designs: dict[object, Design] = {}
+    for record in upgraded(records):
+        try:
+            entry = read(record)
+        except (ValueError, TypeError, InputError) as error:
+            on_damage(record, str(error))
+            continue
+        entries.append(entry)
+        if kind := kinds.get(record.kind):
+            hashed = entry.stored.get("design_hash")
+            where = kind.basis or kind, entry.request["core"], kind.place(entry), str(hashed)
+            if kind.basis:
+                dependent.append((record, entry, where))
+            else:
+                designs[where] = entry.design
+    for record, entry, where in dependent:
+        entry.design = designs.get(where, _UNKNOWN)
+        if entry.design is _UNKNOWN:
+            on_damage(record, f"whose {where[0].name} is lost")
+    return [each for each in entries if each.design is not _UNKNOWN]
+
+
+_UNKNOWN = Design("", "", "", "", "")

@@ -1,0 +1,191 @@
+"""Choosing from the store, for every kind alike: naming, withdrawing, keeping the newest."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from boards.cores import find_cores
+from host.history.kinds import KINDS, kind_of
+from host.history.reading import stored_entries
+from host.results.kind import Entry, Selection
+from host.results.names import Design, Name, design_names
+from host.results.rows import Failure, is_path
+from host.results.store import Store
+from protocol.errors import InputError
+from protocol.link import Link
+
+Entries = Sequence[Entry[Any]]
+
+
+class NoResultsError(InputError):
+    """There is nothing to report."""
+
+
+@dataclass
+class Stored(Selection):
+    """`named` has the designs that each of the user's names stands for."""
+
+    named: dict[str, set[Design]] = field(default_factory=dict)
+
+
+def select(
+    store: Store, cores: Sequence[str] = (), links: Sequence[Link] = (), runs: Sequence[int] = ()
+) -> Stored:
+    """The newest verified results of each core at each place. Copies of a core each have theirs.
+
+    Empty `cores`, `links` and `runs` mean all. An algorithm's name stands for all its cores.
+    """
+    every = stored_entries(store, runs or None)
+    history = [each for each in every if not runs or each.run in runs]
+    failures = [each for each in history if isinstance(each.result, Failure)]
+    names = design_names([each.design for each in history])
+    known = [each for each in trusted(every) if not runs or each.run in runs]
+    for each in known:
+        each.name = names[each.design]
+
+    named = {asked: _designs_called(asked, names) for asked in cores}
+    wanted = set().union(*named.values()) if cores else set(names)
+    candidates = [each for each in known if each.design in wanted]
+    if links:
+        candidates = [e for e in candidates if kind_of(e).link(e.result) in (None, *links)]
+    candidates, lacking = _with_teams(candidates, known)
+    entries = _newest(candidates, lambda each: each.design[:2])
+    if not entries:
+        which = " of that choice" if cores or links or runs else ""
+        advice = store.warning or "Measure some cores first."
+        raise NoResultsError(f"{store.path} holds no results{which}. {advice}")
+
+    shown = {each.design: each for each in entries}
+    passed = {design for design, each in shown.items() if kind_of(each).setup(each.result)}
+    gone = {each.name.label for each in candidates} - {names[each].label for each in shown}
+    reasons = {
+        "as a later design took their place": {
+            f"earlier designs of {each.core}" for each in names if names[each].label in gone
+        },
+        "for a wrong digest": {
+            f"{names[design].label} ({design.view})"
+            for design in {each.design for each in failures} & wanted - passed
+        },
+        "for want of a core's share": lacking,
+    }
+    notes = [f"Left out {why}: {', '.join(sorted(each))}." for why, each in reasons.items() if each]
+    return Stored(entries, known, notes, named)
+
+
+def known_results(store: Store) -> Selection:
+    """What a new measurement may consult, such as for its clock."""
+    return Selection([], trusted(stored_entries(store, runs=())))
+
+
+def with_implied(selection: Selection) -> Selection:
+    implied = [each for kind in KINDS for each in kind.implied(selection)]
+    return replace(selection, entries=[*implied, *selection.entries])
+
+
+def with_copies_joined(selection: Selection) -> Selection:
+    """The same sources in two folders have one name, and so share their rows."""
+    return replace(selection, entries=_newest(selection.entries, lambda each: each.name.label))
+
+
+def teams(entries: Iterable[Entry[Any]]) -> list[list[Entry[Any]]]:
+    """The entries that belong together, in lists. The others are not among them."""
+    found = defaultdict(list)
+    for each in entries:
+        if team := kind_of(each).team(each):
+            found[type(each.result), each.run, team].append(each)
+    return list(found.values())
+
+
+def trusted(entries: Entries) -> list[Entry[Any]]:
+    """Without failures. A design that gave a wrong digest loses what it had up to that run.
+
+    That is all of the same setup; and all that has no setup, such as its area, unless the design
+    has passed elsewhere or since.
+    """
+    failures = sorted((e for e in entries if isinstance(e.result, Failure)), key=lambda e: e.run)
+    results = [each for each in entries if not isinstance(each.result, Failure)]
+    if not failures:
+        return results
+    failed_in = {each.result.setup: each.run for each in failures}
+    setups = [kind_of(each).setup(each.result) for each in results]
+    kept = [(e, at) for e, at in zip(results, setups) if e.run > failed_in.get(at, 0)]
+    passed = {setup.design_hash for _, setup in kept if setup}
+    wrong_in = {
+        known: each.run
+        for each in failures
+        if each.design.design_hash not in passed
+        for known in each.design.hashes
+    }
+    return [
+        each
+        for each, setup in kept
+        if setup or all(each.run > wrong_in.get(known, 0) for known in each.design.hashes)
+    ]
+
+
+def _with_teams(chosen: Entries, every: Entries) -> tuple[list[Entry[Any]], set[str]]:
+    """With the fellows of each, but without the teams that lack one: those are named."""
+    kept, lacking = set(map(id, chosen)), set()
+    for members in teams(every):
+        team, ids = kind_of(members[0]).team(members[0]), set(map(id, members))
+        if team and not kept.isdisjoint(ids):
+            if len(members) == team.size:
+                kept |= ids
+            else:
+                kept -= ids
+                lacking.add(f"{team.title} in run {members[0].run}")
+    return [each for each in every if id(each) in kept], lacking
+
+
+def _newest(entries: Entries, whose: Callable[[Entry[Any]], Hashable]) -> list[Entry[Any]]:
+    """At each of a core's places its last design, and of that the last result for each key."""
+    fellows = {id(each): tuple(map(whose, team)) for team in teams(entries) for each in team}
+    places = [(whose(e), fellows.get(id(e)), kind_of(e).place(e)) for e in entries]
+    last = {place: each.design.design_hash for place, each in zip(places, entries)}
+    newest: dict[object, Entry[Any]] = {}
+    for place, each in zip(places, entries):
+        if each.design.design_hash == last[place]:
+            kind = kind_of(each)
+            key = place, kind, kind.key(each)
+            if key not in newest or kind.replaces(each.result, newest[key].result):
+                newest.pop(key, None)
+                newest[key] = each
+    return list(newest.values())
+
+
+def _designs_called(asked: str, names: dict[Design, Name]) -> set[Design]:
+    # A user's core may be stored although its files are gone.
+    path = str(Path(asked).resolve())
+    found = {
+        each
+        for each, name in names.items()
+        if asked in (name.label, each.reference, each.core, each.core.partition(":")[0])
+        or path == each.reference
+    }
+    found = found or _designs_of_cores(asked, names)
+    if not found:
+        raise InputError(f"There are no results of {asked}. Measure it first.")
+    return found
+
+
+def _designs_of_cores(asked: str, designs: Collection[Design]) -> set[Design]:
+    found = set()
+    for spec in find_cores(asked):
+        is_algorithm = ":" not in asked and not spec.manifest
+        found |= {
+            each
+            for each in designs
+            if (each.core == spec.name and _may_be_at(each.reference, spec.reference))
+            or (is_algorithm and each.core.startswith(f"{spec.algorithm.name}:"))
+        }
+    return found
+
+
+def _may_be_at(stored: str, reference: str) -> bool:
+    """A core whose manifest is not where it was stored may have moved to `reference`."""
+    manifest = Path(re.split(r"(?i)(?<=\.toml):", stored)[0])
+    has_moved = is_path(stored) and not (manifest.is_absolute() and manifest.exists())
+    return stored == reference or has_moved and is_path(reference)

@@ -1,0 +1,54 @@
+"""Workloads as a kind of measurement. A row is one core's share of one operation."""
+
+from collections.abc import Hashable, Sequence
+
+from boards.cores import find_core
+from host.measurement import Setup
+from host.results.context import Context
+from host.results.kind import Entry, Kind, Options, Part, Selection, Team, if_more
+from host.results.rows import SetupRow
+from host.results.store import Json
+from host.studies.rows import StudyRequest
+from host.studies.sweep import place_from
+from host.studies.workloads import parts
+from host.studies.workloads.cost import ShareRow, gathered_costs
+from host.studies.workloads.measure import measure_shapes
+from host.synthesis import Synthesis
+from protocol.link import Link
+
+
+class WorkloadKind(Kind[ShareRow]):
+    name = "workload"
+    result = ShareRow
+    stored_request = StudyRequest
+    compared = (*SetupRow.__struct_fields__, "pads", "permutations", "cycles")
+    worse = dict.fromkeys(("cycles.total", "cycles.core"), if_more)
+    unsaved = ("file", "board_check")
+
+    def setup(self, result: ShareRow) -> Setup:
+        return result.setup
+
+    def place(self, entry: Entry[ShareRow]) -> Hashable:
+        row = entry.result
+        return self.name, row.link, row.board, row.source, row.file or row.workload, row.operation
+
+    def team(self, entry: Entry[ShareRow]) -> Team:
+        return Team(entry.result.workload, entry.result.cost_id, entry.result.shares)
+
+    def title(self, entry: Entry[ShareRow]) -> str:
+        return f"{entry.result.link}, {entry.result.workload} {entry.result.operation}"
+
+    def repeat(self, entries: Sequence[Entry[ShareRow]], context: Context) -> list[Json]:
+        request, counts = entries[0].request, [each.result.counts for each in entries]
+        core, shapes = find_core(request["core"]).reference, sorted(set().union(*counts))
+        place = context.port or place_from(request)
+        [measured] = measure_shapes([(core, Link(request["link"]), shapes)], place)
+        return [measured.share(each).to_json() for each in counts]
+
+    def parts(self, selection: Selection, options: Options) -> list[Part]:
+        costs = gathered_costs(selection.of(ShareRow))
+        operations = parts.operations(costs, selection.consult(Synthesis), options.clock)
+        return [parts.table(operations), parts.chart(operations)]
+
+
+WORKLOAD = WorkloadKind()
