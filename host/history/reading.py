@@ -29,6 +29,7 @@ def stored_entries(store: Store, runs: Iterable[int] | None = None) -> list[Entr
 
 def read_entries(records: Sequence[Record], on_damage: OnDamage) -> list[Entry[Any]]:
     kinds = {kind.name: kind for kind in KINDS}
+    records = upgraded(records)
     requests = {id(record.request): record.request for record in records}
 
     @cache
@@ -55,7 +56,7 @@ def read_entries(records: Sequence[Record], on_damage: OnDamage) -> list[Entry[A
 
     entries, dependent = [], []
     designs: dict[object, Design] = {}
-    for record in upgraded(records):
+    for record in records:
         try:
             entry = read(record)
         except (ValueError, TypeError, InputError) as error:

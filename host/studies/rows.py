@@ -1,6 +1,6 @@
 """Cycle counts as the store holds them."""
 
-from typing import Annotated, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 from msgspec import Meta, Struct
 
@@ -67,7 +67,7 @@ class ProfileRow(OriginRow, kw_only=True):
 
     @classmethod
     def of(cls, setup: Setup, origin: Origin, profile: Profile, check: BoardCheck | None) -> Self:
-        figures = vars(profile) | {"table_cycles": Counts(*profile.table_cycles)}
+        figures: dict[str, Any] = vars(profile) | {"table_cycles": Counts(*profile.table_cycles)}
         return cls(**vars(setup), **origin._asdict(), **figures, board_check=check)
 
     @property

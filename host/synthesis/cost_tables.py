@@ -95,18 +95,13 @@ def costs(built: Sequence[Built], published: bool = False) -> Table:
 def _row(built: Built) -> Row:
     each, mbps = built.result, built.result.throughput_mbps
     size, scale = (each.area_ge, 1000) if each.area_unit == "GE" else (each.luts, 1)
-    return vars(each) | {
+    return each.to_json() | {
         "core": built.name.label,
         "scope": scope_title(each),
         "registers": each.ffs,
         "area": size,
-        "throughput_mbps": mbps,
-        "single_throughput_mbps": each.single_throughput_mbps,
         "throughput_per_slice": mbps / each.slices if mbps and each.slices else None,
         "throughput_per_area": mbps / (size / scale) if mbps and size else None,
-        "latency_ns": each.latency_ns,
-        "status": str(each.status),
-        "device": each.device,
         "source": f"synthesis, {each.method}",
     }
 

@@ -167,7 +167,8 @@ def gathered_costs(entries: Iterable[Entry[ShareRow]]) -> list[Cost]:
         # The same calls may have been measured in two folders.
         same = row.workload, row.checksum, row.operation, *((s.name.label, s.setup) for s in shares)
         costs[same] = Cost(row.workload, row.checksum, row.file, row.operation, shares, team[0].run)
-    return sorted(costs.values(), key=lambda each: (each.workload, list(Link).index(each.link)))
+    links = list(Link)
+    return sorted(costs.values(), key=lambda c: (c.workload, c.file or "", links.index(c.link)))
 
 
 def _share(entry: Entry[ShareRow]) -> Share:
