@@ -1,5 +1,6 @@
 """What the stored rows of several kinds have in common, with the limits of a sound one."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -60,9 +61,10 @@ class Failure(SetupRow):
     scope: str = "link"
 
 
-def as_json(value: object) -> Json:
+def as_json(value: Any) -> Json:
     """A struct or a dataclass, as it reads back from the store."""
-    entry: dict[str, Any] = msgspec.to_builtins(value)
+    # Of a dataclass that it has read, msgspec would omit the fields that were absent.
+    entry = msgspec.to_builtins(value if isinstance(value, Struct) else asdict(value))
     return {name: _listed(each) for name, each in entry.items()}
 
 
