@@ -1,33 +1,31 @@
-"""Vivado, ISE and Quartus: one Tcl script each, with the reports read by Edalize.
+"""Vivado, ISE and Quartus: one Tcl script each, beside this file.
 
 These scripts have never been run: no vendor tool was at hand. Edalize's own projects go on to a
 bitstream, which needs a pin for every port, so the scripts here keep the design out of context.
 """
 
 import re
-import threading
 from abc import abstractmethod
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import ClassVar
 
-from boards.tools.run import ToolMissingError, find_tool
+from boards.tools.run import find_tool
 from boards.tools.synthesis.cell_libraries import XILINX
 from boards.tools.synthesis.check import checked_netlist
 from boards.tools.synthesis.job import Check, Clocking, Job, Limits, Outcome, Settings
 from boards.tools.synthesis.report import reading
 from boards.tools.synthesis.step import Tool, run_step
 from boards.tools.synthesis.target import NotTimedError, Target, require_timeable
-from boards.tools.synthesis.yosys import KEEP_NO_HIERARCHY, Netlist, run_yosys, sources
+from boards.tools.synthesis.tcl import Value, script_files, settings_file
+from boards.tools.synthesis.vendor_reports import read_ise, read_quartus, read_vivado
+from boards.tools.synthesis.yosys import KEEP_NO_HIERARCHY, VERILOG, Netlist, run_yosys, sources
 from crypto_fpga.external.hdl import FILE_STEM
+from crypto_fpga.gateware.verilog import Design
 from protocol.errors import InputError, ToolError
 
 SCRIPT = "run.tcl"
-
-# Edalize changes pyparsing's global settings while it reads.
-_reading_alone = threading.Lock()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,13 +33,11 @@ class Vendor(Target):
     """A vendor's own flow, for any of its parts.
 
     command    : Runs `SCRIPT`.
-    reader     : Edalize's class for the reports.
     part       : The form of a part number.
     strategies : The script's options, by name.
     """
 
     command: ClassVar[tuple[str, ...]]
-    reader: ClassVar[str]
     part: ClassVar[str]
     strategies: ClassVar[Mapping[str, str]]
 
@@ -54,6 +50,9 @@ class Vendor(Target):
     @abstractmethod
     def scripts(self, job: Job) -> dict[str, str]:
         """`SCRIPT`, and whatever else it reads beside the design."""
+
+    @abstractmethod
+    def read_reports(self, folder: Path) -> Outcome: ...
 
     def project(self, job: Job) -> dict[str, str]:
         """Every file that `command` needs, by name."""
@@ -69,40 +68,35 @@ class Vendor(Target):
         return complete
 
     def stages(self, job: Job, limits: Limits) -> Iterator[Outcome]:
-        program, *arguments = self.command
+        folder = self._run(job, limits)
+        check, clocking = self._check_netlist(job, limits)
+        outcome = replace(
+            self.read_reports(folder),
+            netlist_check=check.value,
+            settings=job.settings,
+            tools={self.name: str(Path(self._tool().command[0]).resolve())},
+            folder=str(folder),
+        )
+        yield replace(outcome, fmax_mhz=None)
+        if clocking is None and any(name.startswith(FILE_STEM) for name in job.design.files):
+            clocking = _clocking(job, limits)
+        # The Fmax is from the period less the slack, which is right only for whole cycles.
+        require_timeable(clocking or {}, (), self.name)
+        yield outcome
+
+    def _check_netlist(self, job: Job, limits: Limits) -> tuple[Check, dict[Clocking, str] | None]:
+        """Whether the tool's netlist ran the job's recordings, and then how it is clocked."""
+        return Check.NOT_RUN, None
+
+    def _run(self, job: Job, limits: Limits) -> Path:
+        return run_step(self._tool(), self.command[1:], self.project(job), limits)
+
+    def _tool(self) -> Tool:
         hint = f"`checker export --target {self.name}` writes the project for another machine."
-        path = find_tool(program, hint)
+        path = find_tool(self.command[0], hint)
         # Asking for the version takes seconds. It is in the path, and an update changes the file.
         installed = Path(path).resolve()
-        tool = Tool(program, f"{installed} of {installed.stat().st_mtime:.0f}", (path,))
-        folder = run_step(tool, arguments, self.project(job), limits)
-        try:
-            reader = resolve_name(self.reader)
-        except ImportError:
-            raise ToolMissingError(
-                "Edalize is not installed. Run: pip install 'sasebo-checker[synth]'"
-            ) from None
-        from pyparsing import ParseBaseException
-
-        with _reading_alone, reading(folder, ParseBaseException):
-            summary = reader.report(str(folder))["summary"]
-            outcome = Outcome(
-                luts=int(summary["lut"]),
-                ffs=int(summary["reg"]),
-                # Vivado counts half tiles.
-                brams=-int(-summary["blkmem"] // 1),
-                dsps=int(summary["dsp"]),
-                fmax_mhz=round(float(summary["fmax"]["clk"]), 2),
-                netlist_check=Check.NOT_RUN.value,
-                settings=job.settings,
-                tools={self.name: str(installed)},
-                folder=str(folder),
-            )
-        yield replace(outcome, fmax_mhz=None)
-        # Edalize subtracts the slack from the period, which is right only for whole cycles.
-        if any(name.startswith(FILE_STEM) for name in job.design.files):
-            require_timeable(_clocking(job, limits), (), self.name)
-        yield outcome
+        return Tool(self.command[0], f"{installed} of {installed.stat().st_mtime:.0f}", (path,))
 
 
 def _clocking(job: Job, limits: Limits) -> dict[Clocking, str]:
@@ -124,35 +118,79 @@ def _clocking(job: Job, limits: Limits) -> dict[Clocking, str]:
 
 class Vivado(Vendor):
     command = ("vivado", "-mode", "batch", "-nojournal", "-source", SCRIPT)
-    reader = "edalize.vivado_reporting:VivadoReporting"
     part = r"x[\w-]+"
     strategies = {name.lower(): name for name in ("Default", "Explore", "ExtraTimingOpt")}
 
     def scripts(self, job: Job) -> dict[str, str]:
-        limits = ("" if job.block_ram else " -max_bram 0") + ("" if job.dsp else " -max_dsp 0")
-        lines = [
-            *(
-                f"read_verilog -sv {{{name}}}"
-                if name.endswith(".sv")
-                else f"read_verilog {{{name}}}"
-                for name in sources(job.design)
-            ),
-            "read_xdc -mode out_of_context clock.xdc",
-            f"synth_design -mode out_of_context -top {job.design.top} "
-            f"-part {job.settings.device}{limits}",
-            "opt_design",
-            f"place_design -directive {self.strategies[str(job.settings.strategy)]}",
-            "report_utilization -file core_utilization_placed.rpt",
-            "route_design",
-            "if {![report_route_status -boolean_check ROUTED_FULLY]} {error {Not fully routed}}",
-            "report_timing_summary -file core_timing_summary_routed.rpt",
-        ]
-        return {SCRIPT: _text(lines), "clock.xdc": _clock_constraint(job)}
+        limits = [] if job.block_ram else ["-max_bram", "0"]
+        limits += [] if job.dsp else ["-max_dsp", "0"]
+        script = _script(
+            "vivado.tcl",
+            top=job.design.top,
+            sources=sources(job.design),
+            part=str(job.settings.device),
+            directive=self.strategies[str(job.settings.strategy)],
+            limits=limits,
+        )
+        shell = _port_registers(job.design)
+        return script | {"clock.xdc": _clock_constraint(job), "port_registers.v": shell}
+
+    def read_reports(self, folder: Path) -> Outcome:
+        return read_vivado(folder)
+
+    def _check_netlist(self, job: Job, limits: Limits) -> tuple[Check, dict[Clocking, str] | None]:
+        from boards.tools.synthesis.gates.flat import NoModelError
+
+        def routed(job: Job, reader: str) -> Netlist:
+            return read_vivado_netlist(self._run(job, limits) / "routed.v", job.design.top, limits)
+
+        if not job.recordings:
+            return Check.NOT_RUN, None
+        try:
+            checked = checked_netlist(job, limits, XILINX, routed)
+        except NoModelError:
+            return Check.NOT_RUN, None
+        return checked.check, checked.clocking
+
+
+def read_vivado_netlist(verilog: Path, top: str, limits: Limits) -> Netlist:
+    with reading(verilog):
+        # It ends with `glbl`, the simulator's global reset, which Yosys cannot read.
+        text = verilog.read_text(encoding="utf-8").partition("`ifndef GLBL")[0]
+    commands = [
+        "read_verilog -lib +/xilinx/cells_sim.v +/xilinx/cells_xtra.v",
+        f"hierarchy -top {top}",
+        *KEEP_NO_HIERARCHY,
+        "flatten",
+    ]
+    return run_yosys(Design(top, {"routed.v": text}), VERILOG, commands, limits)
+
+
+def _port_registers(design: Design) -> str:
+    """As in the open flows, they put the logic next to a port on a timed path, and cost no area."""
+    ports, body, joined = ["input clk"], [], [".clk(clk)"]
+    # By number, so that no name of a port can be in the way.
+    for number, (name, width) in enumerate((design.inputs | design.outputs).items()):
+        if name == "clk":
+            continue
+        bits, outer, held = f"[{width - 1}:0]", f"port{number}", f"held{number}"
+        body.append(f'(* dont_touch = "true" *) reg {bits} {held};')
+        if name in design.inputs:
+            ports.append(f"input {bits} {outer}")
+            body.append(f"always @(posedge clk) {held} <= {outer};")
+            joined.append(f".{name}({held})")
+        else:
+            ports.append(f"output {bits} {outer}")
+            body.append(f"wire {bits} given{number};")
+            body.append(f"always @(posedge clk) {held} <= given{number};")
+            body.append(f"assign {outer} = {held};")
+            joined.append(f".{name}(given{number})")
+    core = f'(* dont_touch = "true" *) {design.top} core({", ".join(joined)});'
+    return _text([f"module port_registers({', '.join(ports)});", *body, core, "endmodule"])
 
 
 class Ise(Vendor):
     command = ("xtclsh", SCRIPT)
-    reader = "edalize.ise_reporting:IseReporting"
     # Edalize reads the map reports of the families with DSP48 blocks only.
     part = r"x[caq](5v|6v|6s|7)\w+-\w+(-\w+)?"
     strategies = {"speed": "Speed", "area": "Area"}
@@ -169,61 +207,47 @@ class Ise(Vendor):
         ]
         # ISE has a hundred cost tables in place of seeds.
         cost_table = (int(job.settings.seed or 1) - 1) % 100 + 1
-        steps = [
-            "xst -ifn core.xst",
-            f"ngdbuild -uc core.ucf -p {part} core.ngc core.ngd",
-            # -u keeps the logic whose ports lead to no pin.
-            f"map -w -u -detail -ol high -t {cost_table} -o core_map.ncd core.ngd core.pcf",
-            "par -w -ol high core_map.ncd core.ncd core.pcf",
-            "trce -v 3 -o core.twr core.ncd core.pcf",
-        ]
         ucf = [
             'NET "clk" TNM_NET = "clk";',
             f'TIMESPEC "TS_clk" = PERIOD "clk" {job.settings.clock_mhz:g} MHz HIGH 50%;',
         ]
         return {
-            SCRIPT: _text([f"exec {step} >@stdout 2>@stdout" for step in steps]),
+            **_script("ise.tcl", part=str(part), cost_table=cost_table),
             "core.prj": _text([f'verilog work "{name}"' for name in sources(job.design)]),
             "core.xst": _text(xst),
             "core.ucf": _text(ucf),
         }
 
+    def read_reports(self, folder: Path) -> Outcome:
+        return read_ise(folder)
+
 
 class Quartus(Vendor):
     command = ("quartus_sh", "-t", SCRIPT)
-    reader = "edalize.quartus_reporting:QuartusReporting"
     part = r"(?!smallest)\w+"
     strategies = {"balanced": "BALANCED", "speed": "HIGH PERFORMANCE EFFORT"}
 
     def scripts(self, job: Job) -> dict[str, str]:
-        part, design = job.settings.device, job.design
-        assignments = [
-            f"FAMILY [lindex [get_part_info -family {part}] 0]",
-            f"DEVICE {part}",
-            f"TOP_LEVEL_ENTITY {design.top}",
-        ]
-        for name in sources(design):
-            language = "SYSTEMVERILOG" if name.endswith(".sv") else "VERILOG"
-            assignments.append(f"{language}_FILE {{{name}}}")
-        assignments += [
-            "SDC_FILE clock.sdc",
-            f"SEED {job.settings.seed}",
-            f'OPTIMIZATION_MODE "{self.strategies[str(job.settings.strategy)]}"',
-        ]
-        if not job.block_ram:
-            kinds = ("RAM", "ROM", "SHIFT_REGISTER")
-            assignments += [f"AUTO_{kind}_RECOGNITION OFF" for kind in kinds]
-        if not job.dsp:
-            assignments.append('DSP_BLOCK_BALANCING "LOGIC ELEMENTS"')
-        ports = [name for name in design.inputs | design.outputs if name != "clk"]
-        lines = [
-            *("load_package flow", "load_package device", "project_new core -overwrite"),
-            *(f"set_global_assignment -name {each}" for each in assignments),
-            *(f"set_instance_assignment -name VIRTUAL_PIN ON -to {{{port}}}" for port in ports),
-            *(f"execute_module -tool {tool}" for tool in ("map", "fit", "sta")),
-            "project_close",
-        ]
-        return {SCRIPT: _text(lines), "clock.sdc": _clock_constraint(job)}
+        design = job.design
+        script = _script(
+            "quartus.tcl",
+            top=design.top,
+            sources=sources(design),
+            ports=[name for name in design.inputs | design.outputs if name != "clk"],
+            part=str(job.settings.device),
+            seed=str(job.settings.seed),
+            mode=self.strategies[str(job.settings.strategy)],
+            block_ram=job.block_ram,
+            dsp=job.dsp,
+        )
+        return script | {"clock.sdc": _clock_constraint(job)}
+
+    def read_reports(self, folder: Path) -> Outcome:
+        return read_quartus(folder)
+
+
+def _script(name: str, **variables: Value) -> dict[str, str]:
+    return {SCRIPT: script_files(name)[name]} | settings_file(**variables)
 
 
 def _clock_constraint(job: Job) -> str:
