@@ -146,9 +146,10 @@ class FrameTransmitter(LiteXModule):
     greet    : in   One cycle: answer a `RESET` frame.
     working  : in   More replies are being computed, so fill the frame and send heartbeats.
     receiving: in   More commands are arriving, so fill the frame.
+    paused   : in   Start no frame for now.
     """
 
-    def __init__(self, spare_words: int):
+    def __init__(self, spare_words: int, heartbeat_cycles: int = HEARTBEAT_CYCLES):
         self.sink = sink = Endpoint([("data", WORD_BITS)])
         self.source = source = Endpoint([("data", 8)])
         self.has_room = Signal()
@@ -158,6 +159,7 @@ class FrameTransmitter(LiteXModule):
         self.greet = Signal()
         self.working = Signal()
         self.receiving = Signal()
+        self.paused = Signal()
 
         # # #
 
@@ -167,7 +169,7 @@ class FrameTransmitter(LiteXModule):
         raw_header = Signal(8 * HEADER_BYTES)
         crc, words = Signal(32), Signal(max=MAX_PAYLOAD_WORDS + 1)
         told_credit, new_credit, told_fault = Signal(16), Signal(16), Signal()
-        silence = Signal(max=HEARTBEAT_CYCLES + 1)
+        silence = Signal(max=heartbeat_cycles + 1)
         is_full, is_due = Signal(), Signal()
 
         self.comb += [
@@ -181,7 +183,7 @@ class FrameTransmitter(LiteXModule):
                 | is_full
                 | (self.faulty & ~told_fault)
                 | (new_credit >= MAX_PAYLOAD_WORDS)
-                | (silence == HEARTBEAT_CYCLES)
+                | (silence == heartbeat_cycles)
                 | (queue.readable & ~self.working & ~self.receiving)
             ),
             header.sync.eq(SYNC),
@@ -207,7 +209,7 @@ class FrameTransmitter(LiteXModule):
         }
         self.sync += [
             self.has_room.eq(queue.level < REPLY_WORDS - spare_words),
-            If(self.working & (silence != HEARTBEAT_CYCLES), silence.eq(silence + 1)),
+            If(self.working & (silence != heartbeat_cycles), silence.eq(silence + 1)),
             If(
                 source.valid,
                 If(
@@ -218,7 +220,7 @@ class FrameTransmitter(LiteXModule):
                     If(left == 1, Case(part, next_part)),
                 ),
             ).Elif(
-                is_due,
+                is_due & (self.greet | ~self.paused),
                 part.eq(HEADER),
                 left.eq(HEADER_BYTES),
                 raw_header.eq(header.raw_bits()),

@@ -38,6 +38,7 @@ class LinkMaster(LiteXModule):
                            second half of each cycle of the link. With a `divider` of 1, the
                            board must make an edge in the middle of each tick.
     next_clock      : out  What `clock` will be in the next cycle.
+    steady_clock    : out  `clock`, but it never stops.
     period          : out  One cycle in `divider`, whether the link runs or not.
     running         : out  The link has work, and room for its replies.
     trigger         : out  The core is busy.
@@ -57,6 +58,7 @@ class LinkMaster(LiteXModule):
         self.tick = Signal()
         self.clock = Signal()
         self.next_clock = Signal()
+        self.steady_clock = Signal(reset_less=True)
         self.period = Signal()
         self.running = Signal()
         self.trigger = Signal()
@@ -115,6 +117,7 @@ class LinkMaster(LiteXModule):
         self.sync += [
             If(phase == divider - 1, phase.eq(0)).Else(phase.eq(phase + 1)),
             self.clock.eq(self.next_clock),
+            self.steady_clock.eq(phase < divider // 2),
         ]
 
     def _add_wire_test(self) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 from litex.gen import LiteXModule
 from litex.soc.integration.soc_core import SoCMini
 from litex.soc.interconnect.csr import CSRStatus, CSRStorage
-from migen import If, Mux, ResetInserter
+from migen import C, If, Mux, ResetInserter
 
 from control_fpga.decoder import CommandDecoder
 from control_fpga.frames import FrameReceiver, FrameTransmitter
@@ -19,12 +19,13 @@ from protocol.commands import (
     VERSION,
     Feature,
 )
+from protocol.frames import HEARTBEAT_CYCLES
 
 
 class Registers(LiteXModule):
     """The CSRs, in the order of `protocol.commands.Register`."""
 
-    def __init__(self, board: str, clock_hz: int, features: Feature):
+    def __init__(self, board: str, clock_hz: int, features: Feature, window_words: int):
         name = int.from_bytes(board.encode().ljust(BOARD_NAME_BYTES, b"\0"))
         self.version = CSRStatus(32, VERSION, name="version")
         self.clock_hz = CSRStatus(32, clock_hz, name="clock_hz")
@@ -34,6 +35,7 @@ class Registers(LiteXModule):
         self.uptime = CSRStatus(32, name="uptime")
         self.drive = CSRStorage(32, name="drive")
         self.sense = CSRStatus(32, name="sense")
+        self.window_words = CSRStatus(32, window_words, name="window_words")
 
 
 class ControlSoC(SoCMini):
@@ -62,19 +64,28 @@ class ControlSoC(SoCMini):
         logging.root.removeHandler(placeholder)
         self.phy = phy
         features |= Feature.EXTENDABLE_OUTPUT
-        self.registers = registers = Registers(board, round(clock_hz / divider), features)
+        link_hz = round(clock_hz / divider)
+        self.registers = registers = Registers(board, link_hz, features, phy.window_words)
         self.receiver = receiver = FrameReceiver()
         self.decoder = decoder = ResetInserter()(CommandDecoder(self.mem_map["csr"]))
         self.master = master = ResetInserter()(LinkMaster(divider, counter_bits))
-        self.transmitter = transmitter = ResetInserter()(FrameTransmitter(QUEUE_STEPS))
+        # Between two stills of the bus, one frame is heartbeat enough, and needs no counter.
+        heartbeat_cycles = HEARTBEAT_CYCLES if phy.is_still is None else 1
+        transmitter = ResetInserter()(FrameTransmitter(QUEUE_STEPS, heartbeat_cycles))
+        self.transmitter = transmitter
         self.bus.add_master("commands", decoder.bus)
 
         # # #
 
         uptime = registers.uptime.status
+        may_run, ages = C(1), master.period
+        if phy.is_still is not None:
+            # For power traces: beside a working core, only the cycle counters move.
+            may_run, ages = phy.is_still, master.period & ~master.trigger
+            self.comb += transmitter.paused.eq(phy.is_still)
         self.sync += [
             transmitter.greet.eq(receiver.restart),
-            If(master.period, uptime.eq(uptime + 1)),
+            If(ages, uptime.eq(uptime + 1)),
         ]
         self.comb += [
             *(part.reset.eq(receiver.restart) for part in (decoder, master, transmitter)),
@@ -92,7 +103,7 @@ class ControlSoC(SoCMini):
             transmitter.sink.data.eq(
                 Mux(decoder.reply.valid, decoder.reply.data, master.reply.data)
             ),
-            master.has_room.eq(transmitter.has_room),
+            master.has_room.eq(transmitter.has_room & may_run),
             decoder.has_room.eq(transmitter.has_room),
             transmitter.session.eq(receiver.session),
             transmitter.faulty.eq(receiver.faulty),
@@ -100,6 +111,6 @@ class ControlSoC(SoCMini):
             # On a shared bus a fuller frame saves time. On a wire of its own it only comes later.
             transmitter.receiving.eq(receiver.receiving if phy.chip_drives else 0),
             transmitter.working.eq(
-                receiver.source.valid | decoder.working | master.running | master.tick
+                ((receiver.source.valid | decoder.working) & may_run) | master.running | master.tick
             ),
         ]

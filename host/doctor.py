@@ -16,9 +16,11 @@ from crypto_fpga.catalog import CoreSpec, algorithms, described_core
 from host.checker import SIMULATOR
 from host.driver.device import BoardInfo, Device, NoAnswerError
 from host.driver.programmers import find_loader
+from host.driver.suspect import suspect_bitstream
 from host.driver.wire_test import check_wires
 from host.on_board import BoardChecker
 from host.transports import attached_ports, open_transport
+from host.transports.transcript import Transcript
 from host.transports.transport import Transport
 from host.verify import verify
 from protocol.commands import Feature, Register
@@ -27,6 +29,7 @@ from protocol.errors import BoardError, InputError, ToolError, WrongDigestError
 from protocol.link import Link
 
 PERMISSIONS = "Permissions"
+_WIRES = "Link wires"
 TOOLS: dict[str, Callable[[], str]] = {
     "C++ compiler": find_compiler,
     "Verilator": verilator_version,
@@ -70,11 +73,15 @@ class Finding:
         return {"check": self.check, "verdict": self.verdict, "detail": self.detail}
 
 
-def examine(port: str = SIMULATOR, hashes: bool = False) -> Iterator[Finding]:
+def examine(
+    port: str = SIMULATOR, hashes: bool = False, transcript: Transcript | None = None
+) -> Iterator[Finding]:
     """Each check as it ends. Those that a failure makes pointless are left out.
 
     `hashes` also runs the known answers on a real port, and compares counts with the simulator's.
+    `transcript` gets the bytes on a real port, but none that could name a user's core.
     """
+    transcript, heard = transcript or Transcript(), Transcript()
     tools = list(check_tools(needs_simulator=port == SIMULATOR))
     yield from tools
     yield from check_permissions()
@@ -85,7 +92,7 @@ def examine(port: str = SIMULATOR, hashes: bool = False) -> Iterator[Finding]:
         if port == SIMULATOR:
             transport = SimulatedBoard.with_core(find_core("sha256"), Link.CLASSIC, Simulation())
         else:
-            transport = open_transport(port)
+            transport = heard.of(open_transport(port))
     except BoardError as error:
         yield Finding("Port", Verdict.FAILED, str(error))
         return
@@ -93,9 +100,12 @@ def examine(port: str = SIMULATOR, hashes: bool = False) -> Iterator[Finding]:
         yield Finding("Port", Verdict.OK, f"{port} is open")
         for finding in check_board(Device(transport)):
             hashes = hashes and finding.verdict is not Verdict.FAILED
+            # The test of the wires reads the descriptor, so its bytes wait until that is known.
+            if finding.check != _WIRES and not finding.private:
+                transcript.lines[:] = heard.lines
             yield finding
     if hashes and port != SIMULATOR:
-        yield from _check_hashing(port)
+        yield from _check_hashing(port, transcript)
 
 
 def check_tools(needs_simulator: bool) -> Iterator[Finding]:
@@ -112,6 +122,8 @@ def check_permissions() -> Iterator[Finding]:
     ports = attached_ports()
     problems = dict.fromkeys(port.problem for port in ports if port.problem)
     yield from (Finding(PERMISSIONS, Verdict.NOTE, problem) for problem in problems)
+    faults = {port.firmware_fault for port in ports if port.channel == 1} - {None}
+    yield from (Finding("USB chip", Verdict.NOTE, str(fault)) for fault in faults)
     if not problems:
         names = ", ".join(port.port for port in ports)
         detail = f"may use {names}" if ports else "no FTDI chip or CW305 is attached"
@@ -130,7 +142,7 @@ def check_board(
         yield _check_usb(device, board)
         check = "Clock"
         yield _check_clock(device, board, now, sleep)
-        check = "Link wires"
+        check = _WIRES
         yield from _check_link(device, board)
     except BoardError as error:
         yield Finding(check, Verdict.FAILED, str(error))
@@ -204,10 +216,10 @@ def _check_link(device: Device, board: BoardInfo) -> Iterator[Finding]:
     else:
         problem = None
     if problem:
-        yield Finding("Link wires", Verdict.FAILED, problem)
+        yield Finding(_WIRES, Verdict.FAILED, problem)
         return
     found = descriptors[0]
-    yield Finding("Link wires", Verdict.OK, f"clk and all {wires.tested} others work")
+    yield Finding(_WIRES, Verdict.OK, f"clk and all {wires.tested} others work")
     detail = f"{found.core}, design {found.design_hash}, {found.link} link"
     private = () if _shipped_core(found) else (found.core, found.design_hash)
     yield Finding("Crypto FPGA", Verdict.OK, detail, private=private)
@@ -221,19 +233,22 @@ def _shipped_core(found: Descriptor) -> CoreSpec | None:
     return None
 
 
-def _check_hashing(port: str) -> Iterator[Finding]:
+def _check_hashing(port: str, transcript: Transcript) -> Iterator[Finding]:
     try:
         with closing(open_transport(port)) as transport:
             spec = _shipped_core(Device(transport).descriptor())
         if spec is None:
             yield Finding("Digests", Verdict.NOTE, "Not run on a core of your own. Load sha256.")
             return
-        with BoardChecker(spec, port, None) as checker:
+        with BoardChecker(spec, transcript.of(open_transport(port)), None) as checker:
             verdict, check = verify(checker), checker.check()
     except BoardError as error:
         yield Finding("Digests", Verdict.FAILED, str(error))
         return
     detail = f"{verdict.passed} known answers passed, {verdict.failed} failed"
+    if wrong := verdict.shortest:
+        suspicion = suspect_bitstream(spec, wrong.link, wrong.message, wrong.expected)
+        detail += f". {suspicion}" if suspicion else ""
     outcome = Verdict.FAILED if verdict.failed else Verdict.OK
     yield Finding("Digests", outcome, detail, WrongDigestError.exit_status)
     outcomes = {True: Verdict.OK, False: Verdict.FAILED, None: Verdict.NOTE}

@@ -14,12 +14,15 @@ from host.checker import SIMULATOR
 from host.doctor import PERMISSIONS, TOOLS, Finding, Verdict
 from host.transports import attached_ports
 from host.transports.discovery import is_usb_name
+from host.transports.rates import split_rate
+from host.transports.transcript import Transcript
 
 
-def hardware_report(port: str, findings: Sequence[Finding]) -> str:
+def hardware_report(port: str, findings: Sequence[Finding], transcript: Transcript) -> str:
     attached = attached_ports()
     private = [each.serial_number for each in attached if each.serial_number]
-    private += [port, port.strip()] * (port != SIMULATOR)
+    name, baud = split_rate(port)
+    private += [port, name] * (port != SIMULATOR)
     chips = [
         {
             "product_id": f"{each.product_id:04x}",
@@ -32,12 +35,14 @@ def hardware_report(port: str, findings: Sequence[Finding]) -> str:
     report = {
         "format": "sasebo-checker hardware report",
         "date": datetime.now(UTC).date().isoformat(),
-        "versions": {name: version(name) for name in ("sasebo-checker", "pyserial", "pyftdi")},
+        "versions": {each: version(each) for each in ("sasebo-checker", "pyserial", "pyftdi")},
         "python": platform.python_version(),
         "system": f"{platform.system()} {platform.machine()}",
         "port": "sim" if port == SIMULATOR else "usb" if is_usb_name(port) else "serial device",
+        "baud": baud,
         "usb_chips": chips,
         "checks": [each.to_json() | {"detail": _public(each, private)} for each in findings],
+        "exchange": transcript.lines,
     }
     return json.dumps(report, indent=2) + "\n"
 

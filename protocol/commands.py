@@ -52,6 +52,8 @@ class Register(IntEnum):
     # edge. Each holds its wires from bit 0 up, in the order of `protocol.link.WIRES`.
     DRIVE = 9
     SENSE = 10
+    # The most that the host may have in flight. A board without this register reads as 0.
+    WINDOW_WORDS = 11
 
 
 REGISTER_BYTES = 4

@@ -2,6 +2,7 @@
 
 It is the master of a byte-wide bus with no ready flags. Every byte that it writes, at any address,
 is for the frame receiver. What it reads comes in packets: a count, that many bytes, and filler.
+The link runs only while the host has stopped the bus clock, which keeps USB out of power traces.
 """
 
 import struct
@@ -15,15 +16,15 @@ LOADER = "cw305"
 ENDPOINT_OUT, ENDPOINT_IN = 0x02, 0x81
 # A memory request carries a length and an address.
 MEMORY_HEADER = struct.Struct("<II")
-# Shorter transfers go in the request itself.
-MIN_BULK_BYTES = 48
+# Writes go in the request itself. Once firmware 0.53 has loaded the FPGA, it leaves the bulk
+# endpoint with the configuration port, and bulk writes never reach the bus.
+MAX_WRITE_BYTES = 47
 
 PACKET_BYTES = 128
 
 
 class Request(IntEnum):
     READ_BULK = 0x10
-    WRITE_BULK = 0x11
     WRITE_CONTROL = 0x13
     FPGA_STATUS = 0x15
     FPGA_PROGRAM = 0x16
@@ -31,9 +32,9 @@ class Request(IntEnum):
     PLL = 0x30
 
 
-# The values of `FPGA_PROGRAM`, in their order, and one of `SYSTEM`.
+# The values of `FPGA_PROGRAM`, in their order, and two of `SYSTEM`.
 ERASE, START_BITSTREAM, END_BITSTREAM = 0xA0, 0xA1, 0xA2
-BUS_CLOCK_ON = 0x05
+BUS_CLOCK_OFF, BUS_CLOCK_ON = 0x04, 0x05
 
 # A `PLL` request is an action, a register of the CDCE906 and a value. Its answer is a status and
 # a value.

@@ -44,10 +44,14 @@ class FifoTiming(NamedTuple):
 
 
 class UartTiming(NamedTuple):
-    """Eight data bits, no parity, one stop bit. With no flow control, a full buffer loses bytes."""
+    """Eight data bits, no parity, one stop bit. With no flow control, a full buffer loses bytes.
+
+    holds_host_back : Whether the host is made to wait while the buffer to the board is full.
+    """
 
     baud: int
     buffers: Buffers
+    holds_host_back: bool = True
 
 
 @dataclass(frozen=True)
@@ -61,10 +65,19 @@ FtdiChip = FifoTiming | UartTiming | SyncFifo
 
 _FT2232H_BUFFERS = Buffers(4096, 4096, 512)
 
-# The FT231X. Every FTDI chip makes this rate exactly. The host sets it on all ports; a FIFO
-# ignores it.
+# The FT231X. Every FTDI chip makes this rate exactly.
 UART = UartTiming(3_000_000, Buffers(512, 512, 64))
 FT2232H_UART = UART._replace(buffers=_FT2232H_BUFFERS)
+# Sipeed's bridge, which acts as an FT2232. Owners report that this rate works, and that bursts over
+# 8 KiB lose bytes. Its buffer to the host is not documented, so the smallest stands in.
+BL616 = UartTiming(2_000_000, Buffers(8192, 512, 64), holds_host_back=False)
+# Its serial number is the version of its firmware. openFPGALoader cannot load through this one.
+BROKEN_BL616 = "2024122312"
+
+# The rates that the host tries if it is told none. A FIFO ignores the rate.
+USUAL_BAUDS = (UART.baud, BL616.baud)
+# Any slower, and a full window would not be written within the host's deadline.
+MIN_BAUD, MAX_BAUD = 115_200, 12_000_000
 
 # Sources differ on the hold time, 5 or 20 ns, and on the edge that starts it. This meets them all.
 FT2232H = FifoTiming(30, 14, 14, 49, True, 0, 30, 5, 20, _FT2232H_BUFFERS)

@@ -15,6 +15,7 @@ from crypto_fpga.architecture import Architecture
 from crypto_fpga.gateware.verilog import Design
 from protocol.chips import Chip
 from protocol.errors import InputError
+from protocol.ftdi import UartTiming
 from protocol.link import CONDUCTORS
 
 CLOCK = "clk"
@@ -27,6 +28,7 @@ class Project:
 
     files : Constraints and scripts, beside the design's Verilog.
     pins  : The port, or bit of a port, on each pin of the package.
+    seed  : For the placer.
     """
 
     role: Role
@@ -35,6 +37,7 @@ class Project:
     design: Design
     files: dict[str, str]
     pins: dict[str, str]
+    seed: int = 1
 
 
 class Flow(ABC):
@@ -42,6 +45,7 @@ class Flow(ABC):
 
     pull_down: Misc
     reads_systemverilog = False
+    takes_seed = False
 
     def multiply_clock(self, top: Any, oscillator: Signal, from_hz: int, to_hz: int) -> None:
         """Drive `top.cd_sys` from a PLL, and `top.cd_early` with the same clock, but earlier."""
@@ -95,13 +99,15 @@ class Board:
     """Without `crypto` and `link`, both halves go into the `control` FPGA.
 
     The control platform has the resources `oscillator`, `lights` 0 and 1, and the one that the
-    PHY of `chip` names. If it has a `trigger`, that is high while the core works.
+    PHY of `chip` names. If it has a `trigger`, that is high while the core works. A
+    `capture_clock` has the core's clock, without its stops.
 
     oscillator_hz : It clocks the control SoC: divided by `oscillator_divider`, a power of two, or
                     multiplied by `oscillator_multiplier` in a PLL.
     lights        : Lit by a low level if the name ends in `_n`.
     clock_hz      : The core's clock, unless the user or a missed timing asks for another.
     link          : Each of `LINK_WIRES`; `busy` may be missing.
+    device_named  : The `--device` that a USB product string names, if any.
     """
 
     name: str
@@ -116,6 +122,12 @@ class Board:
     link: Mapping[str, LinkWire] = field(default_factory=dict)
     oscillator_multiplier: int = 1
     lights: str = "user_led"
+    seed: int = 1
+    device_named: Callable[[str], str | None] | None = None
+
+    @property
+    def baud(self) -> int | None:
+        return self.chip.baud if isinstance(self.chip, UartTiming) else None
 
     @property
     def sys_hz(self) -> int:

@@ -98,9 +98,8 @@ def build_in_cache(
             on_progress(str(error))
             timing = Timing.at_most(board.sys_hz, slower_hz)
     parts = [part for part, _ in made]
-    manifest = Manifest(
-        board.name, spec.name, link, design_hash(crypto), timing.clock_hz, board.usb_channel, parts
-    )
+    design = board.name, spec.name, link, design_hash(crypto), timing.clock_hz
+    manifest = Manifest(*design, board.usb_channel, parts, board.baud, board.seed)
     return Built(manifest, {part.role: folder for part, folder in made})
 
 
@@ -150,7 +149,7 @@ def _make(
         (folder / _OUTCOME).write_text(json.dumps(outcome))
 
     made_by = _tools(fpga), source_hash("boards.building", "boards.tools.synthesis")
-    made_of = project.device, fpga.loader, project.timing, sorted(files.items())
+    made_of = project.device, fpga.loader, project.timing, project.seed, sorted(files.items())
     folder = cached("bitstreams", (made_by, made_of, _needs(role, spec.architecture)), fill)
     outcome = json.loads((folder / _OUTCOME).read_text())
     if "missed" in outcome:

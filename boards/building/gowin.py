@@ -29,11 +29,13 @@ NEXTPNR = "nextpnr-himbaechel-gowin"
 class Gowin(Flow):
     """For one FPGA that holds both halves. `family` is Yosys's name for it, and `die` Apicula's.
 
-    nextpnr's delays through carry cells are wrong, so a build is not said to meet timing. One that
-    misses it even by nextpnr's account is refused.
+    Carry cells are left out: on the GW2AR-18 they have computed wrongly (Apicula's issue 514). The
+    delays are not the maker's, so a build is not said to meet timing. One that misses it even by
+    nextpnr's account is refused.
     """
 
     pull_down = Misc("PULL_MODE=DOWN")
+    takes_seed = True
 
     def __init__(self, family: str, die: str):
         self.family, self.die = family, die
@@ -54,13 +56,14 @@ class Gowin(Flow):
 
     def run(self, project: Project, part: Part, core: Architecture, folder: Path) -> Part:
         nextpnr, top = yowasp(NEXTPNR), project.role.top
-        synth = f"synth_gowin -family {self.family} -top {top} -setundef -nowidelut -run :check"
+        cells = "-setundef -nowidelut -noalu"
+        synth = f"synth_gowin -family {self.family} -top {top} {cells} -run :check"
         netlist = run_yosys(project.design, VERILOG, [synth, *KEEP_NO_HIERARCHY, "flatten"], LIMITS)
         constraints = f"{top}.cst"
         options = [
             *("--device", project.device, "--vopt", f"family={self.die}"),
             *("--vopt", f"cst={constraints}", "--freq", f"{project.timing.sys_hz / 1e6:g}"),
-            *("--seed", "1", "--timing-allow-fail", "--report", "report.json"),
+            *("--seed", str(project.seed), "--timing-allow-fail", "--report", "report.json"),
             *("--write", "routed.json", "--json"),
         ]
         files = {constraints: project.files[constraints]}

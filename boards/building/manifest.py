@@ -56,7 +56,11 @@ class Part:
 
 @dataclass(frozen=True)
 class Manifest:
-    """`clock_hz` is the core's clock; `usb_channel` is where the control FPGA answers."""
+    """`clock_hz` is the core's clock; `usb_channel` is where the control FPGA answers.
+
+    baud : The rate of its UART, if it has one.
+    seed : The placer's.
+    """
 
     board: str
     core: str
@@ -65,6 +69,8 @@ class Manifest:
     clock_hz: int
     usb_channel: int
     parts: list[Part]
+    baud: int | None = None
+    seed: int = 1
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

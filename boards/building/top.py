@@ -61,7 +61,7 @@ def make_project(board: Board, role: Role, timing: Timing, crypto: Design) -> Pr
         for bit, location in enumerate(locations)
     }
     design = Design(role.top, core.files | verilog)
-    return Project(role, platform.device, timing, design, files, pins)
+    return Project(role, platform.device, timing, design, files, pins, board.seed)
 
 
 def _crypto_top(board: Board, platform: Any, flow: Flow, crypto: Design) -> Any:
@@ -89,6 +89,9 @@ def _control_top(board: Board, platform: Any, flow: Flow, timing: Timing, crypto
         soc.comb += platform.request(board.lights, number).eq(level)
     if (trigger := platform.request("trigger", loose=True)) is not None:
         soc.comb += trigger.eq(master.trigger)
+    if (capture_clock := platform.request("capture_clock", loose=True)) is not None:
+        # A capture board locks to this, and would lose its lock whenever the core's clock stops.
+        soc.comb += capture_clock.eq(master.steady_clock)
     if board.crypto is None:
         clock = master.clock
         if board.oscillator_multiplier > 1:

@@ -21,6 +21,8 @@ _IO = [
     pin("user_led", "T3", _VOLTS, 1),
     # TIO4 of the 20-pin connector, where a ChipWhisperer looks for its trigger.
     pin("trigger", "T14", _VOLTS),
+    # HS1 of that connector, a ChipWhisperer's external clock.
+    pin("capture_clock", "M16", _VOLTS),
     pin_group(
         "usb_bus",
         _VOLTS,

@@ -6,7 +6,7 @@ from litex_boards.platforms import sipeed_tang_nano_20k
 
 from boards.building.board import Board, Fpga
 from boards.building.gowin import Gowin
-from protocol.ftdi import UART
+from protocol.ftdi import BL616
 
 
 def tang_nano_20k() -> Board:
@@ -16,8 +16,7 @@ def tang_nano_20k() -> Board:
         Fpga(Gowin("gw2a", "GW2A-18C"), platform, loader="tangnano20k"),
         oscillator="clk27",
         oscillator_hz=27_000_000,
-        # A BL616 that acts as an FT2232. Its buffers are not documented, so the smallest stand in.
-        chip=UART,
+        chip=BL616,
         usb_channel=2,
         # Low, because the open tools cannot be believed on timing.
         clock_hz=6_750_000,

@@ -3,6 +3,7 @@
 Pins: LiteX's platform, and `ulx3s_v20.lpf` and `ulx3s_v316.lpf` of emard/ulx3s.
 """
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -38,8 +39,21 @@ def ulx3s(device: str = "85F") -> Board:
 
     fpga = Fpga(ECP5, platform, loader="ulx3s", pulled=list(_ESP32))
     return Board(
-        "ulx3s", fpga, "clk25", 25_000_000, UART, clock_hz=25_000_000, oscillator_multiplier=2
+        "ulx3s",
+        fpga,
+        "clk25",
+        25_000_000,
+        UART,
+        clock_hz=25_000_000,
+        oscillator_multiplier=2,
+        device_named=_device_named,
     )
+
+
+def _device_named(product: str) -> str | None:
+    """The maker writes it like `ULX3S FPGA 85K v3.0.8`."""
+    size = re.match(r"ULX3S FPGA (12|25|45|85)[KF]\b", product, re.IGNORECASE)
+    return f"{size[1]}F" if size else None
 
 
 def ulx3s_pair(device: str = "85F") -> Board:

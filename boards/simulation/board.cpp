@@ -134,6 +134,11 @@ API void board_write(Board* board, const uint8_t* data, size_t size) {
 
 API void board_ask(Board* board, int64_t size) { halted(board).usb.wanted = size; }
 
+API void board_stop_clock(Board* board, int stopped) {
+    halted(board).usb.clock_stopped = stopped;
+    board->quiet = 0;
+}
+
 API int64_t board_waiting(Board* board) { return halted(board).usb.to_board.size(); }
 
 API int64_t board_overruns(Board* board) { return halted(board).usb.overruns; }

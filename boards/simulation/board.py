@@ -33,8 +33,8 @@ class Simulation:
     trace        : Write the crypto FPGA's signals to this VCD file.
     stall_chance : The USB chip pauses after this share of its bytes, for up to `stall_cycles`.
     seed         : For the pauses. Other than 0, it also randomises uninitialised registers.
-    chip         : The USB chip, from `protocol.ftdi`. The boards have `FT2232H`, `FT2232D` or
-                   `UART`; the default is the quickest to simulate.
+    chip         : The USB chip, from `protocol.ftdi`. The boards have `FT2232H`, `FT2232D`,
+                   `UART` or `BL616`; the default is the quickest to simulate.
     """
 
     trace: Path | None = None
@@ -148,6 +148,10 @@ class Harness:
     def ask(self, size: int) -> None:
         """Have a chip that is the master of its bus read so many bytes, after all its writes."""
         self._api.board_ask(self._live_handle(), size)
+
+    def stop_bus_clock(self, is_stopped: bool) -> None:
+        """For such a chip, once all its writes are done."""
+        self._api.board_stop_clock(self._live_handle(), is_stopped)
 
     @property
     def waiting_bytes(self) -> int:

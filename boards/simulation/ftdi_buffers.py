@@ -17,6 +17,7 @@ class FtdiBuffers:
         assert isinstance(board.chip, FtdiChip)
         self.board, self.latency_s = board, latency_s
         self.sizes = board.chip.buffers
+        self._is_lossy = isinstance(board.chip, UartTiming) and not board.chip.holds_host_back
         self._held = bytearray()
         self._at_rest = True
         # A board at rest is not simulated while the timer runs out.
@@ -28,7 +29,11 @@ class FtdiBuffers:
 
     @property
     def room(self) -> int:
-        """For bytes from the host."""
+        """For bytes from the host. A chip that cannot hold the host back seems to have plenty."""
+        return 2 * self.sizes.to_board if self._is_lossy else self._free_bytes
+
+    @property
+    def _free_bytes(self) -> int:
         return max(self.sizes.to_board - self.board.waiting_bytes, 0)
 
     @property
@@ -50,7 +55,7 @@ class FtdiBuffers:
         """How many of the bytes were taken."""
         taken = data[: self.room]
         if taken:
-            self.board.write(taken)
+            self.board.write(taken[: self._free_bytes])
             self._at_rest = False
         return len(taken)
 

@@ -10,8 +10,9 @@ from contextlib import contextmanager, suppress
 
 from boards.simulation.board import Harness
 from boards.simulation.ftdi_buffers import DRIVER_BYTES, FtdiBuffers
+from protocol.chips import Chip
 from protocol.errors import ToolError
-from protocol.ftdi import SHORTEST_LATENCY_MS
+from protocol.ftdi import SHORTEST_LATENCY_MS, UartTiming
 
 if sys.platform != "win32":
     import fcntl
@@ -20,6 +21,7 @@ if sys.platform != "win32":
 
 # Short, so that heartbeats reach the host in time even if the core simulates slowly.
 _SLICE_CYCLES = 1 << 13
+_OUTPUT_SPEED = 5
 _IDLE_POLL_S, _FULL_POLL_S = 0.05, 0.002
 
 
@@ -27,7 +29,7 @@ class Server:
     """Clients may come and go; the board keeps its state, as a real one does.
 
     The terminal holds no more than a serial driver, so a client that reads too late stalls a FIFO
-    board, and loses a UART's bytes.
+    board, and loses a UART's bytes. A UART hears nothing from a client at another rate.
     """
 
     def __init__(self, board: Harness):
@@ -62,13 +64,19 @@ class Server:
                 # A client that flushes the terminal takes back what `select` has promised.
                 with suppress(BlockingIOError):
                     if readable:
-                        chip.write(os.read(self._ours, chip.room))
+                        data = os.read(self._ours, chip.room)
+                        chip.write(data if self._has_rate_of(chip.board.chip) else b"")
                 unsent += chip.run(_SLICE_CYCLES, wanted)
                 with suppress(BlockingIOError):
                     unsent = unsent[os.write(self._ours, unsent) :]
         finally:
             os.close(self._ours)
             os.close(self._theirs)
+
+    def _has_rate_of(self, chip: Chip) -> bool:
+        """A rate that the system has no name for is taken on trust."""
+        wanted = isinstance(chip, UartTiming) and getattr(termios, f"B{chip.baud}", None)
+        return not wanted or termios.tcgetattr(self._theirs)[_OUTPUT_SPEED] == wanted
 
     def _unread_bytes(self) -> int:
         count = array("i", [0])

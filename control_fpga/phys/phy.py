@@ -7,6 +7,8 @@ from litex.soc.interconnect.stream import Endpoint
 from migen import Signal
 from migen.fhdl.specials import Tristate
 
+from protocol.frames import BUFFER_WORDS
+
 BUS = ("data_i", "data_o", "data_oe")
 
 
@@ -19,12 +21,17 @@ class Phy(LiteXModule):
     chip_drives     :      With a shared data bus: the strobe that is low while the chip drives it.
     pad_limits_ns   :      If the pins must be timed: from a register, and to a register.
     pin_clock_hz    :      If the chip gives a clock, on the pin `clock`.
+    window_words    :      What the host may have in flight.
+    is_still        : out  If the host can stop the chip's pins: they stand still. The link waits
+                           for that.
     """
 
     resource: str
     chip_drives: str | None = None
     pad_limits_ns: tuple[float, float] | None = None
     pin_clock_hz: int | None = None
+    window_words = BUFFER_WORDS
+    is_still: Signal | None = None
 
     def __init__(self) -> None:
         self.source: Any = Endpoint([("data", 8)])

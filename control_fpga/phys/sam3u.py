@@ -2,6 +2,7 @@
 
 from litex.soc.interconnect.stream import ClockDomainCrossing
 from migen import ClockDomain, ClockDomainsRenamer, If, Mux, Signal
+from migen.genlib.cdc import MultiReg
 from migen.genlib.fifo import SyncFIFOBuffered
 
 from control_fpga.phys.phy import Phy
@@ -10,6 +11,8 @@ from protocol.cw305 import PACKET_BYTES, Sam3uBus
 # The bus can bring bytes just as fast as the SoC takes them, so this only evens out two clocks.
 REQUEST_BYTES = 64
 REPLY_BYTES = 2048
+# Cycles of the SoC without a sign of the bus clock, after which that counts as stopped.
+STILL_CYCLES = 15
 
 
 class Sam3uPhy(Phy):
@@ -27,6 +30,7 @@ class Sam3uPhy(Phy):
     def __init__(self, bus: Sam3uBus):
         super().__init__()
         self.pin_clock_hz = bus.bus_hz
+        self.is_still = Signal()
         clock = self.add_input("clock")
         strobes = [self.add_input(name) for name in ("ce_n", "rd_n", "wr_n")]
         data_i, data_o, data_oe = self.add_bus(chip_drives="wr_n")
@@ -74,4 +78,17 @@ class Sam3uPhy(Phy):
         self.sync += [
             self.source.valid.eq(inward.source.valid & inward.source.ready),
             self.source.data.eq(inward.source.data),
+        ]
+        self._watch_clock(self.is_still)
+
+    def _watch_clock(self, is_still: Signal) -> None:
+        # Slow enough for the SoC to see every change, whatever the phase of the two clocks.
+        beats, beat, last_beat = Signal(3), Signal(), Signal()
+        unchanged = Signal(max=STILL_CYCLES + 1)
+        self.sync.usb += beats.eq(beats + 1)
+        self.specials += MultiReg(beats[-1], beat)
+        self.comb += is_still.eq(unchanged == STILL_CYCLES)
+        self.sync += [
+            last_beat.eq(beat),
+            If(beat != last_beat, unchanged.eq(0)).Elif(~is_still, unchanged.eq(unchanged + 1)),
         ]

@@ -4,6 +4,7 @@ from litex.soc.cores.uart import RS232PHY, UARTPads
 from litex.soc.interconnect.stream import Buffer
 
 from control_fpga.phys.phy import Phy
+from protocol.chips import window_words
 from protocol.errors import InputError
 from protocol.ftdi import UartTiming
 
@@ -18,6 +19,7 @@ class UartPhy(Phy):
 
     def __init__(self, clock_hz: float, timing: UartTiming):
         super().__init__()
+        self.window_words = window_words(timing)
         pads = UARTPads()
         pads.rx, pads.tx = self.add_input("rx"), self.add_output("tx", idle=1)
 

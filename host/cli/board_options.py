@@ -3,7 +3,7 @@
 import inspect
 import sys
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -18,6 +18,10 @@ DeviceOption = Annotated[str | None, Option(help="The FPGA fitted, like 45F or 1
 PinsOption = Annotated[Path | None, Option(metavar="FILE", help="SASEBO-GII's pin file.")]
 ClockMhzOption = Annotated[
     float | None, Option(help="The core's clock on the board, at most. By default one it meets.")
+]
+BaudOption = Annotated[int | None, Option(help="The rate of the board's UART. By default its own.")]
+BuildSeedOption = Annotated[
+    int | None, Option(help="Place and route otherwise, if a bitstream is suspect.")
 ]
 CableOption = Annotated[str | None, Option(help="openFPGALoader's name for a JTAG cable.")]
 ProgrammerOption = Annotated[
@@ -41,19 +45,33 @@ def _place(
     clock_mhz: ClockMhzOption = None,
     cable: CableOption = None,
     programmer: ProgrammerOption = None,
+    baud: BaudOption = None,
+    build_seed: BuildSeedOption = None,
     restart: Annotated[
         bool, Option("--restart", help="Do not go on from an interrupted run on the board.")
     ] = False,
 ) -> Place:
     options = device, pins, clock_mhz, cable, programmer
     if board is not None:
-        return Rig(board, port, *options, restart, lambda text: print(text, file=sys.stderr))
-    if restart or any(each is not None for each in options):
+        say = partial(print, file=sys.stderr)
+        return Rig(board, port, *options, restart, say, baud, build_seed)
+    if restart or any(each is not None for each in (*options, build_seed)):
         raise InputError(
-            "--device, --pins, --clock-mhz, --cable, --programmer and --restart go with --board. "
-            "The clock for times is --clock."
+            "--device, --pins, --clock-mhz, --cable, --programmer, --build-seed and --restart go "
+            "with --board. The clock for times is --clock."
         )
-    return "sim" if port is None else port
+    return port_at("sim" if port is None else port, baud)
+
+
+def port_at(port: str, baud: int | None) -> str:
+    """A port's name, with what `--baud` says."""
+    if baud is None:
+        return port
+    if port == "sim":
+        raise InputError("--baud goes with --board, or with a real board's --port.")
+    from host.transports.rates import with_rate
+
+    return with_rate(port, baud)
 
 
 def with_place(command: Callable[..., None]) -> Callable[..., None]:

@@ -13,11 +13,14 @@ from boards.building.manifest import Manifest, Role
 from boards.cores import find_core
 from host.cli.board_options import (
     BOARD_HELP,
+    BaudOption,
+    BuildSeedOption,
     CableOption,
     ClockMhzOption,
     DeviceOption,
     PinsOption,
     ProgrammerOption,
+    port_at,
 )
 from host.cli.options import CoreArgument, ForceOption, JsonOption, PortOption
 from host.cli.output import print_json, print_table
@@ -33,6 +36,7 @@ class ChipName(StrEnum):
     FT2232H = "ft2232h"
     FT2232D = "ft2232d"
     UART = "uart"
+    BL616 = "bl616"
 
 
 def build(
@@ -43,20 +47,26 @@ def build(
     clock_mhz: ClockMhzOption = None,
     device: DeviceOption = None,
     pins: PinsOption = None,
+    baud: BaudOption = None,
+    build_seed: BuildSeedOption = None,
     json: JsonOption = False,
 ) -> None:
     """Build bitstreams for a board, or projects if its vendor's tool is not here."""
     from boards.building.build import build as build_for_board
     from boards.building.pin_file import PinsNeededError
     from boards.hardware import find_board
+    from host.on_board.fitted import fitted_device
 
     spec = find_core(core)
     try:
-        described = find_board(board, device, pins)
+        described = find_board(board, device, pins, baud, build_seed)
     except PinsNeededError as error:
         if not json:
             print(error.template)
         raise
+    if device is None and (device := fitted_device(described)):
+        print(f"The attached board names its FPGA: {device}.", file=sys.stderr)
+        described = find_board(board, device, pins, baud, build_seed)
     manifest = build_for_board(
         spec, described, out, link, clock_mhz, lambda text: print(text, file=sys.stderr)
     )
@@ -106,7 +116,8 @@ def ports(
         print_json([each.to_json() for each in found])
     elif found:
         rows = [[each.port, each.device, each.usb_path, each.description] for each in found]
-        note = "\n".join(dict.fromkeys(each.problem for each in found if each.problem))
+        problems = (each.problem or each.firmware_fault for each in found)
+        note = "\n".join(dict.fromkeys(filter(None, problems)))
         print_table(["Port", "Serial device", "USB path", "Product"], rows, note=note)
     else:
         print("No FTDI chip or CW305 is attached. The port `sim` needs none.")
@@ -135,6 +146,7 @@ def serve(
 
 def doctor(
     port: PortOption = "sim",
+    baud: BaudOption = None,
     report: Annotated[
         Path | None,
         Option(metavar="FILE", help="Also hash on the board, and write a report to send to us."),
@@ -146,17 +158,18 @@ def doctor(
     from boards.tools.own_files import require_free, write_files
     from host.doctor import Verdict, examine
     from host.hardware_report import hardware_report
+    from host.transports.transcript import Transcript
 
     if report:
         # A file that is in the way is refused before the checks, not after them.
         require_free(report, "hardware report", force)
-    findings = []
-    for finding in examine(port, hashes=report is not None):
+    findings, port, transcript = [], port_at(port, baud), Transcript()
+    for finding in examine(port, hashes=report is not None, transcript=transcript):
         findings.append(finding)
         if not json:
             print(f"{finding.verdict:<7}{finding.check:<16}{finding.detail}", flush=True)
     if report:
-        text = hardware_report(port, findings)
+        text = hardware_report(port, findings, transcript)
         write_files({report: text.encode()}, [report] * force, kind="hardware report")
         print(f"Wrote {report}. Read it, and please send it to the project.", file=sys.stderr)
     if json:

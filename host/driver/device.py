@@ -73,8 +73,8 @@ class Device:
 
     def info(self) -> BoardInfo:
         names = range(Register.BOARD, Register.BOARD + BOARD_NAME_BYTES // REGISTER_BYTES)
-        version, clock_hz, features, *name = self.read(
-            Register.VERSION, Register.CLOCK_HZ, Register.FEATURES, *names
+        version, clock_hz, features, window_words, *name = self.read(
+            Register.VERSION, Register.CLOCK_HZ, Register.FEATURES, Register.WINDOW_WORDS, *names
         )
         if version != VERSION:
             raise BoardError(
@@ -82,6 +82,7 @@ class Device:
                 "Build and load it again with this release."
             )
         self._features = Feature(features)
+        self.session.window_words = window_words or self.session.window_words
         text = b"".join(part.to_bytes(REGISTER_BYTES) for part in name)
         return BoardInfo(text.rstrip(b"\0").decode(errors="replace"), clock_hz, self._features)
 

@@ -10,6 +10,7 @@ from host.driver.device import Device
 from host.driver.programmers import Programmer, choose_programmer, uses_impact, write_impact_script
 from host.transports import open_transport
 from host.transports.discovery import find_port
+from host.transports.rates import with_rate
 from host.transports.transport import Transport
 from protocol.errors import BoardError, InputError, ToolError
 
@@ -39,7 +40,7 @@ def load(
         raise ToolError(f"There is no {bitstream} yet: {part.to_do or 'run `checker build`'}.")
     # Written first, since the board and ISE may be at another machine.
     script = write_impact_script(bitstream) if uses_impact(part.loader, cable) else None
-    port = real_port(port, manifest.usb_channel)
+    port = with_rate(real_port(port, manifest.usb_channel), manifest.baud)
     try:
         program = choose_programmer(part.role, part.loader, port, cable, programmer)
     except ToolMissingError as error:

@@ -9,11 +9,15 @@ from boards.tools.own_files import write_files
 from boards.tools.run import ToolFailedError, find_tool, run_tool
 from host.transports import Attached, attached_ports
 from host.transports.discovery import find_port, is_usb_name
+from host.transports.rates import split_rate
 from protocol import cw305
-from protocol.errors import InputError
+from protocol.errors import BoardError, InputError, ToolError
 
 LOAD_TIMEOUT_S = 600
+_LIST_TIMEOUT_S = 30
 IMPACT_SCRIPT = "load.impact"
+# For an openFPGALoader that is older than a board: another board with the same cable and pins.
+_SAME_DEFINITION = {"tangnano20k": "tangprimer20k"}
 
 # For a header with one FPGA on it. iMPACT refuses a bitstream that is for another part.
 _IMPACT_COMMANDS = """\
@@ -56,12 +60,28 @@ def choose_programmer(
         from host.transports.cw305 import program
 
         return lambda bitstream: program(port, bitstream.read_bytes())
-    command = [find_loader(), f"--cable={cable}" if cable else f"--board={loader}"]
+    if (chip := chip_behind(port)) and chip.firmware_fault:
+        raise BoardError(chip.firmware_fault)
+    command = loader_command(loader, cable)
     if serial := serial or _find_serial_number(role, port, has_cable=bool(cable)):
         command.append(f"--ftdi-serial={serial}")
     return lambda bitstream: run_tool(
         [*command, "--write-sram", bitstream], bitstream.parent, LOAD_TIMEOUT_S
     )
+
+
+def loader_command(board: str | None, cable: str | None) -> list[str]:
+    """openFPGALoader, with a name that the installed version knows."""
+    program = find_loader()
+    kind, wanted = ("cable", cable) if cable else ("board", str(board))
+    listing = run_tool([program, f"--list-{kind}s"], Path(program).parent, _LIST_TIMEOUT_S)
+    known = [line.split()[0] for line in listing.splitlines()[1:] if line.strip()]
+    for name in (wanted, _SAME_DEFINITION.get(wanted)):
+        if name in known:
+            return [program, f"--{kind}={name}"]
+    if cable:
+        raise InputError(f"openFPGALoader knows no cable {cable!r}. It has: {', '.join(known)}.")
+    raise ToolError(f"This openFPGALoader does not know the board {board}. Install a newer one.")
 
 
 def write_impact_script(bitstream: Path) -> Path:
@@ -76,7 +96,7 @@ def write_impact_script(bitstream: Path) -> Path:
 def chip_behind(port: str) -> Attached | None:
     if is_usb_name(port):
         return find_port(port)
-    device = Path(port).resolve()
+    device = Path(split_rate(port)[0]).resolve()
     return next((e for e in attached_ports() if e.device and Path(e.device) == device), None)
 
 

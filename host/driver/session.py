@@ -48,6 +48,8 @@ class Session:
         self.transport = transport
         self._reply_limit = (getattr(transport, "unread_bytes", None) or math.inf) * _REPLY_SHARE
         self.retries = 0
+        self.window_words = BUFFER_WORDS
+        self._has_answered = False
         self._number = secrets.randbelow(COUNT_MODULUS)
         self._in_step = False
         self._runs = 0
@@ -66,21 +68,26 @@ class Session:
                 # A run that is abandoned, or ends in any error, leaves the board out of step.
                 self._in_step = False
                 for reply in self._pump(unanswered, waiting):
-                    if failures:
+                    if cause:
                         self._report_retry(cause)
-                        failures = 0
+                    failures, cause = 0, ""
                     yield reply
                     if self._runs != this_run:
                         raise BoardError("The board was used for something else in mid-batch.")
                 self._in_step = True
                 return
             except FrameError as error:
-                failures, cause = failures + 1, str(error)
-                self.retries += 1
+                failures += 1
+                # Until the board has answered once, the rate may be the fault, and not the link.
+                try_other_rate = getattr(self.transport, "try_other_rate", lambda: False)
+                if self._has_answered or not try_other_rate():
+                    cause = str(error)
+                    self.retries += 1
                 if failures == ATTEMPTS:
                     raise BoardError(
                         f"The USB link failed {ATTEMPTS} times in a row: {error}. Check the port, "
-                        "the cable and that the control FPGA is loaded; `checker doctor` helps."
+                        "the cable, that the control FPGA is loaded, and any --baud that it was "
+                        "built with; `checker doctor` helps."
                     ) from None
 
     def _report_retry(self, cause: str) -> None:
@@ -101,6 +108,7 @@ class Session:
             if seen and time.monotonic() > deadline:
                 raise FrameError("the device sends, but not in this protocol")
             seen = seen[-len(greeting) :] + self._read()
+        self._has_answered = True
         self._received = bytearray(seen.partition(greeting)[2])
         self._sent_frames = self._sent_words = self._credit = 0
         self._received_frames = 1
@@ -139,7 +147,7 @@ class Session:
         """Send as many full frames as the credit allows, and a short one only at the end."""
         frame_bytes = MAX_PAYLOAD_WORDS * WORD_BYTES
         unconfirmed = (self._sent_words - self._credit) % COUNT_MODULUS
-        room = (BUFFER_WORDS - unconfirmed) // MAX_PAYLOAD_WORDS * frame_bytes
+        room = max(self.window_words - unconfirmed, 0) // MAX_PAYLOAD_WORDS * frame_bytes
         while len(outgoing) <= room and (piece := next(source, None)) is not None:
             outgoing += piece
         data = bytes(outgoing[:room])

@@ -12,6 +12,7 @@ from crypto_fpga.message import Message
 from host.checker import Checker
 from host.driver.runners import BoardRunner, OnSent, Replies, Runner
 from host.measurement import Cycles
+from host.transports.transport import Transport
 from protocol.errors import BoardError, ToolError
 from protocol.link import Link
 
@@ -67,7 +68,11 @@ class BoardChecker(Checker):
     _runner: BoardRunner | ResumingRunner
 
     def __init__(
-        self, spec: CoreSpec, port: str, link: Link | None, runner: ResumingRunner | None = None
+        self,
+        spec: CoreSpec,
+        port: str | Transport,
+        link: Link | None,
+        runner: ResumingRunner | None = None,
     ):
         self._given = runner
         self._check, self._simulated_bits = BoardCheck(), 0

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-_STORED = ("board", "device", "pins", "clock_mhz", "cable", "programmer")
+_STORED = ("board", "device", "pins", "clock_mhz", "cable", "programmer", "baud", "build_seed")
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,8 @@ class Rig:
     programmer: str | None = None
     restart: bool = False
     on_progress: Callable[[str], object] | None = field(default=None, compare=False, repr=False)
+    baud: int | None = None
+    build_seed: int | None = None
 
     def say(self, text: str) -> None:
         if self.on_progress:

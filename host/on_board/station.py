@@ -19,9 +19,11 @@ from host.driver.device import Device
 from host.driver.load import confirm, load_part, real_port
 from host.driver.programmers import Programmer, chip_behind, choose_programmer
 from host.driver.runners import BoardRunner
+from host.on_board.fitted import fitted_device
 from host.on_board.rig import Rig
 from host.parallel import in_parallel
 from host.transports import open_transport
+from host.transports.rates import split_rate, with_rate
 from protocol.errors import BoardError, CheckerError, InputError, ToolError
 from protocol.link import Link
 
@@ -41,15 +43,21 @@ class Station:
     """
 
     def __init__(self, rig: Rig):
+        rig = replace(rig, baud=split_rate(rig.port or "")[1]) if rig.baud is None else rig
         self.rig, self.board = rig, _describe(rig)
         first_timing(self.board, rig.clock_mhz)
         for fpga in self.board.fpgas.values():
             fpga.flow.require_tools()
-        self.port = real_port(rig.port, self.board.usb_channel)
+        self.port = with_rate(real_port(rig.port, self.board.usb_channel), self.board.baud)
         open_transport(self.port).close()
+        if rig.device is None and (device := fitted_device(self.board, self.port)):
+            rig.say(f"The board names its FPGA: {device}.")
+            self.rig = rig = replace(rig, device=device)
+            self.board = _describe(rig)
         self._programmers = {role: self._programmer(role) for role in self.board.fpgas}
         chip = chip_behind(self.port)
-        self.identity = self.board.name, rig.device, chip.port if chip else self.port
+        place = chip.port if chip else split_rate(self.port)[0]
+        self.identity = self.board.name, rig.device, self.board.seed, place
 
     def builds(
         self, cores: Sequence[tuple[CoreSpec, Link | None]]
@@ -129,7 +137,8 @@ class Station:
 
 def _describe(rig: Rig) -> Board:
     try:
-        return find_board(rig.board, rig.device, Path(rig.pins) if rig.pins else None)
+        pins = Path(rig.pins) if rig.pins else None
+        return find_board(rig.board, rig.device, pins, rig.baud, rig.build_seed)
     except PinsNeededError as error:
         command = f"checker build sha256 --board {rig.board} --out build"
         raise InputError(f"{error} `{command}` prints the template.") from None

@@ -16,7 +16,8 @@ from protocol.errors import BoardError, InputError
 _VENDOR_OUT, _VENDOR_IN = 0x41, 0xC1
 _TIMEOUT_MS = 1000 * WRITE_TIMEOUT_S
 _READ_BYTES = 8 * PACKET_BYTES
-_POLL_S = 0.0005
+# The link runs for at least this long at a time.
+STILL_S = 0.002
 # Older firmware holds a transfer back until a short packet ends it. An odd size always has one.
 _WRITE_BYTES = 4001
 
@@ -42,7 +43,7 @@ _PLL_SETTINGS = {
 
 
 class Cw305Port:
-    """The chip never speaks first, so reading polls. Unread replies make the FPGA wait."""
+    """The chip never speaks first, so reading polls. The core works between two polls."""
 
     def __init__(self, port: Attached):
         self.name = port.port
@@ -62,13 +63,9 @@ class Cw305Port:
                 # Another program may have left other clocks, which would make every time wrong.
                 self._start_clocks()
                 self._is_ready = True
-            for piece in _odd_pieces(data):
-                header = MEMORY_HEADER.pack(len(piece), 0)
-                if len(piece) < cw305.MIN_BULK_BYTES:
-                    self._request(Request.WRITE_CONTROL, data=header + piece)
-                else:
-                    self._request(Request.WRITE_BULK, data=header)
-                    self._usb.write(cw305.ENDPOINT_OUT, piece, _TIMEOUT_MS)
+            for start in range(0, len(data), cw305.MAX_WRITE_BYTES):
+                piece = data[start : start + cw305.MAX_WRITE_BYTES]
+                self._request(Request.WRITE_CONTROL, data=MEMORY_HEADER.pack(len(piece), 0) + piece)
 
     def read(self, timeout_s: float) -> bytes:
         deadline = time.monotonic() + timeout_s
@@ -79,7 +76,7 @@ class Cw305Port:
                 data = cw305.unpack(bytes(packets))
                 if data or time.monotonic() >= deadline:
                     return data
-                time.sleep(_POLL_S)
+                self._let_link_run()
 
     def close(self) -> None:
         dispose_resources(self._usb)
@@ -108,6 +105,13 @@ class Cw305Port:
                 f"The FPGA of {self.name} did not take the bitstream. Check that --device is the "
                 "one fitted, that it has power, and that the mode switches choose USB."
             )
+
+    def _let_link_run(self) -> None:
+        self._request(Request.SYSTEM, cw305.BUS_CLOCK_OFF)
+        try:
+            time.sleep(STILL_S)
+        finally:
+            self._request(Request.SYSTEM, cw305.BUS_CLOCK_ON)
 
     def _is_configured(self) -> bool:
         return bool(self._answer(Request.FPGA_STATUS, 4)[0] & 1)

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from host.transports.errors import PERMISSION_FIX
+from host.transports.rates import split_rate
 from protocol import cw305
 from protocol.errors import BoardError, InputError
-from protocol.ftdi import FTDI_VENDOR
+from protocol.ftdi import BROKEN_BL616, FTDI_VENDOR
 
 _USB_NAME = re.compile(r"usb(?::(?P<name>[^/]*))?(?:/(?P<channel>[1-4]))?", re.IGNORECASE)
 _FTDI_URL = re.compile(
@@ -17,6 +18,9 @@ _FTDI_URL = re.compile(
     r"(?::(?P<bus>[0-9a-f]+):(?P<address>[0-9a-f]+)|:(?P<name>[^:/]*))?/(?P<channel>[1-4])",
     re.IGNORECASE,
 )
+
+# The product IDs of the FT2232 and the FT4232.
+_SEVERAL_CHANNELS = (0x6010, 0x6011)
 
 
 @dataclass(frozen=True)
@@ -47,18 +51,36 @@ class Attached:
         name = self.serial_number if is_usable and not self.shares_serial_number else self.usb_path
         return f"usb:{name}/{self.channel}"
 
+    @property
+    def firmware_fault(self) -> str | None:
+        if self.serial_number != BROKEN_BL616:
+            return None
+        return (
+            f"{self.port} is Sipeed's bridge with its firmware {BROKEN_BL616}, which cannot load "
+            "the FPGA, and runs the UART at a wrong rate. Update it as Sipeed's wiki says."
+        )
+
     def to_json(self) -> dict[str, Any]:
         names = ("port", "device", "serial_number", "usb_path", "channel", "description", "problem")
-        return {name: getattr(self, name) for name in names}
+        found = {name: getattr(self, name) for name in names}
+        return found | {"problem": self.problem or self.firmware_fault}
 
 
 def attached_ports() -> list[Attached]:
     """Every channel of every FTDI chip, and every CW305: all that could be a board."""
-    found = {(each.usb_path, each.channel): each for each in _raw_channels()}
+    raw_only, ports = _raw_channels(), []
     for each in _serial_channels():
-        raw = found.get((each.usb_path, each.channel))
-        found[each.usb_path, each.channel] = replace(each, usb_device=raw and raw.usb_device)
-    ports = [found[place] for place in sorted(found)]
+        twins = _same_channel(each, raw_only)
+        if twins:
+            raw_only.remove(twins[0])
+        if len(twins) == 1:
+            [raw] = twins
+            description = each.description or raw.description
+            each = replace(
+                each, usb_path=raw.usb_path, description=description, usb_device=raw.usb_device
+            )
+        ports.append(each)
+    ports = sorted([*ports, *raw_only], key=lambda each: (each.usb_path, each.channel))
 
     def is_shared(port: Attached) -> bool:
         return (
@@ -68,13 +90,25 @@ def attached_ports() -> list[Attached]:
     return [replace(port, shares_serial_number=is_shared(port)) for port in ports]
 
 
+def _same_channel(port: Attached, raw: list[Attached]) -> list[Attached]:
+    """Those of libusb's channels that may be the one behind a serial device."""
+    alike = [e for e in raw if (e.product_id, e.channel) == (port.product_id, port.channel)]
+    if port.usb_path != port.serial_number:
+        return [each for each in alike if each.usb_path == port.usb_path]
+    # FTDI's Windows driver hides the path, and keeps libusb from reading the serial number of a
+    # chip whose channels it all has.
+    named = [each for each in alike if each.serial_number == port.serial_number]
+    return named or [each for each in alike if each.serial_number is None]
+
+
 def is_usb_name(port: str) -> bool:
     """Whether `port` is one for `find_port`, and not the name of a serial device."""
-    return re.match(r"(usb|ftdi)(:|/|$)", port, re.IGNORECASE) is not None
+    return re.match(r"(usb|ftdi)([:/@]|$)", port, re.IGNORECASE) is not None
 
 
 def find_port(port: str) -> Attached:
     """The one channel that a `usb:` name or an `ftdi://` URL fits."""
+    port, _ = split_rate(port)
     match = _USB_NAME.fullmatch(port) or _FTDI_URL.fullmatch(port)
     if match is None:
         raise InputError(
@@ -165,6 +199,9 @@ def _serial_channels() -> list[Attached]:
         if not each.location and (named := re.fullmatch(r"(.+)([A-D])", serial_number or "")):
             path = serial_number = named[1]
             channel = "ABCD".index(named[2]) + 1
+        # macOS gives no interface. Its device names end in the channel: from 0, or from A.
+        elif not interface and each.pid in _SEVERAL_CHANNELS and each.device[-1] in "0123ABCD":
+            channel = "0123ABCD".index(each.device[-1]) % 4 + 1
         problem = None
         if os.name == "posix" and not os.access(each.device, os.R_OK | os.W_OK):
             problem = f"No permission to open {each.device}. {PERMISSION_FIX}"

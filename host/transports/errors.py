@@ -1,6 +1,7 @@
 """What goes wrong with a port, in the same words for every transport."""
 
 import errno
+import sys
 
 from protocol.errors import BoardError
 
@@ -22,7 +23,9 @@ SUBSYSTEM=="usb", ATTR{idVendor}=="2b3e", ATTR{idProduct}=="c305", GROUP="plugde
 SUBSYSTEM=="usb", ATTR{idVendor}=="0403", ENV{ID_MM_DEVICE_IGNORE}="1"
 """
 PERMISSION_FIX = (
-    f"On Linux, run `checker ports --udev-rules | sudo tee {UDEV_RULES_PATH}` and "
+    "On Windows, give it the WinUSB driver, with Zadig."
+    if sys.platform == "win32"
+    else f"On Linux, run `checker ports --udev-rules | sudo tee {UDEV_RULES_PATH}` and "
     "`sudo udevadm control --reload`, then plug the board in again."
 )
 

@@ -15,18 +15,20 @@ from host.transports.errors import (
     lost,
     takes_no_data,
 )
+from host.transports.rates import RatedPort
 from host.transports.reader import Reader
 from host.transports.serial_port import SerialPort
 from protocol.errors import BoardError
-from protocol.ftdi import UART, USUAL_LATENCY_MS
+from protocol.ftdi import USUAL_LATENCY_MS
 
 _READ_BYTES = 4096
 
 
-class RawUsb:
+class RawUsb(RatedPort):
     """With no driver in between, only the chip holds what arrives between two reads."""
 
-    def __init__(self, port: Attached):
+    def __init__(self, port: Attached, baud: int | None = None):
+        super().__init__(baud)
         self.name = port.port
         self._usb = port.usb_device
         self._ftdi = Ftdi()
@@ -34,12 +36,15 @@ class RawUsb:
         try:
             self._claim(port)
             self._ftdi.open_from_device(self._usb, port.channel)
-            self._ftdi.set_baudrate(UART.baud)
+            self._ftdi.set_baudrate(self.baud)
             self._ftdi.set_line_property(8, 1, "N")
             self._ftdi.set_flowctrl("")
         except OSError as error:
             dispose_resources(self._usb)
             raise cannot_open(self.name, error) from None
+        except ValueError as error:
+            dispose_resources(self._usb)
+            raise BoardError(f"{self.name} cannot run at {self.baud} baud: {error}.") from None
         self.unread_bytes = self._ftdi.fifo_sizes[1]
         self._reader = Reader(self.name, lambda: bytes(self._ftdi.read_data_bytes(_READ_BYTES)))
 
@@ -64,6 +69,12 @@ class RawUsb:
         with suppress(OSError):
             self._ftdi.close(freeze=True)
         dispose_resources(self._usb)
+
+    def _apply_rate(self) -> None:
+        try:
+            self._ftdi.set_baudrate(self.baud)
+        except OSError as error:
+            raise lost(self.name, error) from None
 
     def _claim(self, port: Attached) -> None:
         """Take the channel first. pyftdi would purge it under another user, and then fail."""

@@ -5,29 +5,30 @@ from contextlib import suppress
 from serial import Serial, SerialTimeoutException
 
 from host.transports.errors import WRITE_TIMEOUT_S, cannot_open, lost, takes_no_data
+from host.transports.rates import RatedPort
 from host.transports.reader import Reader
 from protocol.errors import BoardError
-from protocol.ftdi import UART
 
 _POLL_S = 0.1
 
 
-class SerialPort:
+class SerialPort(RatedPort):
     """Serves FIFO and UART boards alike."""
 
     # The driver's buffer, on Linux and as pyserial sets it on Windows.
     unread_bytes = 4096
 
-    def __init__(self, device: str):
+    def __init__(self, device: str, baud: int | None = None):
+        super().__init__(baud)
         self.name = device
         try:
             self._serial = Serial(
-                device, UART.baud, timeout=_POLL_S, write_timeout=WRITE_TIMEOUT_S, exclusive=True
+                device, self.baud, timeout=_POLL_S, write_timeout=WRITE_TIMEOUT_S, exclusive=True
             )
         except OSError as error:
             raise cannot_open(device, error) from None
         except ValueError as error:
-            raise BoardError(f"{device} cannot run at {UART.baud} baud: {error}.") from None
+            raise BoardError(f"{device} cannot run at {self.baud} baud: {error}.") from None
         # Cuts FTDI's latency timer from 16 ms to 1, where the driver knows how.
         with suppress(AttributeError, NotImplementedError, ValueError):
             self._serial.set_low_latency_mode(True)  # type: ignore[attr-defined]
@@ -52,6 +53,12 @@ class SerialPort:
             if self._serial.out_waiting:
                 self._serial.reset_output_buffer()
         self._serial.close()
+
+    def _apply_rate(self) -> None:
+        try:
+            self._serial.baudrate = self.baud
+        except (OSError, ValueError) as error:
+            raise lost(self.name, error) from None
 
     def _fetch(self) -> bytes:
         return bytes(self._serial.read(self._serial.in_waiting or 1))

@@ -4,7 +4,12 @@ from typing import Protocol
 
 
 class Transport(Protocol):
-    """One that can lose bytes also has `unread_bytes`: how many are safe while nobody reads."""
+    """Some have more:
+
+    unread_bytes   : If it can lose bytes: how many are safe while nobody reads.
+    try_other_rate : If it may lead to a UART: goes on to the next rate that a board may have, and
+                     returns whether there was one.
+    """
 
     def write(self, data: bytes) -> None: ...
 

@@ -11,6 +11,9 @@ from boards.building.timing import Timing, TooFastError
 from boards.cores import find_core
 from crypto_fpga.top.link import link_design
 from protocol.errors import ToolError
+from protocol.ftdi import UART
+from tests.on_board.desk import without_routing
+from tests.usb.usb_device import UsbChip
 
 
 @pytest.fixture
@@ -94,6 +97,10 @@ def test_failed_tool_says_why(build, stand_in, script, cause):
         (["ulx3s", "--device", "5F"], "Choose from: LFE5U-12F"),
         (["sakura-g", "--device", "45F"], "no use for --device"),
         (["arty", "--clock-mhz", "26"], "from 0.25 to 25 MHz"),
+        (["arty", "--baud", "9600"], "from 115200 to 6250000"),
+        (["cw305", "--baud", "1000000"], "no UART"),
+        (["arty", "--build-seed", "2"], "no use for --build-seed"),
+        (["ulx3s", "--build-seed", "0"], "from 1 to"),
         (["arty", "--clock-mhz", "0"], "from 0.25"),
         (["arty", "--clock-mhz", "nan"], "from 0.25"),
     ],
@@ -103,6 +110,24 @@ def test_bad_options_are_refused_before_anything_is_written(build, tmp_path, arg
     assert outcome.status == 2
     assert cause in outcome.err
     assert not (tmp_path / "out").exists()
+
+
+def test_a_ulx3s_names_its_fpga_unless_the_owner_does(build, bus):
+    def attach(product):
+        bus.chips.append(UsbChip(None, UART, f"K{len(bus.chips)}", len(bus.chips)))
+        bus.chips[-1].product = product
+
+    def device(*options):
+        with without_routing():
+            outcome = build("ulx3s", "--json", *options)
+        return outcome.err if outcome.status else outcome.json["parts"][0]["device"]
+
+    attach("ULX3S FPGA 12K v3.0.8")
+    attach("FT231X USB UART")
+    assert device() == "LFE5U-12F-6BG381C"
+    attach("ULX3S FPGA 45K v3.0.3")
+    assert "different FPGAs (12F, 45F)" in device()
+    assert device("--device", "25F") == "LFE5U-25F-6BG381C"
 
 
 CONTROL, CORE = "posedge $glbnet$clk25$TRELLIS_IO_IN", "posedge $glbnet$master_clock"

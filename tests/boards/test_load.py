@@ -1,5 +1,6 @@
 """`checker load`, with a stand-in for openFPGALoader and a simulated board that runs sha256."""
 
+import re
 from contextlib import closing
 
 import pytest
@@ -48,7 +49,21 @@ def test_only_board_is_programmed_and_confirmed(load):
 
 def test_a_gowin_bitstream_goes_by_its_own_name(load):
     assert load(loader="tangnano20k", suffix=".fs").status == 0
-    assert load.calls() == ["--board=tangnano20k --write-sram both/both_top.fs"]
+    [call] = load.calls()
+    assert re.fullmatch("--board=tang(nano|primer)20k --write-sram both/both_top.fs", call)
+
+
+def test_names_that_the_loader_lacks_are_refused(load):
+    assert "does not know the board abacus" in load(loader="abacus").err
+    assert "digilent_hs2" in load("--cable", "string").err
+    assert load.calls() == []
+
+
+def test_bridge_with_the_broken_firmware_is_named(load, bus, cli):
+    bus.chips[0].serial_number = "2024122312"
+    outcome = load(loader="tangnano20k", suffix=".fs")
+    assert outcome.status == 3 and "firmware 2024122312" in outcome.err and load.calls() == []
+    assert "firmware" in cli("ports", "--json").json[0]["problem"]
 
 
 def test_old_design_that_stays_is_named(load):
@@ -58,7 +73,7 @@ def test_old_design_that_stays_is_named(load):
 
 
 def test_control_fpga_of_another_build_is_named(load):
-    outcome = load("--fpga", "crypto", "--cable", "jtag", roles=PAIR, mhz=6)
+    outcome = load("--fpga", "crypto", "--cable", "ft232", roles=PAIR, mhz=6)
     assert outcome.status == 3
     assert "6 MHz" in outcome.err and "24 MHz" in outcome.err
 

@@ -72,21 +72,23 @@ def test_stream_link_on_a_slow_clock_and_without_a_busy_wire(board_named):
     assert set(doctor(simulate(board, built)).values()) == {"ok"}
 
 
-def test_cw305_triggers_for_just_the_cycles_that_the_core_works(bus):
-    pcb, levels = top_level("cw305"), []
+def test_cw305_hashes_with_its_bus_still_and_triggers_for_just_the_cores_cycles(bus):
+    pcb, samples = top_level("cw305"), []
     with Checker("sha256", port_of(pcb, bus)) as checker:
-        write = pcb.write
+        stop = pcb.stop_bus_clock
 
-        def watched(data):
-            write(data)
-            for _ in range(2000):
+        def watched(is_stopped):
+            stop(is_stopped)
+            for _ in range(2000 * is_stopped):
                 pcb.run(1)
-                levels.append(pcb.pins["scope"])
+                samples.append((pcb.pins["scope"], pcb.pins["scope_clock"]))
 
-        pcb.write = watched
+        pcb.stop_bus_clock = watched
         cycles = checker.hash(b"abc").cycles
+    trigger, clock = ("".join(map(str, levels)) for levels in zip(*samples))
     # Two cycles of the PLL's clock make one of the core's.
-    assert "".join(map(str, levels)).strip("0") == "1" * 2 * cycles.core
+    assert trigger.strip("0") == "1" * 2 * cycles.core
+    assert clock in ("01" * 1000, "10" * 1000)
 
 
 @pytest.mark.parametrize(

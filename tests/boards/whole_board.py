@@ -70,7 +70,7 @@ def simulate(board, projects, files=None, oscillator_hz=None):
     inputs = {"clk": 1} | {name: len(pin) for name, pin in phy.inputs.items()}
     outputs = {name: len(pin) for name, pin in phy.outputs.items()}
     has_trigger = any("trigger" in each.pins.values() for each in projects.values())
-    outputs |= {"scope": 1} if has_trigger else {}
+    outputs |= {"scope": 1, "scope_clock": 1} if has_trigger else {}
     ports = [f"input [{width - 1}:0] {name}" for name, width in inputs.items()]
     ports += [f"output [{width - 1}:0] {name}" for name, width in outputs.items()]
     lines = [f"module pcb({', '.join(ports)});"]
@@ -81,7 +81,7 @@ def simulate(board, projects, files=None, oscillator_hz=None):
         far = "far_" + projects[Role.CRYPTO].pins[wire.crypto]
         comes_back = name.startswith(("ack", "busy", "odata"))
         lines.append(f"assign {near} = {far};" if comes_back else f"assign {far} = {near};")
-    lines += ["assign scope = trigger;"] * has_trigger
+    lines += ["assign scope = trigger, scope_clock = capture_clock;"] * has_trigger
     lines += [*_oscillator(board), *_chip(phy), "endmodule", PRIMITIVES]
 
     if files is None:

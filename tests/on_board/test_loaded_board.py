@@ -95,6 +95,7 @@ def test_hardware_report_names_no_core_of_the_users(cli, tmp_path):
     core, design, _ = shown["detail"].split(", ")
     text = (tmp_path / "report.json").read_text()
     assert core not in text and design not in text and "Crypto FPGA" in text
+    assert '"<c5' in text and core.encode().hex() not in text and b"SCK".hex() + "01" not in text
 
 
 def test_hardware_report_replaces_no_file_of_the_users(cli, tmp_path):

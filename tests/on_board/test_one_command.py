@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from types import SimpleNamespace
 
 import pytest
 
@@ -124,6 +125,19 @@ def test_any_function_can_take_turns_on_a_rig(desk, no_routing):
 
     assert found.digest == hashlib.sha256(b"abc").digest() and found.setup.board == "ulx3s"
     assert [each.split()[2].strip(",") for each in steps] == ["building", "loading", "measuring"]
+
+
+def test_a_rig_takes_its_fpga_from_usb_and_a_seed_makes_a_new_bitstream(
+    on_board, desk, no_routing, bus
+):
+    named = {"vid": 0x0403, "pid": 0x6015, "product": "ULX3S FPGA 45K v3.0.3"}
+    place = {"device": str(desk.port.resolve()), "location": "1-4", "serial_number": "K00042"}
+    bus.serial_ports.append(SimpleNamespace(**named, **place))
+    for options in ([], ["--build-seed", 2]):
+        assert on_board("latency", "sha256", "--bits", "8", *options).status == 0
+
+    assert len(set(desk.loads)) == 2
+    assert "LFE5U-45F" in desk.loads[1].with_name("outcome.json").read_text()
 
 
 def test_workload_loads_a_core_for_each_algorithm(cli, on_board, desk, no_routing, tmp_path):

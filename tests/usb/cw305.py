@@ -5,6 +5,7 @@ import errno
 from usb.core import USBError
 
 from boards.simulation.board import Harness
+from host.transports.cw305 import STILL_S
 from protocol import cw305
 from protocol.cw305 import MEMORY_HEADER, Request
 from tests.usb.usb_bus import UsbDevice, timed_out
@@ -13,13 +14,15 @@ _SYNC_WORD = bytes.fromhex("aa995566")
 # From one transfer to the next: a microframe of USB.
 _TRANSFER_S = 125e-6
 _SLICE_CYCLES = 1 << 13
+_WRITE_BULK = 0x11
 
 
 class SimulatedCw305(UsbDevice):
     """`board` runs once the FPGA is configured, the PLL gives its clock and the bus clock is on.
 
-    A bitstream is anything with Xilinx's sync word. As in the firmware before 0.53, a bulk transfer
-    to the board is dealt with only once a short packet has ended it.
+    A bitstream is anything with Xilinx's sync word. It has the faults of each firmware. As before
+    0.53, a bulk transfer to the board is dealt with only once a short packet has ended it. As in
+    0.53, once the FPGA has been loaded no bulk transfer reaches its bus.
     """
 
     vendor_id, product_id = cw305.VENDOR, cw305.PRODUCT
@@ -58,12 +61,16 @@ class SimulatedCw305(UsbDevice):
                 self.is_configured, self.bitstream = False, b""
             self._takes_bitstream = value == cw305.START_BITSTREAM
         elif request == Request.SYSTEM:
+            if value == cw305.BUS_CLOCK_OFF and self._is_running:
+                self._stand_still()
             self._has_bus_clock = value == cw305.BUS_CLOCK_ON
         elif request == Request.READ_BULK:
             self._asked, _ = MEMORY_HEADER.unpack(data)
         elif request == Request.WRITE_CONTROL:
-            self._to_fpga(data[MEMORY_HEADER.size :])
-        elif request != Request.WRITE_BULK:
+            assert len(data) - MEMORY_HEADER.size < 48
+            if self._is_running:
+                self.board.write(data[MEMORY_HEADER.size :])
+        elif request != _WRITE_BULK:
             raise USBError("Pipe error", errno=errno.EPIPE)
         return b""
 
@@ -75,8 +82,6 @@ class SimulatedCw305(UsbDevice):
         if self._takes_bitstream:
             self.bitstream += data
             self.is_configured = _SYNC_WORD in self.bitstream
-        else:
-            self._to_fpga(data)
 
     def read(self, interface: int, size: int) -> bytes:
         asked, self._asked = self._asked, 0
@@ -95,6 +100,11 @@ class SimulatedCw305(UsbDevice):
     def _is_running(self) -> bool:
         return self.is_configured and self._has_bus_clock and self.pll_hz == self.board.clock_hz
 
-    def _to_fpga(self, data: bytes) -> None:
-        if self._is_running:
-            self.board.write(data)
+    def _stand_still(self) -> None:
+        """For as long as the host says that it waits."""
+        while self.board.waiting_bytes:
+            self.board.run(_SLICE_CYCLES)
+        self.board.run(round(_TRANSFER_S * self.board.clock_hz))
+        self.board.stop_bus_clock(True)
+        self.board.run(round(STILL_S * self.board.clock_hz))
+        self.board.stop_bus_clock(False)

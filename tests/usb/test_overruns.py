@@ -7,8 +7,9 @@ import pytest
 from serial import Serial
 
 from boards.simulation.serve import serving
-from host import Checker
-from protocol.ftdi import UART
+from host import BoardError, Checker
+from protocol.frames import BUFFER_WORDS
+from protocol.ftdi import BL616, UART
 from tests.usb.rig import simulated_board
 from tests.usb.slow_usb import SlowUsb
 from tests.usb.usb_device import UsbChip
@@ -84,8 +85,39 @@ def test_terminal_holds_no_more_than_a_driver_and_the_chip():
             return port.read(port.in_waiting or 1)
 
     board, transport = simulated_board(UART), Unread()
-    with serving(board) as path, Serial(path, timeout=0.5) as port:
+    with serving(board) as path, Serial(path, UART.baud, timeout=0.5) as port:
         checker = Checker("sha256", transport)
         transport.is_away = True
         assert len(list(checker.hash_many(MESSAGES[:110]))) == 110
     assert board.overruns and checker.device.session.retries
+
+
+def test_bridge_that_drops_long_bursts_is_sent_none():
+    message = bytes(40_000)
+    with Checker("sha256", SlowUsb(simulated_board(BL616))) as checker:
+        assert checker.hash(message).digest == hashlib.sha256(message).digest()
+        assert checker.device.session.retries == 0
+
+        checker.device.session.window_words = BUFFER_WORDS
+        with pytest.raises(BoardError, match="USB link failed"):
+            checker.hash(message)
+
+
+@pytest.mark.parametrize("is_raw", [False, True], ids=["pyserial", "pyftdi"])
+def test_a_usual_rate_is_found(bus, is_raw):
+    bus.chips.append(UsbChip(simulated_board(BL616), BL616))
+    with (
+        serving(simulated_board(BL616)) as path,
+        Checker("sha256", "ftdi:///1" if is_raw else path) as checker,
+    ):
+        assert checker.hash(b"abc").cycles.total == 209
+        assert checker.transport.baud == BL616.baud
+
+
+def test_another_rate_must_be_told(cli, monkeypatch):
+    with serving(simulated_board(UART._replace(baud=1_000_000))) as path:
+        assert cli("verify", "sha256", "--port", path, "--baud", 1_000_000).status == 0
+        assert cli("hash", "sha256", "--text", "abc", "--port", f"{path}@1000000").status == 0
+        assert "from 115200" in cli("verify", "sha256", "--port", path, "--baud", 96).err
+        monkeypatch.setattr("host.driver.session.SILENCE_S", 0.01)
+        assert "any --baud" in cli("verify", "sha256", "--port", path).err

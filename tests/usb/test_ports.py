@@ -60,6 +60,27 @@ def test_channels_are_told_apart_as_ftdis_windows_driver_names_them(bus):
     assert listed == [("usb:FT4XK2/1", "COM4"), ("usb:FT4XK2/2", "COM5")]
 
 
+@pytest.mark.parametrize("libusb_may_open", [False, True])
+def test_windows_lists_a_board_once_although_libusb_sees_it_too(bus, libusb_may_open):
+    bus.chips.append(UsbChip(None, FT2232H, "FT4XK2"))
+    bus.chips[0].is_permitted = libusb_may_open
+    # libusb may open it once the first channel has been given WinUSB, for openFPGALoader.
+    first = None if libusb_may_open else "COM4"
+    bus.serial_ports += [serial_port("COM5", None, "FT4XK2B")]
+    bus.serial_ports += [serial_port(first, None, "FT4XK2A")] if first else []
+    listed = [(each.port, each.device) for each in attached_ports()]
+    assert listed == [("usb:FT4XK2/1", first), ("usb:FT4XK2/2", "COM5")]
+
+
+@pytest.mark.parametrize("ends", ["01", "AB"], ids=["apples", "ftdis"])
+def test_channels_are_told_apart_as_the_drivers_of_macos_name_them(bus, ends):
+    bus.chips.append(UsbChip(None, FT2232H, "FT4XK2"))
+    devices = [f"/dev/cu.usbserial-FT4XK2{end}" for end in ends]
+    bus.serial_ports += [serial_port(device, "1-1", "FT4XK2") for device in reversed(devices)]
+    listed = [(each.port, each.device) for each in attached_ports()]
+    assert listed == [("usb:FT4XK2/1", devices[0]), ("usb:FT4XK2/2", devices[1])]
+
+
 @pytest.mark.parametrize("port", ["usb", "usb/1", "usb:TWO", "ftdi:///1", "ftdi://ftdi:2232/1"])
 def test_two_boards_are_never_guessed_between(twins, port):
     with pytest.raises(InputError, match="Choose one of: .*usb:TWO/1"):

@@ -28,6 +28,7 @@ class UsbDevice(ABC):
     interfaces: int
     packet_bytes: int
     has_serial_driver = False
+    product = "Simulated board"
 
     def __init__(self, serial_number: str, hub_port: int):
         self.serial_number, self.hub_port = serial_number, hub_port
@@ -161,7 +162,7 @@ class SimulatedUsb(IBackend):
     ) -> int:
         chip = dev_handle.live()
         if request == _GET_DESCRIPTOR:
-            texts = {_PRODUCT: "Simulated board", _SERIAL_NUMBER: chip.serial_number}
+            texts = {_PRODUCT: chip.product, _SERIAL_NUMBER: chip.serial_number}
             text = texts[value & 0xFF].encode("utf-16-le") if value & 0xFF else _ENGLISH
             return _fill(data, bytes([len(text) + 2, 3]) + text)
         if kind & _TO_HOST:

@@ -6,11 +6,12 @@ import time
 
 from boards.simulation.board import Harness
 from boards.simulation.ftdi_buffers import FtdiBuffers
-from protocol.ftdi import FTDI_VENDOR, STATUS_BYTES, UART, USUAL_LATENCY_MS, FtdiChip, UartTiming
+from protocol.ftdi import FTDI_VENDOR, STATUS_BYTES, USUAL_LATENCY_MS, FtdiChip, UartTiming
 from tests.usb.usb_bus import UsbDevice, timed_out
 
 _SET_BAUD_RATE, _SET_LATENCY = 3, 9
-_BAUD_BASE = 3_000_000
+# The divisors 0 and 1 are special.
+_BAUDS = {0: 3_000_000, 1: 2_000_000}
 _STATUS = b"\x01\x60"
 _SLICE_CYCLES = 1 << 13
 
@@ -35,6 +36,7 @@ class UsbChip(UsbDevice):
     ):
         super().__init__(serial_number, hub_port)
         self._is_fifo = not isinstance(chip, UartTiming)
+        self._baud = getattr(chip, "baud", None)
         self.product_id, self.version, self.interfaces = (
             (0x6010, 0x0700, 2) if self._is_fifo else (0x6015, 0x1000, 1)
         )
@@ -50,7 +52,7 @@ class UsbChip(UsbDevice):
         if request == _SET_LATENCY:
             self.latency_ms = value
         if request == _SET_BAUD_RATE:
-            self._has_our_baud = UART.baud * (value or 1) == _BAUD_BASE
+            self._has_our_baud = self._baud == _BAUDS.get(value, _BAUDS[0] / (value or 1))
         return b""
 
     def write(self, interface: int, data: bytes) -> None:

@@ -14,7 +14,8 @@ class Sam3uBus : public Chip {
           data_oe(socket.pin("data_oe")) {}
 
     void step(int64_t now) override {
-        for (; next_edge < now + period; next_edge += bus_period) bus_cycle();
+        for (; next_edge < now + period; next_edge += bus_period)
+            if (!usb.clock_stopped) bus_cycle();
     }
 
     bool pausing(int64_t) const override { return access != NONE || usb.wanted; }

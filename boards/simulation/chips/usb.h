@@ -19,6 +19,8 @@ struct Usb {
     int64_t overruns = 0;
     // For a chip that reads only when it is told to: the bytes that are still wanted.
     int64_t wanted = 0;
+    // For a chip that gives the FPGA a clock: the host has stopped it.
+    bool clock_stopped = false;
     // After a byte, the chip pauses with this chance in 1024, for up to `stall_cycles`.
     uint32_t stall_chance = 0, stall_cycles = 0;
     std::minstd_rand random;

@@ -1,0 +1,26 @@
+"""Telling a wrong bitstream from a wrong core."""
+
+from contextlib import closing
+
+from boards.simulation.board import Simulation
+from crypto_fpga.catalog import CoreSpec
+from crypto_fpga.message import Message
+from host.driver.runners import simulated
+from protocol.errors import BoardError, ToolError
+from protocol.link import Link
+
+
+def suspect_bitstream(spec: CoreSpec, link: Link, message: Message, expected: bytes) -> str | None:
+    """For a digest that a board got wrong: what to do, if the simulator gets it right."""
+    try:
+        with closing(simulated(spec, link, Simulation())) as runner:
+            [(_, digest, _)] = runner.run([message])
+    except (BoardError, ToolError):
+        return None
+    if digest != expected:
+        return None
+    return (
+        "The same design gives the right digest in simulation, so the bitstream is suspect. Build "
+        "it with another --build-seed (2, 3, ...) or a lower --clock-mhz. `checker doctor` tests "
+        "the wires."
+    )
