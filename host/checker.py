@@ -173,7 +173,10 @@ class Checker:
             expected = given[position] if position in given else model_digest(algorithm, message)
             if digest != expected:
                 seen = Circumstances(self.simulation, tuple(earlier))
-                mismatch = Mismatch(spec, link, message, expected, digest, seen=seen)
+                on_board = self.setup.source == "board"
+                mismatch = Mismatch(
+                    spec, link, message, expected, digest, seen=seen, on_board=on_board
+                )
                 raise WrongDigestError(mismatch.explain())
             earlier.append(message)
             if not self._is_trusted:

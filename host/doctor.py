@@ -248,7 +248,7 @@ def _check_hashing(port: str, transcript: Transcript) -> Iterator[Finding]:
     detail = f"{verdict.passed} known answers passed, {verdict.failed} failed"
     if wrong := verdict.shortest:
         suspicion = suspect_bitstream(spec, wrong.link, wrong.message, wrong.expected)
-        detail += f". {suspicion}" if suspicion else ""
+        detail = ". ".join([detail, *suspicion])
     outcome = Verdict.FAILED if verdict.failed else Verdict.OK
     yield Finding("Digests", outcome, detail, WrongDigestError.exit_status)
     outcomes = {True: Verdict.OK, False: Verdict.FAILED, None: Verdict.NOTE}

@@ -10,17 +10,17 @@ from protocol.errors import BoardError, ToolError
 from protocol.link import Link
 
 
-def suspect_bitstream(spec: CoreSpec, link: Link, message: Message, expected: bytes) -> str | None:
-    """For a digest that a board got wrong: what to do, if the simulator gets it right."""
+def suspect_bitstream(spec: CoreSpec, link: Link, message: Message, expected: bytes) -> list[str]:
+    """For a digest that a board got wrong: a line on what to do, if the simulator gets it right."""
     try:
         with closing(simulated(spec, link, Simulation())) as runner:
             [(_, digest, _)] = runner.run([message])
     except (BoardError, ToolError):
-        return None
+        return []
     if digest != expected:
-        return None
-    return (
+        return []
+    return [
         "The same design gives the right digest in simulation, so the bitstream is suspect. Build "
         "it with another --build-seed (2, 3, ...) or a lower --clock-mhz. `checker doctor` tests "
         "the wires."
-    )
+    ]

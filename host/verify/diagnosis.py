@@ -15,6 +15,7 @@ from crypto_fpga.message import Message, output_bits
 from crypto_fpga.model import model_digest
 from crypto_fpga.model.interpreted import interpreted_digest
 from host.driver.runners import simulated
+from host.driver.suspect import suspect_bitstream
 from host.verify.repeat import SHORT_BITS, Circumstances, advice, command_line, find_repeat
 from protocol.errors import BoardError
 from protocol.link import Link
@@ -44,6 +45,7 @@ class Mismatch:
     line: int | None = None
     unit: str = "line"
     seen: Circumstances = field(default_factory=Circumstances)
+    on_board: bool = False
 
     @property
     def message_hex(self) -> str | None:
@@ -99,6 +101,8 @@ class Mismatch:
             for change, digest in _reorderings(self.expected[:_SHOWN_BYTES])
             if digest == self.got[:_SHOWN_BYTES] != self.expected[:_SHOWN_BYTES]
         ]
+        if self.on_board:
+            hints += suspect_bitstream(self.spec, self.link, self.message, self.expected)
         if self.message.bits <= SHORT_BITS:
             hints += self._sibling_hints()
         if cause := self._repeat.cause(self.spec, self.link):

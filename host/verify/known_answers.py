@@ -231,7 +231,10 @@ class _Run:
         self, file: VectorFile, vector: Vector, digest: bytes, seen: Circumstances
     ) -> Mismatch:
         spec, link = self.checker.spec, self.checker.setup.link
-        mismatch = Mismatch(spec, link, vector.message, vector.digest, digest, seen=seen)
+        on_board = self.checker.setup.source == "board"
+        mismatch = Mismatch(
+            spec, link, vector.message, vector.digest, digest, seen=seen, on_board=on_board
+        )
         if file.path is None:
             return mismatch
         return replace(mismatch, file=str(file.path), line=vector.line, unit=file.unit)

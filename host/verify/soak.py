@@ -55,7 +55,10 @@ def soak(
         else:
             # One more, since the next message's first words may be what spoils a digest.
             seen = Circumstances(checker.simulation, tuple(earlier), command(done + 1))
-            verdict.fail(Mismatch(spec, checker.setup.link, message, expected, digest, seen=seen))
+            link, on_board = checker.setup.link, checker.setup.source == "board"
+            verdict.fail(
+                Mismatch(spec, link, message, expected, digest, seen=seen, on_board=on_board)
+            )
         earlier.append(message)
         verdict.progress = done / count if count else 0
         if on_progress:

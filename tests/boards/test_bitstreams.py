@@ -1,8 +1,9 @@
-"""Real synthesis and routing: minutes of it."""
+"""Real synthesis and routing: minutes of it. `test_smallest_bitstream.py` is the quick one."""
 
 import hashlib
 import json
 import random
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -45,12 +46,19 @@ def test_ulx3s_bitstreams_meet_timing(cli, tmp_path, core, board):
         assert all(0 < delay <= limit for delay, limit in part["paths"].values())
 
 
+@pytest.mark.parametrize("architecture", ["best", "fastest"])
+@pytest.mark.parametrize("algorithm", ["sha256", "ascon-hash256", "sha3-256"])
+def test_tuned_cores_meet_the_ulx3ss_usual_clock(cli, tmp_path, algorithm, architecture):
+    test_ulx3s_bitstreams_meet_timing(cli, tmp_path, f"{algorithm}:{architecture}", "ulx3s")
+
+
 def test_tang_nano_gets_a_bitstream_and_no_claim_on_timing(cli, tmp_path):
     outcome = cli("build", "sha256", "--board", "tang-nano-20k", "--out", tmp_path, "--json")
     assert outcome.status == 0, outcome.err
     print(json.dumps(outcome.json))
     [part] = outcome.json["parts"]
     assert (part["is_timed"], part["paths"]) == (False, None)
+    assert re.search(r"ALU: +0/", (tmp_path / "both/nextpnr-himbaechel-gowin.log").read_text())
     # A bitstream is text, one character a bit. This is the command that checks for a GW2A-18.
     assert f"{0x06000000_0000081B:064b}" in (tmp_path / "both/both_top.fs").read_text()
 

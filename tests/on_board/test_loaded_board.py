@@ -11,6 +11,7 @@ from boards.simulation.serve import serving
 from boards.tools.run import ToolMissingError
 from host.driver.runners import BoardRunner
 from protocol.ftdi import FT2232H
+from tests.boards.whole_board import plugged_in
 from tests.on_board.desk import after_bytes, lost_after
 from tests.studies.own_core import write_core
 from tests.usb.rig import simulated_board
@@ -40,6 +41,24 @@ def test_counts_that_differ_are_named_in_the_result_and_the_report(cli, port, mo
         check["remark"] == f"For 4008 bits: total {total} on the board and {total - 1} simulated."
     )
     assert check["remark"] in cli("report", "--only", "board-checks").out
+
+
+def test_a_digest_that_only_the_board_gets_wrong_blames_the_bitstream(cli, monkeypatch):
+    run = BoardRunner.run
+
+    def miscomputing(runner, *arguments, **options):
+        for message, digest, cycles in run(runner, *arguments, **options):
+            yield message, digest[::-1] if runner.setup.source == "board" else digest, cycles
+
+    with plugged_in("tang-nano-20k") as port:
+        abc = "hash", "sha256", "--text", "abc", "--port", port
+        wrongly_expected = cli(*abc, "--expect", "00" * 32)
+        monkeypatch.setattr(BoardRunner, "run", miscomputing)
+        outcomes = [cli(*abc), cli("verify", "sha256", "--port", port)]
+
+    assert wrongly_expected.status == 1 and "suspect" not in wrongly_expected.err
+    for each in outcomes:
+        assert each.status == 1 and "another --build-seed" in each.out + each.err
 
 
 def test_usb_retries_are_reported(cli):
