@@ -6,15 +6,16 @@ of the cells on it. That depends on the load and on how steep the edges are.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from boards.power.activity import Activity
-from boards.power.liberty import Floats, Group, Library, chance
+from boards.power.conditions import STATE_GROUPS, CellStates
+from boards.power.liberty import Floats, Group, Library
+from boards.tools.synthesis.gates.timed import TICK_S, Delays
 from boards.tools.synthesis.report import reading
 from protocol.errors import ToolError
 
@@ -22,11 +23,10 @@ Nets = NDArray[np.intp]
 EDGES = ("rise", "fall")
 # A cell passes on only a small part of its input's slope, so the slopes settle in a few passes.
 SLEW_PASSES = 6
-_STATE = ("ff", "latch", "ff_bank", "latch_bank", "statetable")
 
 
 class Cost(NamedTuple):
-    """In joules for a run, and for leakage in watts.
+    """In joules for a run, and `static_w` in watts.
 
     clock     : The clock's nets, its gates and buffers, and the clock pins of the registers.
     registers : Their other pins, and the nets that they drive.
@@ -36,8 +36,12 @@ class Cost(NamedTuple):
     clock: float
     registers: float
     logic: float
-    leakage_w: float
+    static_w: float
     ports: float
+
+    @property
+    def dynamic(self) -> float:
+        return self.clock + self.registers + self.logic
 
 
 class Cells:
@@ -59,7 +63,7 @@ class Cells:
         self.loads = np.zeros(len(is_clock))
         for name, cells in by_type.items():
             cell = library.cells[name]
-            pins = {n.strip(): pin for pin in cell.all("pin") for n in pin.name.split(",")}
+            pins = cell.pins
             nets = {pin: np.array([_net(each.get(pin)) for each in cells]) for pin in pins}
             self.kinds.append((cell, pins, nets))
             default = library.top.number("default_input_pin_cap")
@@ -77,31 +81,60 @@ class Cells:
         for _ in range(SLEW_PASSES):
             self._propagate_slews()
 
-    def cost(self, activity: Activity) -> Cost:
-        library, changes = self.library, activity.changes
+    def delays(self) -> Delays:
+        """At each cell's load and slopes. Of several arcs between two pins, the mean."""
+        found = {}
+        for _, pins, nets in self.kinds:
+            for name, pin in pins.items():
+                outputs = nets[name]
+                tables: dict[str, dict[str, list[Floats]]] = defaultdict(lambda: defaultdict(list))
+                for arc, source in _related(pin, "timing"):
+                    for edge in EDGES:
+                        slews = self._slew_behind(arc, edge, nets[source])
+                        for table in arc.all(f"cell_{edge}"):
+                            delays = self.library.look_up(table, slews, self.loads[outputs])
+                            tables[source][edge].append(delays)
+                for source, by_edge in tables.items():
+                    # A reset moves its output one way only.
+                    rise, fall = (by_edge.get(edge) or [*by_edge.values()][0] for edge in EDGES)
+                    seconds = np.mean(fall, axis=0), np.mean(rise, axis=0)
+                    ticks = np.maximum(
+                        np.rint(np.array(seconds) * self.library.time_unit / TICK_S), 1
+                    )
+                    ticks[:, self.is_ideal[outputs]] = 0
+                    arcs = zip(nets[source].tolist(), outputs.tolist())
+                    found |= dict(zip(arcs, zip(*ticks.astype(int).tolist())))
+        return found
+
+    def cost(self, changes: Floats, high: Floats) -> Cost:
+        """By net: how often it changes in a run, and the share of time that it is high."""
+        library = self.library
         # By net: the energy that goes to the registers' account, and the rest.
         held, other = np.zeros((2, len(changes)))
         is_driven, is_held = np.zeros((2, len(changes)), bool)
-        leakage = 0.0
+        static = 0.0
         for cell, pins, nets in self.kinds:
-            holds = bool(cell.all(*_STATE))
-            high = {pin: activity.high[each] for pin, each in nets.items()}
+            holds = bool(cell.all(*STATE_GROUPS))
+            seen = {pin: high[each] for pin, each in nets.items()}
+            for name, pin in pins.items():
+                if pin.values["direction"] != "input":
+                    seen[name] = np.where(nets[name] > 1, seen[name], np.nan)
+            states = CellStates(cell, seen)
             for name, pin in pins.items():
                 if pin.values["direction"] == "output":
                     is_driven[nets[name]], is_held[nets[name]] = True, holds
-                    each = self._output_energy(pin, name, nets, changes, high)
+                    each = self._output_energy(pin, name, nets, changes, states)
                 else:
-                    each = self._input_energy(pin, nets[name], high)
+                    each = self._input_energy(pin, nets[name], states)
                 np.add.at(held if holds else other, nets[name], each * changes[nets[name]])
-            count = len(next(iter(nets.values())))
-            leakage += float(np.broadcast_to(self._leakage(cell, high), count).sum())
+            static += float(self._static_power(cell, states).sum())
         switching = changes * self.loads * (library.supply_v / library.voltage_unit) ** 2 / 2
         held += switching * is_held
         other += switching * ~is_held
         unit, clock = library.capacitance_unit * library.voltage_unit**2, self.is_clock
         parts = (held + other)[clock], held[~clock], other[~clock], switching[~is_driven]
         in_clock, in_registers, in_logic, at_ports = (float(each.sum()) * unit for each in parts)
-        return Cost(in_clock, in_registers, in_logic, leakage * library.leakage_unit, at_ports)
+        return Cost(in_clock, in_registers, in_logic, static * library.leakage_unit, at_ports)
 
     def _propagate_slews(self) -> None:
         """As in timing analysis, a net has the slowest edge that any input of its cell gives."""
@@ -130,51 +163,49 @@ class Cells:
             return (rise, fall)[::sense][EDGES.index(edge)]
         return np.maximum(rise, fall)
 
-    def _mean_energy(self, entry: Group, arc: Group | None, source: Nets, loads: Floats) -> Floats:
-        """Of a rise and a fall, since a net does each as often."""
-        total = np.zeros(len(source))
-        for edge in EDGES:
-            for table in entry.all(f"{edge}_power", "power"):
-                slews = self._slew_behind(arc, edge, source) if arc else self.slews[edge][source]
-                total += self.library.look_up(table, slews, loads) / 2
-        return total
-
-    def _input_energy(self, pin: Group, nets: Nets, high: Mapping[str, Floats]) -> Floats:
+    def _input_energy(self, pin: Group, nets: Nets, states: CellStates) -> Floats:
+        """The mean of a rise and a fall, since a net does each as often."""
         total = np.zeros(len(nets))
-        for entry in pin.all("internal_power"):
-            energy = self._mean_energy(entry, None, nets, np.zeros(len(nets)))
-            total += energy * chance(entry.values.get("when"), high)
+        for edge, entries in _alternatives(pin):
+            shares, _ = states.share_of(entries)
+            for entry, share in zip(entries, shares):
+                slews, loads = self.slews[edge][nets], np.zeros(len(nets))
+                total += share * self.library.look_up(_power(entry, edge), slews, loads) / 2
         return total
 
     def _output_energy(
-        self,
-        pin: Group,
-        name: str,
-        nets: Mapping[str, Nets],
-        changes: Floats,
-        high: Mapping[str, Floats],
+        self, pin: Group, name: str, nets: Mapping[str, Nets], changes: Floats, states: CellStates
     ) -> Floats:
         """An output's change is put down to each input by how often that changes."""
         arcs = {source: arc for arc, source in _related(pin, "timing")}
         loads = self._table_loads[nets[name]]
-        by_supply: dict[str | None, list[tuple[Floats, Floats]]] = defaultdict(list)
-        for entry, source in _related(pin, "internal_power", name):
-            energy = self._mean_energy(entry, arcs.get(source), nets[source], loads)
-            weight = changes[nets[source]] * chance(entry.values.get("when"), high) + 1e-9
-            by_supply[entry.values.get("related_pg_pin")].append((energy, weight))
         total = np.zeros(len(loads))
-        for entries in by_supply.values():
-            energies, weights = zip(*entries)
-            total += np.average(energies, axis=0, weights=weights)
+        for edge, entries in _alternatives(pin):
+            by_source = defaultdict(list)
+            for entry in entries:
+                for source in entry.values.get("related_pin", name).split():
+                    by_source[source].append(entry)
+            energies, weights = [], []
+            for source, its_entries in by_source.items():
+                arc, inputs = arcs.get(source), nets[source]
+                slews = self._slew_behind(arc, edge, inputs) if arc else self.slews[edge][inputs]
+                for entry, share in zip(its_entries, states.share_of(its_entries)[0]):
+                    energies.append(self.library.look_up(_power(entry, edge), slews, loads))
+                    weights.append(changes[inputs] * share + 1e-9)
+            total += np.average(energies, axis=0, weights=weights) / 2
         return total
 
-    def _leakage(self, cell: Group, high: Mapping[str, Floats]) -> Floats | float:
-        states = cell.all("leakage_power")
-        states = [each for each in states if "when" in each.values] or states
-        if states:
-            return sum(e.number("value") * chance(e.values.get("when"), high) for e in states)
-        default = self.library.top.number("default_cell_leakage_power")
-        return cell.number("cell_leakage_power", default)
+    def _static_power(self, cell: Group, states: CellStates) -> Floats:
+        """States that no `leakage_power` names have the cell's usual value."""
+        entries = cell.all("leakage_power")
+        total, listed_mean = np.zeros(len(states.shares)), 0.0
+        for supply in _by_supply(entries):
+            values = [each.number("value") for each in supply]
+            total += np.array(values) @ states.share_of(supply)[0]
+            listed_mean += float(np.mean(values))
+        default = self.library.top.number("default_cell_leakage_power") or listed_mean
+        _, unnamed = states.share_of(entries)
+        return total + unnamed * cell.number("cell_leakage_power", default)
 
 
 def wire_loads(spef: Path, module: Mapping[str, Any], size: int) -> Floats:
@@ -202,7 +233,27 @@ def _net(bits: list[int | str] | None) -> int:
     return bit if isinstance(bit, int) else int(bit == "1")
 
 
-def _related(pin: Group, kind: str, default: str = "") -> Iterator[tuple[Group, str]]:
+def _related(pin: Group, kind: str) -> Iterator[tuple[Group, str]]:
     for group in pin.all(kind):
-        for source in group.values.get("related_pin", default).split():
+        for source in group.values.get("related_pin", "").split():
             yield group, source
+
+
+def _by_supply(entries: Iterable[Group]) -> list[list[Group]]:
+    """What different supplies give adds up."""
+    supplies = defaultdict(list)
+    for entry in entries:
+        supplies[entry.values.get("related_pg_pin")].append(entry)
+    return list(supplies.values())
+
+
+def _alternatives(pin: Group) -> Iterator[tuple[str, list[Group]]]:
+    """For each edge and supply: the pin's `internal_power` groups, of which one applies."""
+    for edge in EDGES:
+        entries = (each for each in pin.all("internal_power") if each.all(f"{edge}_power", "power"))
+        for supply in _by_supply(entries):
+            yield edge, supply
+
+
+def _power(entry: Group, edge: str) -> Group:
+    return entry.all(f"{edge}_power", "power")[0]

@@ -1,10 +1,10 @@
-"""Reading a Liberty file: its groups and attributes, its tables, and its conditions."""
+"""Reading a Liberty file: its groups, its attributes and its tables."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -12,9 +12,13 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 
-# The end of a group, `name : value ;`, or `name (values)` with or without a group's opening.
 _STATEMENT = re.compile(
-    r"""(\})|([\w.]+)\s*(?::\s*("[^"]*"|[^;\n}]*)|\(((?:"[^"]*"|[^)"])*)\)\s*(\{)?)"""
+    r"""(?P<closes>\})
+    | (?P<name>[\w.]+) \s* (?:
+        : \s* (?P<simple>"[^"]*" | [^;\n}]*)                        # name : value ;
+        | \( (?P<listed>(?:"[^"]*" | [^)"])*) \) \s* (?P<opens>\{)?  # name (values) ; or {
+    )""",
+    re.VERBOSE,
 )
 _COMMENT = re.compile(r"""("[^"]*")|/\*.*?\*/|//[^\n]*""", re.DOTALL)
 _PREFIXES = {"": 1.0, "m": 1e-3, "u": 1e-6, "n": 1e-9, "p": 1e-12, "f": 1e-15}
@@ -22,12 +26,25 @@ _PREFIXES = {"": 1.0, "m": 1e-3, "u": 1e-6, "n": 1e-9, "p": 1e-12, "f": 1e-15}
 
 @dataclass
 class Group:
-    """`kind (name) { ... }`. Values are as written, less their quotes."""
+    """`kind (name) { ... }`. Values are as written, less their quotes.
+
+    span : Where it stands in the text that was parsed.
+    """
 
     kind: str
     name: str
     values: dict[str, str] = field(default_factory=dict)
     groups: list[Group] = field(default_factory=list)
+    span: slice = field(default_factory=lambda: slice(0))
+
+    @property
+    def when(self) -> str | None:
+        return self.values.get("when")
+
+    @cached_property
+    def pins(self) -> dict[str, Group]:
+        """Of a cell. One group may describe several."""
+        return {name.strip(): pin for pin in self.all("pin") for name in pin.name.split(",")}
 
     def all(self, *kinds: str) -> list[Group]:
         return [each for each in self.groups if each.kind in kinds]
@@ -37,16 +54,17 @@ class Group:
 
 
 class Library:
-    """The units are in farads, volts and watts."""
+    """The units are in seconds, farads, volts and watts."""
 
     def __init__(self, text: str):
-        (self.top,) = _parse(text).all("library")
+        self.top = parse(without_comments(text))
         self.cells = {each.name: each for each in self.top.all("cell")}
         self._templates = {e.name: e for e in self.top.groups if e.kind.endswith("_template")}
         values = self.top.values
-        self.capacitance_unit = _unit(values["capacitive_load_unit"])
-        self.voltage_unit = _unit(values.get("voltage_unit", "1V"))
-        self.leakage_unit = _unit(values["leakage_power_unit"])
+        self.time_unit = unit(values.get("time_unit", "1ns"))
+        self.capacitance_unit = unit(values["capacitive_load_unit"])
+        self.voltage_unit = unit(values.get("voltage_unit", "1V"))
+        self.leakage_unit = unit(values["leakage_power_unit"])
         conditions = {each.name: each for each in self.top.all("operating_conditions")}
         chosen = conditions.get(values.get("default_operating_conditions", ""))
         supply = chosen.values["voltage"] if chosen else values["nom_voltage"]
@@ -73,65 +91,35 @@ class Library:
         return total
 
 
-def chance(condition: str | None, high: Mapping[str, Floats]) -> Floats | float:
-    """How often a `when` holds, if each pin is high so often and independent of the others."""
-    if not condition:
-        return 1.0
-    tokens = re.findall(r"[\w\[\]]+|\S", condition)
-    names = sorted({each for each in tokens if each[0].isalpha() or each[0] == "_"})
-    total: Floats | float = 0.0
-    for levels in product((False, True), repeat=len(names)):
-        if _holds(tokens[::-1], {"0": False, "1": True, **dict(zip(names, levels))}):
-            term: Floats | float = 1.0
-            for name, level in zip(names, levels):
-                term = term * (high.get(name, 0.5) if level else 1 - high.get(name, 0.5))
-            total = total + term
-    return total
+def without_comments(text: str) -> str:
+    """And without the backslashes that continue a line."""
+    return _COMMENT.sub(lambda found: found[1] or " ", re.sub(r"\\\s*\n", " ", text))
 
 
-def _holds(tokens: list[str], levels: Mapping[str, bool], rank: int = 0) -> bool:
-    """Take an expression off the end of `tokens`. By rank: OR, AND, XOR, and single terms."""
-    if rank == 3:
-        token = tokens.pop()
-        if token == "!":
-            return not _holds(tokens, levels, 3)
-        value = _holds(tokens, levels) if token == "(" else levels[token]
-        if token == "(":
-            tokens.pop()
-        while tokens[-1:] == ["'"]:
-            tokens.pop()
-            value = not value
-        return value
-    values = [_holds(tokens, levels, rank + 1)]
-    # Terms that only stand side by side are joined by AND.
-    while tokens and (
-        tokens[-1] not in "|+)" if rank == 1 else tokens[-1] in ("|+", "", "^")[rank]
-    ):
-        if tokens[-1] in "|+&*^":
-            tokens.pop()
-        values.append(_holds(tokens, levels, rank + 1))
-    return (any(values), all(values), sum(values) % 2 == 1)[rank]
-
-
-def _parse(text: str) -> Group:
-    text = _COMMENT.sub(lambda found: found[1] or " ", re.sub(r"\\\s*\n", " ", text))
+def parse(text: str) -> Group:
+    """The library in a text that has no comments."""
     opened = [Group("file", "")]
-    for closes, name, simple, listed, opens in _STATEMENT.findall(text):
-        value = (simple or listed).replace('"', "").strip()
-        if closes:
-            opened.pop()
-        elif opens:
-            opened[-1].groups.append(group := Group(name, value))
+    for found in _STATEMENT.finditer(text):
+        if found["closes"]:
+            closed = opened.pop()
+            closed.span = slice(closed.span.start, found.end())
+            continue
+        value = (found["simple"] or found["listed"] or "").replace('"', "").strip()
+        if found["opens"]:
+            group = Group(found["name"], value, span=slice(*found.span()))
+            opened[-1].groups.append(group)
             opened.append(group)
         else:
-            opened[-1].values[name] = value
-    (whole,) = opened
-    return whole
+            opened[-1].values[found["name"]] = value
+    if len(opened) != 1:
+        raise ValueError("its braces do not match")
+    (library,) = opened[0].all("library")
+    return library
 
 
-def _unit(text: str) -> float:
+def unit(text: str) -> float:
     """Of `1nW`, or of `1, pf`."""
-    (size, prefix), *_ = re.findall(r"([\d.]+)[\s,]*([munpf]?)[fvw]$", text.lower())
+    (size, prefix), *_ = re.findall(r"([\d.]+)[\s,]*([munpf]?)[fsvw]$", text.lower())
     return float(size) * _PREFIXES[prefix]
 
 

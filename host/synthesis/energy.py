@@ -6,8 +6,6 @@ from pathlib import Path
 
 from boards.cores import find_cores
 from boards.power.activity import CountedRun, Counter
-from boards.power.cells import Cells, Cost
-from boards.power.liberty import Library
 from boards.power.opensta import Waveform, opensta_energy
 from boards.tools.synthesis.asic import Asic
 from boards.tools.synthesis.job import DEFAULT_CPU_LIMIT_S, Flag, Limits, Status
@@ -19,6 +17,7 @@ from crypto_fpga.message import Message, output_bits
 from host.results import store
 from host.synthesis.energy_result import Energy, EnergyRequest, NamedClock
 from host.synthesis.recordings import LinkRecorder, PortRecorder, random_message
+from host.synthesis.result import Synthesis
 from host.synthesis.sweep import prepare
 from protocol.errors import InputError, ToolError
 from protocol.link import Link
@@ -26,6 +25,8 @@ from protocol.link import Link
 # Fewer long messages are needed for a mean that is as steady.
 MAX_MESSAGES, AVERAGED_BITS = 16, 1 << 16
 DIGITS = 6
+# The bits of a call's input and of its output; `None` for the usual output.
+Shape = tuple[int, int | None]
 _FROM_SYNTHESIS = (
     *("core", "target", "method", "scope", "link", "library", "design_hash", "revision", "pads"),
     *("area_ge", "fmax_mhz", "tools"),
@@ -68,6 +69,25 @@ def measure_energy(
     return results
 
 
+def measure_shapes(
+    spec: CoreSpec,
+    shapes: Sequence[Shape],
+    request: EnergyRequest | None = None,
+    limits: Limits | None = None,
+) -> tuple[Synthesis, dict[Shape, Energy]]:
+    """One netlist's area and Fmax, and its energy for each shape of call. Nothing is stored.
+
+    `request` chooses the netlist and the clock. A hash of fixed length gives its whole digest.
+    """
+    asked = replace(request or EnergyRequest(), lengths=[shapes[0][0]]).of(spec)
+    meter = Meter(spec, asked, limits or Limits())
+    extends = bool(spec.algorithm.output_block_bits)
+    return meter.built, {
+        (bits, output): meter.measure(bits, output if extends else None)
+        for bits, output in dict.fromkeys(shapes)
+    }
+
+
 class Meter:
     """One core's netlist, which has passed the vectors, ready to be given messages."""
 
@@ -80,7 +100,7 @@ class Meter:
             LinkRecorder(spec, Link(known.link)) if known.link else PortRecorder(spec, job.design)
         )
         for bits in request.lengths:
-            self.source.check(self._message(bits, 0))
+            self.source.check(random_message(bits, 0).with_output(request.output_bits))
         outcome = target.run(job, limits)
         if outcome.status not in (Status.OK, Status.NOT_TIMED):
             raise ToolError(f"{spec.name}: {outcome.status}. {outcome.reason}")
@@ -89,39 +109,43 @@ class Meter:
 
         self.liberty = target.liberty_of(job)
         self.netlist, self.wires = target.final_netlist(job, limits)
-        self.counter = Counter(self.netlist, self.liberty, job.adapter, limits)
         self.library_path = Path(request.netlist.liberty or target.library)
         with reading(self.library_path):
-            library = Library(self.liberty)
-            self.cells = Cells(self.netlist.module, library, self.counter.is_clock, self.wires)
+            self.counter = Counter(self.netlist, self.liberty, limits, job.adapter, self.wires)
 
-    def measure(self, bits: int) -> Energy:
-        work_bits = max(bits + (self.request.output_bits or 0), 1)
-        count = min(max(AVERAGED_BITS // work_bits, 1), MAX_MESSAGES)
-        runs = [
-            CountedRun(*self.source.in_use(self._message(bits, n), n, self.limits))
-            for n in range(count)
+    def runs(self, bits: int, output_bits: int | None = None) -> list[CountedRun]:
+        """Random messages of one shape, as the source has hashed them."""
+        count = min(max(AVERAGED_BITS // max(bits + (output_bits or 0), 1), 1), MAX_MESSAGES)
+        messages = [random_message(bits, n).with_output(output_bits) for n in range(count)]
+        self.source.check(messages[0])
+        return [
+            CountedRun(*self.source.in_use(message, number, self.limits))
+            for number, message in enumerate(messages)
         ]
+
+    def measure(self, bits: int, output_bits: int | None = None) -> Energy:
+        """`output_bits` is for an output that extends; by default it is the request's."""
+        output_bits = output_bits or self.request.output_bits
+        runs = self.runs(bits, output_bits)
         activity = self.counter.count(runs)
         ratio = self._against_opensta(runs[0]) if self.request.cross_check else None
         with reading(self.library_path):
-            cost = self.cells.cost(activity)
+            cost = self.counter.cells.cost(activity.changes + activity.glitches, activity.high)
+            clean = self.counter.cells.cost(activity.changes, activity.high)
         return Energy(
             **{n: getattr(self.built, n) for n in _FROM_SYNTHESIS},
             message_bits=bits,
-            output_bits=self.request.output_bits or self.spec.algorithm.digest_bits,
-            messages=count,
+            output_bits=output_bits or self.spec.algorithm.digest_bits,
+            messages=len(runs),
             cycles=int(activity.cycles) if activity.cycles % 1 == 0 else activity.cycles,
             clock=self.clock,
             clock_nj=_rounded(cost.clock * 1e9),
             registers_nj=_rounded(cost.registers * 1e9),
             logic_nj=_rounded(cost.logic * 1e9),
-            leakage_mw=_rounded(cost.leakage_w * 1e3),
+            glitch_nj=_rounded(max(cost.dynamic - clean.dynamic, 0) * 1e9),
+            leakage_mw=_rounded(cost.static_w * 1e3),
             against_opensta=ratio,
         )
-
-    def _message(self, bits: int, number: int) -> Message:
-        return random_message(bits, number).with_output(self.request.output_bits)
 
     def _clock(self) -> NamedClock:
         built, mhz = self.built, self.request.clock_mhz
@@ -140,15 +164,16 @@ class Meter:
         return {"mhz": mhz, "name": "given" if built.fmax_mhz else "given, not timed"}
 
     def _against_opensta(self, run: CountedRun) -> float:
-        """OpenSTA counts only what cells supply, so the load on the input ports is left out."""
+        """Both price a waveform without glitches. OpenSTA leaves out the input ports' load."""
         waveform = Waveform(self.netlist.module)
-        ours: Cost = self.cells.cost(self.counter.count([run], waveform.add))
+        activity = self.counter.count([run], waveform.add)
+        ours = self.counter.cells.cost(activity.changes, activity.high)
         files = library_files(self.liberty, self.job.lefs, self.library_path)
         files["netlist.v"] = (self.netlist.folder / "netlist.v").read_text(encoding="utf-8")
         if self.wires:
             files["wires.spef"] = self.wires.read_text(encoding="utf-8")
         theirs = opensta_energy(self.netlist, files, waveform, self.limits)
-        return round((ours.clock + ours.registers + ours.logic - ours.ports) / theirs, 4)
+        return round((ours.dynamic - ours.ports) / theirs, 4)
 
 
 def _rounded(value: float) -> float:

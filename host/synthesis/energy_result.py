@@ -87,7 +87,9 @@ class Energy:
     method      : `pre-layout`, or `post-layout` with its kind of routing.
     clock       : Its `mhz` and its `name`.
     clock_nj    : The clock's nets, gates and buffers, and the registers' clock pins.
-    leakage_mw  : The only part whose energy depends on the clock.
+    glitch_nj   : The part of `registers_nj` and `logic_nj` that glitches cause; `None` in a result
+                  that was stored without them.
+    leakage_mw  : The cells' static power: the only part whose energy depends on the clock.
     against_opensta : If it was asked for: our energy over OpenSTA's, for one message.
 
     The rest are as in `Synthesis`.
@@ -112,6 +114,7 @@ class Energy:
     clock_nj: float
     registers_nj: float
     logic_nj: float
+    glitch_nj: float | None = None
     leakage_mw: float
     against_opensta: float | None = None
     tools: dict[str, str] = field(default_factory=dict)

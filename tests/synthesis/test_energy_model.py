@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from boards.power.activity import CountedRun, Counter
-from boards.power.cells import Cells
-from boards.power.liberty import Library, chance
+from boards.power.conditions import evaluate
+from boards.power.liberty import Library
 from boards.tools.synthesis.asic import read_netlist
 from boards.tools.synthesis.check import WrongNetlistError
 from boards.tools.synthesis.job import Heeded, Limits, Recording
@@ -58,10 +58,17 @@ WIDTHS = {"given": 1, "valid": 1, "result": 1}
 
 @pytest.fixture
 def toy(tmp_path):
-    (tmp_path / "netlist.v").write_text(NETLIST)
-    netlist = read_netlist(tmp_path / "netlist.v", "top", LIBRARY, Limits())
-    counter = Counter(netlist, LIBRARY, None, Limits())
-    return counter, Cells(netlist.module, Library(LIBRARY), counter.is_clock, None)
+    return counter_of(NETLIST, LIBRARY, tmp_path)
+
+
+def counter_of(verilog, library, folder):
+    (folder / "netlist.v").write_text(verilog)
+    return Counter(read_netlist(folder / "netlist.v", "top", library, Limits()), library, Limits())
+
+
+def cost_of(counter, *runs):
+    activity = counter.count(runs)
+    return counter.cells.cost(activity.changes + activity.glitches, activity.high)
 
 
 def run_of(levels, flip=1):
@@ -71,22 +78,75 @@ def run_of(levels, flip=1):
 
 
 def test_energy_follows_the_counted_changes(toy):
-    counter, cells = toy
     busy, still = run_of([0, 1] * 302), run_of([1] * 204)
-    alone, both = (counter.count(runs) for runs in ([busy], [busy, still]))
 
     clock, register, logic = 2 * 2 * (2 * 1 + 7), 2 * 3, (2 * 20 + 20) + 2 * 20
-    cost = cells.cost(alone)
+    cost = cost_of(toy, busy)
     assert [1e15 * each / 600 for each in cost[:3]] == pytest.approx([clock, register, logic])
-    assert cost.leakage_w == pytest.approx(13e-6)
+    assert cost.static_w == pytest.approx(13e-6)
     assert 1e15 * cost.ports / 600 == pytest.approx(2 * 2 * 2 + 2 * 20)
-    mean = [1e15 * each for each in cells.cost(both)[:3]]
-    assert (both.cycles, mean) == (400, pytest.approx([400 * clock, 300 * register, 300 * logic]))
+    mean = [1e15 * each for each in cost_of(toy, busy, still)[:3]]
+    assert mean == pytest.approx([400 * clock, 300 * register, 300 * logic])
+
+
+def register_with(clock_pin="", rest="cell_leakage_power : 5;"):
+    """The library, with a register that has an inverted output too, which no netlist connects."""
+    start = LIBRARY.index("  cell (FF)")
+    return f"""{LIBRARY[:start]} cell (FF) {{ {rest}
+        ff (IQ, IQN) {{ next_state : "D"; clocked_on : "C"; }}
+        pin (C) {{ direction : input; {clock_pin} internal_power () {{ }} }}
+        pin (D) {{ direction : input; }}
+        pin (Q) {{ direction : output; function : "IQ"; }}
+        pin (QN) {{ direction : output; function : "IQN"; }} }} }}"""
+
+
+def when(condition):
+    return f'when : "{condition}";' if condition else ""
+
+
+@pytest.mark.parametrize(
+    "by_state, fj",
+    [
+        # The input stays high, so one register holds 1 and the other 0.
+        ({"Q & !QN": 3, "!Q & QN": 10}, 13),
+        ({"D": 3, "!D": 10, None: 100}, 13),
+        ({"QN": 3, None: 100}, 103),
+        ({"D | QN": 4, "D": 2}, 3 + 4),
+    ],
+)
+def test_each_state_of_a_cell_costs_what_its_group_says(by_state, fj, tmp_path):
+    pin = "".join(
+        f'internal_power () {{ {when(state)} power (scalar) {{ values ("{value}"); }} }}'
+        for state, value in by_state.items()
+    )
+    counter = counter_of(NETLIST, register_with(pin), tmp_path)
+
+    assert 1e15 * cost_of(counter, run_of([1] * 14)).clock == pytest.approx(10 * 2 * fj)
+
+
+@pytest.mark.parametrize(
+    "by_state, usual, uw",
+    [
+        ({"Q & !QN": 3, "!Q & QN": 10}, "cell_leakage_power : 50;", 13),
+        ({"Q": 3}, "cell_leakage_power : 50;", 53),
+        ({"Q": 3, None: 20}, "cell_leakage_power : 50;", 23),
+        ({"Q": 3}, "", 6),
+    ],
+)
+def test_every_state_has_static_power(by_state, usual, uw, tmp_path):
+    groups = "".join(
+        f"leakage_power () {{ {when(state)} value : {value}; }}"
+        for state, value in by_state.items()
+    )
+    counter = counter_of(NETLIST, register_with(rest=usual + groups), tmp_path)
+
+    inverter = 4
+    assert 1e6 * cost_of(counter, run_of([1] * 14)).static_w == pytest.approx(uw + inverter)
 
 
 def test_a_netlist_that_departs_from_its_source_has_no_energy(toy):
     with pytest.raises(WrongNetlistError):
-        toy[0].count([run_of([0, 0, 1] * 9, flip=0)])
+        toy.count([run_of([0, 0, 1] * 9, flip=0)])
 
 
 def test_a_library_reads_alike_however_it_is_saved():
@@ -117,4 +177,4 @@ def test_conditions_agree_with_python():
     for _ in range(200):
         ours, python = expression(3)
         expected = [bool(eval(python, dict(zip("ABC", row)))) for row in rows]
-        assert list(np.zeros(8) + chance(ours, dict(zip("ABC", rows.T)))) == expected, ours
+        assert list(evaluate(ours, dict(zip("ABC", rows.T == 1)))) == expected, ours

@@ -127,6 +127,21 @@ def test_gate_equivalents_are_counted_in_the_users_own_nand_gates():
     assert users.area_ge == own.area_ge == pytest.approx(8 * (96 + 56) / 24, abs=0.1)
 
 
+@pytest.mark.parametrize("name", ["top.v", "top.sv"])
+def test_a_job_may_keep_logic_from_crossing_the_ports_of_modules(name):
+    verilog = """module add(input a, b, output y); assign y = a ^ b; endmodule
+        module top(input clk, a, mask, output reg held); wire masked, plain;
+            add on(a, mask, masked); add off(masked, mask, plain);
+            always @(posedge clk) held <= plain;
+        endmodule"""
+    flat, kept = (
+        find_target("asic180").run(Job(design(verilog, name), map_only=True, keep_hierarchy=keep))
+        for keep in (False, True)
+    )
+
+    assert (flat.cells.get("XOR2X1"), kept.cells.get("XOR2X1")) == (None, 2)
+
+
 def test_a_cell_without_an_area_is_not_counted_as_free():
     target = find_target("asic180")
     latch = (

@@ -13,6 +13,7 @@ from boards.tools.synthesis.job import Clocking, Job, Limits, Outcome
 from boards.tools.synthesis.report import reading
 from boards.tools.synthesis.step import Tool, run_step
 from boards.tools.synthesis.target import Target, require_timeable
+from boards.tools.synthesis.tcl import script_files, settings_file
 from boards.tools.synthesis.yosys import KEEP_NO_HIERARCHY, VERILOG, CellLibrary, Netlist, run_yosys
 from crypto_fpga.gateware.verilog import Design
 from protocol.errors import ToolError
@@ -25,40 +26,6 @@ ADDERS = {
     "kogge-stone": "-extra-map +/choices/kogge-stone.v",
 }
 
-# Paths from and to the ports count, with no time spent outside, and so do the checks of
-# asynchronous resets and of clock gates.
-_IDEAL_CLOCK = """\
-read_liberty cells.lib
-read_verilog netlist.v
-link_design TOP
-set_cmd_units -time ns
-proc slack {period} {
-    create_clock -name clk -period $period [get_ports clk]
-    set_input_delay 0 -clock clk [delete_from_list [all_inputs] [get_ports clk]]
-    set_output_delay 0 -clock clk [all_outputs]
-    return [worst_slack -max]
-}
-"""
-# Finds the shortest period at which the procedure `slack` is not negative.
-PERIOD_SEARCH = """\
-set fails 0.0
-set meets 1000.0
-set spare [slack $meets]
-if {$spare < 0 || $spare > $meets} { error "no period up to $meets ns is met, or no path is timed" }
-# If every path has a whole cycle, these two guesses end the search.
-set guesses [list [expr {$meets - $spare + 0.0002}] [expr {$meets - $spare - 0.0002}]]
-while {$meets - $fails > 0.0005} {
-    set guesses [lassign $guesses period]
-    if {$period eq "" || $period <= $fails || $period >= $meets} {
-        set period [expr {($fails + $meets) / 2}]
-    }
-    if {[slack $period] < 0} { set fails $period } else { set meets $period }
-}
-slack $fails
-report_checks -path_delay max -sort_by_slack -digits 4
-puts "Shortest period [expr {($fails + $meets) / 2}] ns"
-"""
-TIMING_SCRIPT = _IDEAL_CLOCK + PERIOD_SEARCH
 # OpenSTA follows the clock through gates, and lets a latch borrow time.
 TIMEABLE = (Clocking.FALLING, Clocking.GATED, Clocking.LATCH)
 SKIP_ODD_CELLS = "-ignore_miss_func -ignore_miss_dir -ignore_miss_data_latch -ignore_buses"
@@ -107,9 +74,10 @@ class Asic(Target):
         files = {
             "cells.lib": liberty,
             "netlist.v": (netlist.folder / "netlist.v").read_text(encoding="utf-8"),
-            "timing.tcl": TIMING_SCRIPT.replace("TOP", job.design.top),
+            **script_files("asic.tcl", "period.tcl"),
+            **settings_file(top=job.design.top),
         }
-        folder = run_step(sta, ["-no_splash", "-no_init", "-exit", "timing.tcl"], files, limits)
+        folder = run_step(sta, ["-no_splash", "-no_init", "-exit", "asic.tcl"], files, limits)
         fmax_mhz, path = read_timing(folder / "sta.log")
         tools = known.tools | {"opensta": sta.version}
         yield replace(known, fmax_mhz=fmax_mhz, critical_path=path, tools=tools, folder=str(folder))
@@ -217,7 +185,7 @@ def _opensta() -> Tool:
 
 
 def read_timing(report: Path) -> tuple[float, list[tuple[float, str]]]:
-    """The Fmax in MHz and the critical path, from what `TIMING_SCRIPT` printed."""
+    """The Fmax in MHz and the critical path, from what `period.tcl` printed."""
     with reading(report):
         text = report.read_text(encoding="utf-8")
         # OpenSTA carries on after an error, and then times what is left of the design.

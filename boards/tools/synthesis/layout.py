@@ -14,7 +14,6 @@ from boards.tools.cache import cached
 from boards.tools.run import ToolFailedError, ToolMissingError, find_tool, run_tool
 from boards.tools.synthesis.asic import (
     ADDERS,
-    PERIOD_SEARCH,
     TIMEABLE,
     Asic,
     cell_models,
@@ -119,7 +118,7 @@ class AsicLayout(Asic):
         files = library_files(liberty, job.lefs, self.library) | {
             **script_files("layout.tcl", "layout_wires.tcl"),
             "netlist.v": (mapped.folder / "netlist.v").read_text(encoding="utf-8"),
-            "period.tcl": PERIOD_SEARCH,
+            **script_files("period.tcl"),
         }
         settings: dict[str, Value] = {
             "top": job.design.top,

@@ -86,29 +86,7 @@ class Circuit:
             self.power_up[nets[net]] = level
 
     def ordered(self, wanted: Iterable[Net], loops: set[Net] | None = None) -> list[Net]:
-        """The gates that `wanted` depend on, each after those that it reads.
-
-        Where gates form a loop, the net at which it closes is added to `loops`.
-        """
-        gates, order = self.gates, []
-        opened, done = 1, 2
-        state = bytearray(self.size)
-        stack = [net for net in wanted if net in gates]
-        while stack:
-            net = stack[-1]
-            if state[net]:
-                if state[stack.pop()] == opened:
-                    state[net] = done
-                    order.append(net)
-                continue
-            state[net] = opened
-            for source in gates[net]:
-                if not state[source]:
-                    if source in gates:
-                        stack.append(source)
-                elif state[source] == opened and loops is not None:
-                    loops.add(source)
-        return order
+        return in_order(self.gates, wanted, loops)
 
     def open_loops(self, wanted: Iterable[Net]) -> None:
         """Put an open latch into each loop, so that it can be simulated."""
@@ -118,3 +96,30 @@ class Circuit:
             data = self.new_net()
             self.gates[data] = self.gates.pop(net)
             self.registers.append(Register(net, data, enable=HIGH))
+
+
+def in_order(
+    gates: Mapping[Net, Sequence[Net]], wanted: Iterable[Net], loops: set[Net] | None = None
+) -> list[Net]:
+    """The gates that `wanted` depend on, each after those that it reads.
+
+    Where gates form a loop, the net at which it closes is added to `loops`.
+    """
+    order = []
+    is_done: dict[Net, bool] = {}
+    stack = [net for net in wanted if net in gates]
+    while stack:
+        net = stack[-1]
+        if net in is_done:
+            if not is_done[stack.pop()]:
+                is_done[net] = True
+                order.append(net)
+            continue
+        is_done[net] = False
+        for source in gates[net]:
+            if source not in is_done:
+                if source in gates:
+                    stack.append(source)
+            elif loops is not None and not is_done[source]:
+                loops.add(source)
+    return order

@@ -1,6 +1,6 @@
 """How a netlist's registers are clocked, which decides whether a tool's Fmax can be trusted."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from boards.tools.synthesis.gates.circuit import HIGH, LOW, Circuit, Net
@@ -31,8 +31,15 @@ def find_clocking(design: FlatDesign, module: Mapping[str, Any]) -> dict[Clockin
 
 def _level(circuit: Circuit, net: Net, given: Mapping[Net, int]) -> int | None:
     """The level that `given` forces on a net, if it forces one."""
+    return forced_levels(circuit, [net], given).get(net)
+
+
+def forced_levels(
+    circuit: Circuit, nets: Iterable[Net], given: Mapping[Net, int]
+) -> dict[Net, int | None]:
+    """The levels that `given` forces on `nets`, and on the gates behind them."""
     known: dict[Net, int | None] = {LOW: LOW, HIGH: HIGH, **given}
-    for gate in circuit.ordered([net]):
+    for gate in circuit.ordered(nets):
         select, low, high = map(known.get, circuit.gates[gate])
         known[gate] = low if select == LOW or low == high else high if select == HIGH else None
-    return known.get(net)
+    return known

@@ -2,8 +2,8 @@
 
 A kernel takes arrays of integers, each as if flat, and returns an integer. It may use integer
 variables (64 bits, signed), `len`, `.bit_count()`, `if`, `while`, `for ... in range`, `break`,
-`continue` and the operators below. No index is checked. It also runs as it stands, which is the way
-to debug it.
+`continue` and the operators below. In a condition, `and` and `or` evaluate both sides. No index is
+checked. A kernel also runs as it stands, which is the way to debug it.
 """
 
 import ast
@@ -12,7 +12,7 @@ import inspect
 import operator
 import threading
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import cache, partial, reduce
 from typing import Any
 
 import numpy as np
@@ -142,6 +142,9 @@ class _Translator:
         code.position_at_end(done)
 
     def holds(self, node: ast.expr) -> ir.Value:
+        if isinstance(node, ast.BoolOp):
+            join = self.code.and_ if isinstance(node.op, ast.And) else self.code.or_
+            return reduce(join, map(self.holds, node.values))
         if isinstance(node, ast.Compare):
             (sign,), (right,) = node.ops, node.comparators
             sides = self.value(node.left), self.value(right)
