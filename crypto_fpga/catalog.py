@@ -15,7 +15,6 @@ from types import ModuleType
 from crypto_fpga import algorithms as families
 from crypto_fpga.algorithm import Algorithm
 from crypto_fpga.architecture import Architecture, deferred
-from crypto_fpga.external import hints
 from crypto_fpga.external.algorithm import check_algorithm, load_algorithm
 from crypto_fpga.external.framings import WordFraming
 from crypto_fpga.external.hdl import HdlReader
@@ -69,14 +68,6 @@ class CoreSpec:
     def counts_core(self, message: Message) -> bool:
         """Whether a link's `core` count means something for this message."""
         return self.user is None or self.user.counts_core(message)
-
-    def burst_hint(self, message: Message) -> str | None:
-        """For a message that failed on a link: why the link may be at fault."""
-        return hints.about_burst(self.user, message) if self.user else None
-
-    def fill_hint(self, message: Message) -> str | None:
-        """For a wrong digest: what the core was sent after the message's end."""
-        return hints.about_filler(self.user, message) if self.user else None
 
     @property
     def name(self) -> str:

@@ -19,9 +19,11 @@ _EDGES = (parsing.TokenKind.PosEdgeKeyword, parsing.TokenKind.NegEdgeKeyword)
 _CLOCKED = (ast.ProceduralBlockKind.AlwaysFF, ast.ProceduralBlockKind.AlwaysLatch)
 
 
-def find_registers(design: Design) -> list[tuple[str, str]]:
+def find_registers(
+    design: Design, parameters: dict[str, str] | None = None
+) -> list[tuple[str, str]]:
     """Each module with each of its variables that a clocked block or an `always_latch` sets."""
-    compilation = compiled(parse("\n".join(design.files.values())), design.top, {})
+    compilation = compiled(parse("\n".join(design.files.values())), design.top, parameters or {})
     found: set[tuple[str, str]] = set()
     modules: dict[str, _Module] = {}
 

@@ -10,6 +10,7 @@ from boards.hdl.elaboration import Unknown, elaborate
 from boards.hdl.memories import Gathered
 from boards.hdl.mixed import entity_as_module
 from boards.hdl.shell import UnfitPort, shell
+from boards.hdl.slices import with_safe_slices
 from boards.hdl.vhdl.conversion import Conversion
 from boards.hdl.vhdl.ghdl import Ghdl, generic_value
 from crypto_fpga.external.keys import suggestion
@@ -72,17 +73,19 @@ def gather(project: Project, verilog: str, ghdl: Ghdl | None, folder: Path) -> G
             # Not where it is part of a file's name.
             text = re.sub(rf'(?<![\w$"/]){name}(?![\w$./])', f"user_{name}", text)
             top = f"user_{name}" if top == name else top
+    rewritten = ghdl.rewritten_places if ghdl else []
     if not verilog:
-        return Gathered(text, top, parameters, [], [])
+        return Gathered(text, top, parameters, [], [], rewritten)
     try:
         if around := shell(text, top, parameters, f"{top}_flat"):
             text += f'`line 1 "ports_of_{top}" 0\n{around}'
             top, parameters = f"{top}_flat", {}
     except UnfitPort as problem:
         raise project.error(str(problem)) from None
+    text, unsafe_slices = with_safe_slices(text, top, parameters)
     findings = elaborate(text, top, parameters)
-    notes = list(dict.fromkeys(findings.open_inputs))
-    return Gathered(text, top, parameters, list(findings.calls.values()), notes)
+    notes = list(dict.fromkeys([*findings.open_inputs, *unsafe_slices]))
+    return Gathered(text, top, parameters, list(findings.calls.values()), notes, rewritten)
 
 
 def _literal(value: int | bool | str) -> str:

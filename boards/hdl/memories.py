@@ -54,6 +54,7 @@ class Gathered:
     parameters: dict[str, str]
     calls: list[Call]
     notes: list[str]
+    rewritten: list[str] = field(default_factory=list)
 
 
 class _Unreadable(Exception):

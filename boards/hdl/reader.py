@@ -61,7 +61,8 @@ def read_project(project: Project) -> Hdl:
     key = (readings(memories.marked), toolchain_key())
     number, inputs, outputs = cached_value("ports", key, first_reading)
     hdl = readings(memories.text)[number]
-    return replace(hdl, inputs=inputs, outputs=outputs, notes=tuple(gathered.notes))
+    notes, rewritten = tuple(gathered.notes), tuple(gathered.rewritten)
+    return replace(hdl, inputs=inputs, outputs=outputs, notes=notes, rewritten=rewritten)
 
 
 def _gathered(files: Files) -> Gathered:

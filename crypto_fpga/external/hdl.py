@@ -13,7 +13,8 @@ FILE_STEM = "user_core"
 class Hdl:
     """`parameters` are Verilog literals. `inputs` and `outputs` give each port's width.
 
-    notes : What is legal in the sources, but may be why the core fails.
+    notes     : What is legal in the sources, but may be why the core fails.
+    rewritten : The `file:line` of each piece of VHDL that GHDL was given in other words.
     """
 
     file_name: str
@@ -23,6 +24,7 @@ class Hdl:
     inputs: dict[str, int]
     outputs: dict[str, int]
     notes: tuple[str, ...] = ()
+    rewritten: tuple[str, ...] = ()
 
 
 # Reading HDL takes outside tools, which this package does not run, so the caller brings the reader.

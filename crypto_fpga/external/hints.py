@@ -1,27 +1,36 @@
-"""Reasons in the manifest why a message may have failed."""
+"""Changes to a manifest that might mend a message which failed. They are to be tried first."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 from crypto_fpga.external.interfaces.axis import NOISE
+from crypto_fpga.external.manifest import MAX_BURST_BYTES
 from crypto_fpga.external.user_core import UserCore
 from crypto_fpga.message import Message
 
 
-def about_burst(user: UserCore, message: Message) -> str | None:
+class Remedy(NamedTuple):
+    keys: dict[str, Any]
+    advice: str
+
+
+def remedies(user: UserCore, message: Message, is_on_link: bool) -> Iterator[Remedy]:
+    if not user.is_bare:
+        return
+    words = user.words
     can_wait = user.promises.input_stalls and user.promises.output_stalls
-    if can_wait or not user.is_bare or user.counts_core(message):
-        return None
-    return (
-        f"The link holds {user.words.burst_bytes} bytes for the core at once, so with this "
-        "message the core must wait, which some cannot. Raise `burst_bytes` in the manifest, or "
-        "try `--link stream` or `--link ports`."
-    )
-
-
-def about_filler(user: UserCore, message: Message) -> str | None:
-    if not user.is_bare or user.words.filler != NOISE:
-        return None
-    if user.words.size(message) == 8 * user.words.port_bytes * user.words.word_count(message):
-        return None
-    return (
-        f"The bytes that {user.named('s_axis_tkeep')} rules out are 0x{NOISE.hex()}, as "
-        "AXI4-Stream allows. If the core is meant to count on zeros there, set `zero_fill = true`."
-    )
+    if is_on_link and not can_wait and not user.counts_core(message):
+        yield Remedy(
+            {"burst_bytes": MAX_BURST_BYTES},
+            f"The link holds {words.burst_bytes} bytes for the core at once, so with this message "
+            "the core must wait, and it cannot. Raise `burst_bytes` in the manifest, or use "
+            "`--link ports`.",
+        )
+    is_filled = words.size(message) != 8 * words.port_bytes * words.word_count(message)
+    if words.filler == NOISE and is_filled:
+        yield Remedy(
+            {"options": user.manifest.options | {"zero_fill": True}},
+            f"The bytes that {user.named('s_axis_tkeep')} rules out are 0x{NOISE.hex()}, as "
+            "AXI4-Stream allows, and with zeros there the digest is right. If the core is meant to "
+            "count on those, set `zero_fill = true`.",
+        )

@@ -6,6 +6,7 @@ from typer import Exit, Option
 
 from boards.benches.link import DEFAULT_PATIENCE_CYCLES, MAX_CYCLES, LinkBench
 from boards.cores import find_core
+from boards.simulation.board import Simulation
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.model import model_digest
 from host import BoardError, InputError, Link, Message, WrongDigestError
@@ -26,6 +27,7 @@ from host.cli.output import print_json, print_table
 from host.verify.diagnosis import Mismatch
 from host.verify.known_answers import sample_message
 from host.verify.monitor import transfers, violations
+from host.verify.repeat import Circumstances
 
 SHOWN_VIOLATIONS = 5
 
@@ -65,7 +67,7 @@ def monitor(
     with waveform_file(trace, force, []) as traced:
         bench = LinkBench(spec, link, seed, traced, stalls_core=True)
         for message in messages:
-            reports.append(_watch(bench, message, stalls, patience, log))
+            reports.append(_watch(bench, message, stalls, seed, patience, log))
             if reports[-1]["status"]:
                 break
         bench.model.close()
@@ -103,12 +105,12 @@ def _messages(
 
 
 def _watch(
-    bench: LinkBench, message: Message, stalls: float, patience: int, log: bool
+    bench: LinkBench, message: Message, stalls: float, seed: int, patience: int, log: bool
 ) -> dict[str, Any]:
     spec = bench.spec
     recording = bench.run(message, stalls, patience)
     found = violations(spec, bench.link, recording)
-    status, remark = 0, None
+    status, remark, difference = 0, None, None
     if found:
         status = BoardError.exit_status
         if spec.is_converted:
@@ -122,11 +124,14 @@ def _watch(
         )
         if digest != expected:
             status = WrongDigestError.exit_status
+            seen = Circumstances(Simulation(stall_chance=stalls, seed=seed))
+            mismatch = Mismatch(spec, bench.link, message, expected, digest, seen=seen)
+            difference = mismatch.first_difference
             remark = "\n".join(
                 [
                     f"  The digest is {digest.hex()},",
                     f"  and should be {expected.hex()}.",
-                    *Mismatch(spec, bench.link, message, expected, digest).hints(),
+                    *mismatch.hints(),
                 ]
             )
     return {
@@ -135,6 +140,7 @@ def _watch(
         "status": status,
         "violations": [violation._asdict() for violation in found],
         "remark": remark,
+        "first_difference": difference and difference.to_json(),
         "words": [transfer._asdict() for transfer in transfers(recording)] if log else None,
     }
 

@@ -267,6 +267,8 @@ def _show(outcomes: list[_Outcome], json: bool) -> None:
             print(f"{each['core']}: {BoardCheck.from_json(check)}")
     for outcome in outcomes:
         _show_skipped(outcome.verdict["skip_reasons"] if outcome.verdict else {})
+        for remark in outcome.verdict["remarks"] if outcome.verdict else ():
+            print(remark)
         if outcome.explanation:
             print(f"\nThe shortest failure: {outcome.explanation}")
 

@@ -16,6 +16,8 @@ from crypto_fpga.model import model_digest
 from crypto_fpga.model.interpreted import interpreted_digest
 from host.driver.runners import simulated
 from host.driver.suspect import suspect_bitstream
+from host.verify.difference.finding import Difference, Finding, first_difference
+from host.verify.remedies import tried_remedies
 from host.verify.repeat import SHORT_BITS, Circumstances, advice, command_line, find_repeat
 from protocol.errors import BoardError
 from protocol.link import Link
@@ -56,6 +58,11 @@ class Mismatch:
         """The command that repeats it."""
         return command_line(self._repeat)
 
+    @property
+    def first_difference(self) -> Difference | None:
+        """Where the state of a user's core first leaves the model's, if that can be told."""
+        return self._finding.difference
+
     def hints(self) -> list[str]:
         return list(self._hints)
 
@@ -86,6 +93,7 @@ class Mismatch:
             "file": self.file,
             "line": self.line,
             "unit": self.unit,
+            "first_difference": self.first_difference and self.first_difference.to_json(),
             "hints": self.hints(),
             "command": self.command,
         }
@@ -93,6 +101,17 @@ class Mismatch:
     @cached_property
     def _repeat(self) -> Circumstances:
         return find_repeat(self.spec, self.link, self.message, self.expected, self.seen)
+
+    @cached_property
+    def _agrees_with_model(self) -> bool:
+        algorithm, message = self.spec.algorithm, self.message
+        return self.got == model_digest(algorithm, message)[: len(self.got)]
+
+    @cached_property
+    def _finding(self) -> Finding:
+        if not self.spec.user or self.message.bits > SHORT_BITS or self._agrees_with_model:
+            return Finding()
+        return first_difference(self.spec, self.link, self.message, self._repeat)
 
     @cached_property
     def _hints(self) -> list[str]:
@@ -105,9 +124,13 @@ class Mismatch:
             hints += suspect_bitstream(self.spec, self.link, self.message, self.expected)
         if self.message.bits <= SHORT_BITS:
             hints += self._sibling_hints()
+        if self._agrees_with_model:
+            source = self.file or "the expected digest"
+            return [f"The core agrees with the model, and {source} does not: check that.", *hints]
         if cause := self._repeat.cause(self.spec, self.link):
             hints.append(cause)
-        return [*hints, *_suspicions(self.spec, self.link, self.message)]
+        suspicions = _suspicions(self.spec, self.link, self.message, self._repeat)
+        return [*self._finding.lines(), *hints, *suspicions]
 
     def _sibling_hints(self) -> Iterator[str]:
         """A sibling may have another digest length, so only the bytes that both have count."""
@@ -149,17 +172,14 @@ def explain_fault(spec: CoreSpec, link: Link, message: Message, fault: BoardErro
                     list(runner.run([message]))
         except BoardError as at_ports:
             text = f"{at_ports}\nOn the link: {text}"
-    return "\n".join([text, *_suspicions(spec, link, message)])
+    return "\n".join([text, *_suspicions(spec, link, message, Circumstances())])
 
 
-def _suspicions(spec: CoreSpec, link: Link, message: Message) -> Iterator[str]:
+def _suspicions(spec: CoreSpec, link: Link, message: Message, seen: Circumstances) -> Iterator[str]:
     """What may lie behind any failure of a user's core."""
     if spec.user:
         yield from spec.user.hdl.notes
-    if link is not Link.PORTS and (hint := spec.burst_hint(message)):
-        yield hint
-    if hint := spec.fill_hint(message):
-        yield hint
+    yield from tried_remedies(spec, link, message, seen)
     if spec.is_converted:
         from host.verify.conversion import whose_fault
 

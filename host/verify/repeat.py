@@ -64,7 +64,7 @@ def find_repeat(
     if message.bits <= SHORT_BITS and len(expected) == len(model_digest(spec.algorithm, message)):
         try:
             for candidate in _candidates(message, seen):
-                if _fails(spec, link, message, expected, candidate):
+                if fails(spec, link, message, expected, candidate):
                     words = _hash_command(spec, link, message, expected, candidate)
                     return replace(candidate, command=[*words, *trace_option()])
         except ToolError:
@@ -123,7 +123,7 @@ def _candidates(message: Message, seen: Circumstances) -> Iterator[Circumstances
                 yield Circumstances(Simulation(stall_chance=chance, seed=each), history)
 
 
-def _fails(
+def fails(
     spec: CoreSpec, link: Link, message: Message, expected: bytes, candidate: Circumstances
 ) -> bool:
     simulation = candidate.simulation

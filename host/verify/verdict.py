@@ -7,6 +7,7 @@ from typing import Any
 
 from host.measurement import Setup
 from host.verify.diagnosis import Mismatch
+from host.verify.difference.finding import Difference
 
 
 @dataclass(slots=True)
@@ -26,6 +27,7 @@ class Verdict:
     shortest    : The failure with the shortest message.
     stress_runs : Power-ups after which the vectors ran again at the core's own ports.
     progress    : From 0 to 1.
+    remarks     : What else one must know of what was tested.
     cases       : Each known answer. Random messages are not kept.
     """
 
@@ -37,6 +39,7 @@ class Verdict:
     latest: Mismatch | None = None
     progress: float = 0
     stress_runs: int = 0
+    remarks: list[str] = field(default_factory=list)
     cases: list[Case] = field(default_factory=list, repr=False)
 
     @property
@@ -49,6 +52,11 @@ class Verdict:
         if self.shortest is None or mismatch.message.bits < self.shortest.message.bits:
             self.shortest = mismatch
 
+    @property
+    def first_difference(self) -> Difference | None:
+        """That of the shortest failure."""
+        return self.shortest.first_difference if self.shortest else None
+
     def to_json(self) -> dict[str, Any]:
         return vars(self.setup) | {
             "passed": self.passed,
@@ -56,6 +64,8 @@ class Verdict:
             "skipped": self.skipped,
             "skip_reasons": dict(self.skip_reasons),
             "stress_runs": self.stress_runs,
+            "remarks": self.remarks,
+            "first_difference": self.first_difference and self.first_difference.to_json(),
             "shortest_failure": self.shortest and self.shortest.to_json(),
         }
 

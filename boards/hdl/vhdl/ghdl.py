@@ -31,6 +31,7 @@ class Ghdl:
         self._sources = {copy: files.text(name) for copy, name in self.names.items()}
         self._texts: dict[str, Text] = {}
         self._standard = _STANDARDS[0]
+        self.rewritten_places: list[str] = []
 
     @property
     def key(self) -> object:
@@ -115,6 +116,12 @@ class Ghdl:
     def rewrite(self, log: str) -> bool:
         """Work around what `log` complains of. Returns whether any copy changed."""
         changed = rewritten(self.texts, log)
+        for copy, text in changed.items():
+            # A rewrite keeps every line in its place.
+            pairs = zip(self.texts[copy].source.split("\n"), text.source.split("\n"))
+            lines = [number for number, (old, new) in enumerate(pairs, 1) if old != new]
+            places = [f"{self.names[copy]}:{line}" for line in lines if line - 1 not in lines]
+            self.rewritten_places += [each for each in places if each not in self.rewritten_places]
         self.texts.update(changed)
         return bool(changed)
 

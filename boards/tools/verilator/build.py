@@ -25,6 +25,11 @@ _VERILATOR_OPTIONS = (
 )
 # Verilator takes a loop that resets an array only if it may unroll it, which slows other builds.
 _UNROLL_LONG_LOOPS = ("--unroll-count", "70000", "--unroll-stmts", "10000000")
+# A waveform shows the whole state, however it is named and laid out.
+_TRACE_OPTIONS = (
+    *("--trace", "--trace-underscore"),
+    *("--trace-max-array", "256", "--trace-max-width", "65536"),
+)
 _COMPILER_OPTIONS = ("-std=c++17", "-O2", "-fPIC", "-fvisibility=hidden", "-w")
 
 _RUNTIME = ("verilated.cpp", "verilated_threads.cpp")
@@ -43,6 +48,24 @@ _PRELUDE = """
 _LOOP_GUARD = """
 #define WHILE(...) for (int turns = 0; (__VA_ARGS__); ++turns < 1 << 24 ? void() : \\
     throw std::runtime_error("it hangs in a loop that never ends"))
+"""
+# A `$display` in a clocked block would bury the verdict. Its name depends on Verilator's version.
+_DISPLAY_GUARD = """
+static bool may_display() {
+    static const char* const setting = std::getenv("CHECKER_DISPLAYS");
+    static const long limit = setting ? std::atol(setting) : 10;
+    static long count = 0;
+    if (count++ == limit && limit)
+        fputs("The core displays more. Set CHECKER_DISPLAYS=100000 to see that.\\n", stderr);
+    return count <= limit;
+}
+#define VL_WRITEF(...) (may_display() ? VL_WRITEF(__VA_ARGS__) : void())
+#define VL_WRITEF_NX(...) (may_display() ? VL_WRITEF_NX(__VA_ARGS__) : void())
+#define TO_TERMINAL(file) ((file) >> 31 ? (file) << 1 <= 4 : (file) & 1)
+#define VL_FWRITEF(file, ...) \\
+    (!TO_TERMINAL(IData(file)) || may_display() ? VL_FWRITEF(file, __VA_ARGS__) : void())
+#define VL_FWRITEF_NX(file, ...) \\
+    (!TO_TERMINAL(IData(file)) || may_display() ? VL_FWRITEF_NX(file, __VA_ARGS__) : void())
 """
 
 
@@ -119,10 +142,11 @@ def build_model(design: Design, trace: bool = False) -> Path:
     """The library for `Model`. With `trace` it writes a waveform."""
 
     def build(folder: Path) -> None:
-        verilate(design, folder, *(["--trace"] if trace else []))
+        verilate(design, folder, *(_TRACE_OPTIONS if trace else ()))
         compile_model(design, folder, trace)
 
-    return cached("model", (design.content_hash, trace, toolchain_key()), build) / LIBRARY
+    key = (design.content_hash, trace and _TRACE_OPTIONS, toolchain_key(), *_guards(design))
+    return cached("model", key, build) / LIBRARY
 
 
 def compile_model(design: Design, folder: Path, trace: bool = False, appended: str = "") -> None:
@@ -132,8 +156,8 @@ def compile_model(design: Design, folder: Path, trace: bool = False, appended: s
     ports = " ".join(f"X({name})" for name in design.inputs | design.outputs)
     lines = [f"#define VM_TRACE {trace:d}", f"#define PORTS(X) {ports}", HARNESS.read_text()]
     lines.append(appended)
-    if any(name.startswith(FILE_STEM) for name in design.files):
-        lines.append(_LOOP_GUARD)
+    if guards := _guards(design):
+        lines += guards
         for path in (folder / "generated").glob("*.cpp"):
             path.write_bytes(re.sub(rb"(?m)^( +)while \(", rb"\1WHILE (", path.read_bytes()))
     lines += [f'#include "generated/{name}"' for name in generated]
@@ -142,6 +166,11 @@ def compile_model(design: Design, folder: Path, trace: bool = False, appended: s
     options = ["-include", str(_header()), "-Igenerated", *_include_options()]
     compile_library(["all.cpp", *objects], folder, *options)
     shutil.rmtree(folder / "generated")
+
+
+def _guards(design: Design) -> list[str]:
+    is_users = any(name.startswith(FILE_STEM) for name in design.files)
+    return [_LOOP_GUARD, _DISPLAY_GUARD] if is_users else []
 
 
 @cache
