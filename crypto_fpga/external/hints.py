@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from crypto_fpga.external.interfaces.axis import NOISE
-from crypto_fpga.external.manifest import MAX_BURST_BYTES
+from crypto_fpga.external.manifest_file import MAX_BURST_BYTES
 from crypto_fpga.external.user_core import UserCore
 from crypto_fpga.message import Message
 

@@ -13,7 +13,9 @@ _SHOWN_PLACES = 5
 def whose_fault(spec: CoreSpec, link: Link, message: Message) -> str:
     """For a message that failed. Raises a `ToolError` if it is the conversion's fault."""
     if obstacle := _replay(spec, link, message):
-        return f"The fault may be in GHDL's conversion to Verilog, and not in your core: {obstacle}."
+        return (
+            f"The fault may be in GHDL's conversion to Verilog, and not in your core: {obstacle}."
+        )
     return "For this message on the link, the VHDL itself behaves like its conversion to Verilog."
 
 

@@ -83,6 +83,12 @@ def verify(
     is_wanted = checker.spec.architecture.is_external or setup.link is Link.PORTS
     if stress and is_wanted and setup.source == "simulated" and not run.verdict.failed:
         run.run_stress()
+    user = checker.spec.user
+    if stress and user and user.hdl.rewritten and not run.verdict.failed:
+        from host.verify.conversion import check_rewritten
+
+        two_blocks = sample_message(checker.algorithm.block_bits + 24)
+        run.verdict.remarks.append(check_rewritten(checker.spec, two_blocks))
     return run.verdict
 
 

@@ -1,5 +1,7 @@
 """A bug is planted at a known step, and `verify` must name that step."""
 
+import shutil
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -68,3 +70,94 @@ def test_seeded_bug_is_found_at_its_step(example, seed):
     print(found and found.text)
     assert (found.block, found.step) == (0, step)
     assert found.register in registers
+
+
+def test_verify_and_monitor_name_block_step_and_register(cli, example):
+    core = example("block-sha256")
+    core.edit("sha256_block.v", "d + t1, e", "d + t1 + (t == 41), e")
+    outcome = cli("verify", core.manifest, "--json")
+    found = outcome.json["first_difference"]
+    assert (outcome.status, found["block"], found["step"], found["register"]) == (1, 0, 41, "e")
+    assert "in block 0, step 41, in `e`" in cli("monitor", core.manifest, "--text", "abc").out
+
+
+def test_bug_in_vhdl_is_named_by_its_signal(example):
+    core, step, _ = plant(example, BUGS[-1], Random(1))
+    found = difference(core.manifest)
+    assert (found.block, found.step, found.register) == (0, step, "x")
+
+
+@pytest.mark.parametrize(
+    ("rounds", "block", "bug", "steps"),
+    [
+        (2, 1, 57, (57, 57)),
+        pytest.param(1, 0, 0, (0, 0), marks=full),
+        pytest.param(1, 0, 1, (1, 1), marks=full),
+        pytest.param(1, 2, 63, (63, 63), marks=full),
+        pytest.param(2, 0, 20, (20, 20), marks=full),
+    ],
+)
+def test_core_that_keeps_its_state_in_another_way(example, rounds, block, bug, steps):
+    core = example("block-sha256")
+    shutil.copy(Path(__file__).with_name("unlike") / "sha256_unlike.v", core.folder)
+    core.manifest.write_text(
+        'algorithm = "sha256"\ninterface = "block"\ntop = "sha256_unlike"\n'
+        'sources = ["sha256_unlike.v"]\ninclude = ["include"]\n'
+        f"parameters = {{ ROUNDS = {rounds}, BLOCK = {block}, BUG = {bug} }}"
+    )
+    found = difference(core.manifest, bytes(range(150)))
+    print(found.text)
+    assert (found.block, found.step, found.last_step) == (block, *steps)
+    assert found.register == "packed_state"
+
+
+@full
+def test_core_that_hides_every_second_round_gets_both_named(example):
+    core = example("lwc-ascon")
+    twice = "permute_once(permute_once(s, round), round + 4'd1 + 4'(round == 6))"
+    core.edit("ascon_lwc.sv", "permute_once(s, round);", f"{twice};")
+    core.edit("ascon_lwc.sv", "round <= round + 4'd1", "round <= round + 4'd2")
+    core.edit("ascon_lwc.sv", "round == 11", "round == 10")
+    found = difference(core.manifest)
+    assert (found.step, found.last_step) == (6, 7)
+
+
+@full
+def test_masked_state_is_found_in_its_shares(example):
+    core = example("masked-sha3")
+    core.edit("masked_sha3.sv", "iota = 0;", "iota = 64'(lfsr == 8'h80) << 9;")
+    found = difference(core.manifest)
+    print(found.text)
+    assert (found.block, found.step) == (0, 1)
+
+
+def test_right_state_and_wrong_output_names_no_step(cli, example):
+    core = example("block-sha256")
+    core.edit("sha256_block.v", "digest = chain", "digest = chain ^ 256'd4")
+    outcome = cli("verify", core.manifest, "--link", "ports", "--json")
+    assert outcome.json["first_difference"] is None
+    assert "state is right to the end" in outcome.json["shortest_failure"]["hints"][0]
+
+
+def test_core_that_agrees_with_the_model_against_the_file_is_said_to(cli, tmp_path):
+    file = tmp_path / "typo.rsp"
+    file.write_text(f"Len = 8\nMsg = 61\nMD = {'00' * 32}\n")
+    outcome = cli("verify", "sha256", file)
+    assert outcome.status == 1
+    assert f"agrees with the model, and {file} does not" in outcome.out
+
+
+def test_zero_fill_is_not_advised_where_it_mends_nothing(cli, example):
+    core = example("axis-keccak")
+    core.edit("keccak_axis.sv", "8'h06 : 8'h1f", "8'h06 : 8'h1e")
+    outcome = cli("hash", core.manifest, "--text", "abc", "--link", "ports")
+    assert "zero_fill" not in outcome.err
+    assert "block 0, step 0, in `state`" in outcome.err
+
+
+def test_displays_of_a_core_do_not_flood_the_terminal(timed, cli, capfd):
+    timed.edit("timed.v", "endmodule", 'always @(posedge clk) $display("tick");\nendmodule')
+    outcome = cli("verify", timed.manifest, "--link", "ports")
+    said = outcome.err + capfd.readouterr().err
+    assert (outcome.status, said.count("tick")) == (0, 10)
+    assert "CHECKER_DISPLAYS" in said

@@ -94,3 +94,16 @@ def test_component_without_an_entity_is_named_with_its_place(cli, vhdl_core):
     assert outcome.status == 2
     assert f"timed.vhd:{vhdl_core.line_of('timed.vhd', 'u : sbox')}: `u` is" in outcome.err
     assert "component sbox, but no source has an entity" in outcome.err
+
+
+POWER = "total + first + 2 ** to_integer(total(1 downto 0) and not total(1 downto 0)) - 1"
+
+
+def test_rewritten_vhdl_is_named_and_checked_against_the_original(cli, vhdl_core):
+    vhdl_core.edit("timed.vhd", "total + first", POWER)
+    outcome = cli("verify", vhdl_core.manifest)
+    assert outcome.status == 0
+    assert (
+        f"rewritten for GHDL at timed.vhd:{vhdl_core.line_of('timed.vhd', POWER)}." in outcome.out
+    )
+    assert "the original gives the same outputs" in outcome.out

@@ -59,15 +59,17 @@ def array_name(name: str) -> str:
 
 def with_arrays_joined(waves: Sequence[Wave], below_bits: int) -> Iterator[Wave]:
     """An array of elements narrower than this becomes one signal, its first element lowest."""
-    arrays: dict[str, list[Wave]] = defaultdict(list)
+    arrays: dict[str, dict[tuple[int, ...], Wave]] = defaultdict(dict)
     for wave in waves:
         if wave.width >= below_bits:
             yield wave
             continue
         for name in wave.names:
-            if array_name(name) != name:
-                arrays[array_name(name)].append(wave)
-    for name, elements in arrays.items():
+            array = array_name(name)
+            if indices := re.findall(r"-?\d+", name.removeprefix(array)):
+                arrays[array][tuple(map(int, indices))] = wave
+    for name, by_index in arrays.items():
+        elements = [by_index[index] for index in sorted(by_index)]
         values = {
             time: sum(part << index * elements[0].width for index, part in enumerate(parts))
             for time, parts in side_by_side(elements)

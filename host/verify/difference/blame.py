@@ -17,11 +17,15 @@ _PROVING_RUN = 5
 
 
 class Home(NamedTuple):
-    """Where a slot's piece should have come next, and since when that was due."""
+    """Where a slot's piece should have come next, and since when that was due.
+
+    is_steady : The slot's piece came here in the step before, too.
+    """
 
     piece: int
     spot: Spot
     since: int
+    is_steady: bool
 
 
 class Blame:
@@ -76,6 +80,7 @@ class Blame:
         group miss their spots at once, the core just keeps them in another way.
         """
         homes: dict[tuple[Slot, int], tuple[Spot, int]] = {}
+        wanders: set[tuple[Slot, int]] = set()
         for turn in self._history.turns:
             kept: Counter[str] = Counter()
             strays: dict[str, list[StateWord]] = defaultdict(list)
@@ -90,18 +95,22 @@ class Blame:
                     if not is_telling(piece):
                         continue
                     spots = self._seen.in_registers(piece)
-                    home, _ = homes.pop((word.slot, number), (None, 0))
+                    key = word.slot, number
+                    home, _ = homes.pop(key, (None, 0))
                     if home in spots:
                         kept[word.slot[0]] += 1
                         spots = {home: spots[home]}
+                        wanders.discard(key)
                     elif home:
                         if any(spot[:2] == home[:2] for spot in spots):
                             # It is there, but turned round or inverted all of a sudden.
                             self._misplaced.add(word)
                         strays[word.slot[0]].append(word)
-                        self.homes.setdefault(word, Home(number, home, settled[home.signal]))
+                        missed = Home(number, home, settled[home.signal], key not in wanders)
+                        self.homes.setdefault(word, missed)
+                        wanders.add(key)
                     if spots:
-                        homes[word.slot, number] = _likeliest(spots)
+                        homes[key] = _likeliest(spots)
             for group, words in strays.items():
                 if len(words) < kept[group]:
                     self._misplaced.update(words)

@@ -138,7 +138,7 @@ def _look(
     group, index = word.slot
     lines.append(f"  {_maker(word)} `{group}[{index}]` is {word.value:0{word.width // 4}x}.")
     home = blame.homes.get(word)
-    if home and step == last_step and (change := home.spot.value_after(home.since)):
+    if home and home.is_steady and (change := home.spot.value_after(home.since)):
         time, got = change
         bits = f"{home.spot.low + PIECE_BITS - 1}:{home.spot.low}"
         should, got = (home.spot.form.of(each) for each in (pieces(word)[home.piece], got))
