@@ -34,7 +34,7 @@ def beside_tillich(figures: Figures) -> list[Row]:
 
 def energy(figures: Figures) -> list[Row]:
     rows: list[Row] = [
-        ["Core", "GE", "Cycles", "nJ", "Clock", "Registers", "Logic", "Leakage", "pJ a bit"]
+        ["Core", "GE", "Cycles", "nJ", "Clock", "Registers", "Logic", "Static", "In glitches"]
         + ["µW", "Of `basic`"]
     ]
     for core in sorted(ENERGIES["energy"][0]):
@@ -43,8 +43,8 @@ def energy(figures: Figures) -> list[Row]:
         rows.append(
             [
                 *(f"`{core}`", whole(ours.area_ge), whole(ours.cycles)),
-                *(number(each, ",.1f") for each in parts),
-                *(whole(ours.pj_per_bit), number(1000 * ours.power_mw, ".1f")),
+                *(number(each, ",.1f") for each in (*parts, ours.glitch_nj)),
+                number(1000 * ours.power_mw, ".1f"),
                 _share(ours, figures[f"{core.partition(':')[0]}:basic/energy"]),
             ]
         )

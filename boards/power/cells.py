@@ -14,7 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from boards.power.conditions import STATE_GROUPS, CellStates
-from boards.power.liberty import Floats, Group, Library
+from boards.power.liberty import Floats, Library
+from boards.power.liberty_text import Group
 from boards.tools.synthesis.gates.timed import TICK_S, Delays
 from boards.tools.synthesis.report import reading
 from protocol.errors import ToolError

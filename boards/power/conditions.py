@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from boards.power.liberty import Floats, Group
+from boards.power.liberty import Floats
+from boards.power.liberty_text import Group
 
 Truths = NDArray[np.bool_]
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from boards.power.liberty import Group, parse, unit, without_comments
+from boards.power.liberty_text import Group, parse, unit, without_comments
 from boards.tools.cache import cached_value, source_hash
 from protocol.errors import InputError
 

@@ -1,6 +1,5 @@
 """`checker energy`."""
 
-from pathlib import Path
 from typing import Annotated
 
 from typer import Context, Option
@@ -16,7 +15,7 @@ from host.cli.options import (
 from host.cli.output import print_json, progress_bar
 from host.cli.storing import ResultsOption, StoreOption, start_run
 from host.cli.studies import show
-from host.cli.synth import LefOption, ScopeLinkOption, ScopeOption
+from host.cli.synth import LefOption, LibertyOption, ScopeLinkOption, ScopeOption
 from host.measurement import Scope
 
 
@@ -42,7 +41,7 @@ def energy(
         float | None, Option(metavar="MHZ", help="The clock to synthesise for, as in synth.")
     ] = None,
     strategy: Annotated[str | None, Option(help="As in synth.")] = None,
-    liberty: Annotated[Path | None, Option(metavar="FILE", help="Your cell library.")] = None,
+    liberty: LibertyOption = None,
     lef: LefOption = None,
     cross_check: Annotated[
         bool, Option("--cross-check", help="Compare with OpenSTA's power; needs OpenROAD.")
@@ -65,7 +64,7 @@ def energy(
     lengths = lengths_bits(bits, sizes, "512")
     chosen = "asic180-layout" if layout and target == "asic180" else target
     settings = Settings(clock_mhz=aim, strategy=strategy)
-    netlist = Request(chosen, scope, link, settings, liberty=liberty, lef=lef or ())
+    netlist = Request(chosen, scope, link, settings, liberty=liberty or (), lef=lef or ())
     request = EnergyRequest(lengths, clock, netlist, output_bits, cross_check)
     specs = [spec for core in cores for spec in find_cores(core)]
     run = start_run(context, results, store)

@@ -36,6 +36,10 @@ ScopeOption = Annotated[
 ScopeLinkOption = Annotated[
     Link | None, Option(case_sensitive=False, help="For the scope link; by default classic.")
 ]
+LibertyOption = Annotated[
+    list[Path] | None,
+    Option(metavar="FILE", help="Your cell library, plain or compressed. Repeat it for each file."),
+]
 LefOption = Annotated[
     list[Path] | None,
     Option(metavar="FILE", help="Your library's LEF, for a layout. Repeat it, technology first."),
@@ -57,7 +61,7 @@ def synth(
     clock: Annotated[float | None, Option(metavar="MHZ", help="The clock to aim for.")] = None,
     strategy: Annotated[str | None, Option(help="A named set of tool options.")] = None,
     seed: Annotated[int | None, Option(help="The placer's seed.")] = None,
-    liberty: Annotated[Path | None, Option(metavar="FILE", help="Your cell library.")] = None,
+    liberty: LibertyOption = None,
     lef: LefOption = None,
     picture: Annotated[
         Path | None, Option(metavar="DIR", help="Copy each layout's picture into this folder.")
@@ -79,7 +83,7 @@ def synth(
     from host.synthesis.stored import SYNTHESIS
 
     settings = Settings(device, clock, strategy, seed)
-    request = Request(target, scope, link, settings, effort, map_only, liberty, lef or ())
+    request = Request(target, scope, link, settings, effort, map_only, liberty or (), lef or ())
     if picture and (map_only or find_target(target).method != "layout"):
         raise InputError("Only a layout has a picture. Choose --target asic180-layout.")
     specs = [spec for core in cores for spec in find_cores(core)]

@@ -109,7 +109,7 @@ class Meter:
 
         self.liberty = target.liberty_of(job)
         self.netlist, self.wires = target.final_netlist(job, limits)
-        self.library_path = Path(request.netlist.liberty or target.library)
+        self.library_path = next(iter(request.netlist.liberty), target.library)
         with reading(self.library_path):
             self.counter = Counter(self.netlist, self.liberty, limits, job.adapter, self.wires)
 
@@ -130,8 +130,10 @@ class Meter:
         activity = self.counter.count(runs)
         ratio = self._against_opensta(runs[0]) if self.request.cross_check else None
         with reading(self.library_path):
-            cost = self.counter.cells.cost(activity.changes + activity.glitches, activity.high)
             clean = self.counter.cells.cost(activity.changes, activity.high)
+            timed = self.counter.cells.cost(activity.changes + activity.glitches, activity.high)
+        cost = timed if self.request.glitches else clean
+        glitch_nj = _rounded(max(timed.dynamic - clean.dynamic, 0) * 1e9)
         return Energy(
             **{n: getattr(self.built, n) for n in _FROM_SYNTHESIS},
             message_bits=bits,
@@ -142,7 +144,7 @@ class Meter:
             clock_nj=_rounded(cost.clock * 1e9),
             registers_nj=_rounded(cost.registers * 1e9),
             logic_nj=_rounded(cost.logic * 1e9),
-            glitch_nj=_rounded(max(cost.dynamic - clean.dynamic, 0) * 1e9),
+            glitch_nj=glitch_nj if self.request.glitches else None,
             leakage_mw=_rounded(cost.static_w * 1e3),
             against_opensta=ratio,
         )

@@ -13,6 +13,13 @@ from host.synthesis.energy_result import RFID_MHZ, Energy
 USUAL_BITS = 512
 # The settings of a request that make another netlist of the same design.
 _MARKS = {"clock_mhz": "mapped for {:g} MHz", "strategy": "{}"}
+_PARTS = {
+    "clock": "Clock",
+    "registers": "Registers",
+    "logic": "Logic",
+    "leakage": "Static",
+    "glitch": "In glitches",
+}
 
 Spent = Entry[Energy]
 
@@ -34,7 +41,7 @@ def table(spent: Sequence[Spent]) -> Table:
         *(text("core"), Column("message_bits", "Bits"), Column("cycles", "Cycles")),
         Column("output_bits", "Bits out", printed=False),
         Column("energy_nj", "nJ", "derived", 2),
-        *(Column(f"{part}_nj", part.title(), "derived", 2) for part in _PARTS),
+        *(Column(f"{part}_nj", title, "derived", 2) for part, title in _PARTS.items()),
         Column("pj_per_bit", "pJ a bit", "derived", 1),
         *(Column("clock_mhz", "MHz"), Column("power_mw", "mW", "derived", 4)),
         Column("rfid_power_uw", "µW at 100 kHz", "derived", 1),
@@ -56,7 +63,7 @@ def _row(spent: Spent) -> Row:
         "rfid_power_uw": _rfid_uw(each),
         "scope": each.view,
         "library": _library(each),
-        "source": f"simulated, {each.method}",
+        "source": f"simulated, {each.source}",
     }
 
 
@@ -73,7 +80,7 @@ def charts(spent: Sequence[Spent]) -> list[Chart]:
     views: dict[str, dict[str, list[Energy]]] = defaultdict(lambda: defaultdict(list))
     for entry in sorted(spent, key=lambda each: each.result.message_bits):
         each = entry.result
-        views[f"{_library(each)}, {each.method}, scope {each.view}"][label(entry)].append(each)
+        views[f"{_library(each)}, {each.source}, scope {each.view}"][label(entry)].append(each)
 
     def curves(y_label: str, value: Callable[[Energy], float | None]) -> list[Panel]:
         panels = []
@@ -106,9 +113,6 @@ def charts(spent: Sequence[Spent]) -> list[Chart]:
     ]
 
 
-_PARTS = ("clock", "registers", "logic", "leakage")
-
-
 def _rfid_uw(result: Energy) -> float:
     return 1000 * result.power_mw_at(RFID_MHZ)
 
@@ -120,8 +124,15 @@ def _library(result: Energy) -> str:
 def _method(spent: Sequence[Spent]) -> str:
     note = (
         "From the library's tables, and the netlist's activity on random messages, each from reset "
-        "to digest. Glitches are not counted, which favours deep logic such as unrolled rounds."
+        "to digest. Clock, registers, logic and static add up to the whole."
     )
+    if any(each.result.glitch_nj is not None for each in spent):
+        note += " Glitches come from the library's delays, and are part of registers and logic."
+    if any(each.result.glitch_nj is None for each in spent):
+        note += (
+            " A figure without glitches is too low, most of all for unrolled rounds: run "
+            "`checker energy` for it again."
+        )
     if any(each.result.method == "pre-layout" for each in spent):
         note += " Before layout there are no wires and no clock tree."
     return note + padding_note(label(each) for each in spent if each.result.pads)

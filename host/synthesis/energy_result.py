@@ -33,6 +33,7 @@ class EnergyRequest:
     clock_mhz   : The clock that the core runs at; by default its Fmax. It changes no netlist.
     output_bits : Asked of an extendable output; by default its usual length.
     cross_check : Also give one message's waveform to OpenSTA, which needs OpenROAD.
+    glitches    : Off only to repeat a result that was stored without them.
     """
 
     lengths: Sequence[int] = (512,)
@@ -40,6 +41,7 @@ class EnergyRequest:
     netlist: Request = BEFORE_LAYOUT
     output_bits: int | None = None
     cross_check: bool = False
+    glitches: bool = True
 
     def __post_init__(self) -> None:
         netlist = self.netlist
@@ -66,12 +68,12 @@ class EnergyRequest:
 
     def to_json(self, core: str) -> dict[str, Any]:
         """Without the lengths, which each result has."""
-        own = {name: getattr(self, name) for name in ("output_bits", "cross_check")}
+        own = {name: getattr(self, name) for name in ("output_bits", "cross_check", "glitches")}
         return self.netlist.to_json(core) | own | {"clock_mhz": self.clock_mhz}
 
     @classmethod
     def from_json(cls, entry: Mapping[str, Any], lengths: Sequence[int]) -> Self:
-        rest = entry["output_bits"], bool(entry.get("cross_check"))
+        rest = entry["output_bits"], bool(entry.get("cross_check")), bool(entry.get("glitches"))
         return cls(lengths, entry.get("clock_mhz"), Request.from_json(entry), *rest)
 
 
@@ -122,6 +124,11 @@ class Energy:
     @property
     def view(self) -> str:
         return f"{self.scope} ({self.link})" if self.link else self.scope
+
+    @property
+    def source(self) -> str:
+        """Only figures of one source can be compared."""
+        return f"{self.method}, without glitches" if self.glitch_nj is None else self.method
 
     @property
     def leakage_nj(self) -> float:

@@ -29,7 +29,8 @@ class EnergyKind(Kind[Energy]):
     stored_request = _StoredRequest
     compared = (
         *("design_hash", "area_ge", "fmax_mhz", "cycles", "clock", "energy_nj", "power_mw"),
-        *("clock_nj", "registers_nj", "logic_nj", "leakage_mw", "against_opensta", "tools"),
+        *("clock_nj", "registers_nj", "logic_nj", "glitch_nj", "leakage_mw"),
+        *("against_opensta", "tools"),
     )
     worse = {"energy_nj": if_grown, "area_ge": if_grown, "cycles": if_more}
     paths = ("liberty", "lef")
@@ -39,6 +40,9 @@ class EnergyKind(Kind[Energy]):
 
     def key(self, entry: Entry[Energy]) -> Hashable:
         return *energy_parts.marks(entry), entry.result.message_bits
+
+    def replaces(self, later: Energy, earlier: Energy) -> bool:
+        return later.glitch_nj is not None or earlier.glitch_nj is None
 
     def title(self, entry: Entry[Energy]) -> str:
         each, marks = entry.result, energy_parts.marks(entry)
@@ -58,7 +62,7 @@ class EnergyKind(Kind[Energy]):
     def parts(self, selection: Selection, options: Options) -> list[Part]:
         def order(entry: Entry[Energy]) -> tuple[str, str, str, str, int]:
             each, label = entry.result, energy_parts.label(entry)
-            return each.library or "", each.method, each.view, label, each.message_bits
+            return each.library or "", each.source, each.view, label, each.message_bits
 
         spent = sorted(selection.of(Energy), key=order)
         return [energy_parts.table(spent), *energy_parts.charts(spent)]

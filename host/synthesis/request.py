@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import msgspec
 
+from boards.power.library_files import read_file, read_liberty
 from boards.tools.synthesis.job import Job, Settings
 from boards.tools.synthesis.targets import find_target
 from crypto_fpga.catalog import CoreSpec
@@ -16,7 +17,6 @@ from protocol.errors import InputError
 from protocol.link import Link
 
 MAX_EFFORT = 1000
-MAX_LIBERTY_BYTES = 1 << 30
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Request:
     link     : For the scope `link`; by default the core's own, which is `classic` if built in.
     effort   : The most runs to spend on a search for better settings.
     map_only : Stop before placement: area, and no Fmax.
-    liberty  : A cell library in place of the ASIC target's own.
+    liberty  : The files of a cell library, or its one file, in place of the ASIC target's own.
     lef      : The LEF files of its technology and its cells, in that order, for a layout.
     """
 
@@ -36,7 +36,7 @@ class Request:
     settings: Settings = Settings()
     effort: int = 1
     map_only: bool = False
-    liberty: Path | None = None
+    liberty: Sequence[Path] = ()
     lef: Sequence[Path] = ()
 
     def __post_init__(self) -> None:
@@ -59,9 +59,10 @@ class Request:
             raise InputError("Effort is spent on a higher Fmax, and mapping alone gives none.")
         if self.map_only and target.method == "vendor":
             raise InputError(f"{target.name} runs its whole flow. To map only, choose a family.")
-        if self.liberty is not None and target.area_unit != "GE":
+        object.__setattr__(self, "liberty", _paths(self.liberty))
+        if self.liberty and target.area_unit != "GE":
             raise InputError(f"{target.name} is an FPGA. A Liberty file is for the target asic180.")
-        object.__setattr__(self, "lef", tuple(map(Path, self.lef)))
+        object.__setattr__(self, "lef", _paths(self.lef))
         if self.lef and target.method != "layout":
             raise InputError(f"{target.name} has no layout. LEF files are for asic180-layout.")
         if target.method == "layout" and self.liberty and not (self.lef or self.map_only):
@@ -74,32 +75,26 @@ class Request:
         if target.area_unit == "GE" and settings.clock_mhz is None:
             settings = replace(settings, clock_mhz=wants.asic_clock_mhz)
         job = Job(design, settings, wants.uses_block_ram, wants.uses_dsp, self.map_only, liberty)
-        return replace(job, lefs=[_read(each, "LEF file", "END") for each in self.lef])
+        return replace(job, lefs=[read_file(each, "LEF file", "END") for each in self.lef])
 
     def to_json(self, core: str) -> dict[str, Any]:
-        liberty = self.liberty and str(Path(self.liberty).absolute())
+        files = [str(each.absolute()) for each in self.liberty]
+        liberty = files if len(files) > 1 else next(iter(files), None)
         lef = [str(each.absolute()) for each in self.lef]
         return {"core": core} | asdict(self) | {"liberty": liberty, "lef": lef}
 
     @classmethod
     def from_json(cls, entry: Mapping[str, Any]) -> Self:
+        liberty = entry.get("liberty") or []
+        entry = {**entry, "liberty": [liberty] if isinstance(liberty, str) else liberty}
         try:
             return msgspec.convert(entry, cls, dec_hook=lambda path_type, text: path_type(text))
         except msgspec.ValidationError as error:
             raise InputError(f"The stored request is damaged: {error}.") from None
 
     def read_liberty(self) -> str | None:
-        if self.liberty is None:
-            return None
-        return _read(Path(self.liberty), "Liberty library", "library", "cell")
+        return read_liberty(self.liberty) if self.liberty else None
 
 
-def _read(path: Path, kind: str, *words: str) -> str:
-    """A library's file, which every file of its `kind` shows by having `words`."""
-    if not path.is_file() or path.stat().st_size > MAX_LIBERTY_BYTES:
-        raise InputError(f"{path} is not a file of at most {MAX_LIBERTY_BYTES >> 30} GiB.")
-    # Only comments hold anything but ASCII.
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
-    if not all(word in text for word in words):
-        raise InputError(f"{path} is not a {kind} in plain text (ASCII or UTF-8).")
-    return text
+def _paths(given: Sequence[Path] | Path | str | None) -> tuple[Path, ...]:
+    return (Path(given),) if isinstance(given, Path | str) else tuple(map(Path, given or ()))

@@ -107,7 +107,7 @@ def prepare(spec: CoreSpec, request: Request, liberty: str | None) -> tuple[Job,
     job = request.job(spec, design, liberty)
     method = "mapped" if request.map_only else target.method_with(job.settings)
     library = None
-    if own := request.liberty or next(iter(request.lef), None):
+    if own := next(iter([*request.liberty, *request.lef]), None):
         digest = hashlib.sha256("".join([liberty or "", *job.lefs]).encode()).hexdigest()
         library = f"{Path(own).name} {digest[:LIBRARY_HASH_DIGITS]}"
     known = Synthesis(

@@ -15,7 +15,7 @@ from host.measurement import Scope
 from host.report import Options, stored_report
 from host.results.store import Store
 from host.synthesis import Request
-from host.synthesis.energy import Meter, measure_energy
+from host.synthesis.energy import Meter, measure_energy, measure_shapes
 from host.synthesis.energy_result import EnergyRequest
 from host.synthesis.scopes import measure_scope
 from host.verify import verify
@@ -41,10 +41,36 @@ def test_energy_is_split_stored_reported_and_repeated(cli, tmp_path):
     report = stored_report(Store(), Options())
     assert [each.name for each in report.charts] == ["energy", "energy-per-bit", "power"]
     assert report.charts[2].panels[0].series[0].y == [pytest.approx(1000 * short["power_mw"])]
-    assert "Glitches are not counted" in " ".join(cli("report").out.split())
+    assert 0.05 < short["glitch_nj"] / short["energy_nj"] < 0.5
+    assert "without glitches" not in " ".join(cli("report").out.split())
     assert cli("rerun", "--json").json == {"same": 3, "differences": [], "errors": []}
     assert cli("baseline", tmp_path / "kept.json").status == 0
     assert cli("rerun", "--baseline", tmp_path / "kept.json", "--json").json["same"] == 3
+
+
+def test_a_result_stored_without_glitches_keeps_its_figure_and_is_marked(cli, tmp_path):
+    request = EnergyRequest([64], glitches=False)
+    [old] = measure_energy([SMALL], request)
+    asked, row = request.to_json(SMALL), old.to_json()
+    del asked["glitches"], row["glitch_nj"]
+    Store().start_run("energy").add("energy", asked, [row])
+
+    report = " ".join(cli("report").out.split())
+    assert f"{old.energy_nj:.2f}" in report and "pre-layout, without glitches" in report
+    assert cli("baseline", tmp_path / "kept.json").status == 0
+    [new] = cli("energy", SMALL, "--bits", 64, "--json").json
+    assert new["energy_nj"] - new["glitch_nj"] == pytest.approx(old.energy_nj, rel=1e-4)
+    assert cli("rerun", "--baseline", tmp_path / "kept.json", "--json").json["same"] == 1
+    assert "without glitches" not in " ".join(cli("report").out.split())
+
+
+def test_shapes_of_calls_are_measured_on_one_netlist():
+    built, found = measure_shapes(find_core(SMALL), [(64, 128), (512, None), (64, 128)])
+    short, long = found.values()
+
+    assert long == measure_energy([SMALL], EnergyRequest([512]))[0]
+    assert (short.area_ge, short.clock["mhz"]) == (built.area_ge, built.fmax_mhz)
+    assert short.energy_nj < long.energy_nj / 2 and short.output_bits == 256
 
 
 @pytest.mark.parametrize(
