@@ -6,7 +6,7 @@ from typing import Any
 from litex.gen import LiteXModule
 from litex.soc.integration.soc_core import SoCMini
 from litex.soc.interconnect.csr import CSRStatus, CSRStorage
-from migen import C, If, Mux, ResetInserter
+from migen import If, Mux, ResetInserter, Signal
 
 from control_fpga.decoder import CommandDecoder
 from control_fpga.frames import FrameReceiver, FrameTransmitter
@@ -78,7 +78,8 @@ class ControlSoC(SoCMini):
         # # #
 
         uptime = registers.uptime.status
-        may_run, ages = C(1), master.period
+        may_run: Signal | int = 1
+        ages: Any = master.period
         if phy.is_still is not None:
             # For power traces: beside a working core, only the cycle counters move.
             may_run, ages = phy.is_still, master.period & ~master.trigger

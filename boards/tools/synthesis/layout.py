@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from boards.tools.cache import cached
+from boards.tools.cache import cached, cached_value
 from boards.tools.run import ToolFailedError, ToolMissingError, find_tool, run_tool
 from boards.tools.synthesis.asic import (
     ADDERS,
@@ -132,19 +132,19 @@ class AsicLayout(Asic):
             chosen = settings_file(**settings, utilisation=utilisation)
             return run_openroad(tool, "layout.tcl", files | chosen, limits)
 
-        def find_room(folder: Path) -> None:
+        def find_room() -> float:
             for utilisation in UTILISATIONS:
-                (folder / "utilisation").write_text(str(utilisation))
                 try:
                     run(utilisation)
-                    return
+                    break
                 except ToolFailedError as error:
                     if utilisation == UTILISATIONS[-1] or not re.search(_CROWDED, error.log):
                         raise
+            return utilisation
 
         # The cache keeps no failed run, so it is told which floorplan did not fail.
-        room = cached("layout-room", (tool.version, files, settings, UTILISATIONS), find_room)
-        return run(float((room / "utilisation").read_text()))
+        key = tool.version, files, settings, UTILISATIONS
+        return run(cached_value("layout-utilisation", key, find_room))
 
 
 def library_files(liberty: str, lefs: Sequence[str], library: Path) -> dict[str, str]:

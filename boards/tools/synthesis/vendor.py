@@ -150,6 +150,10 @@ class Vivado(Vendor):
             checked = checked_netlist(job, limits, XILINX, routed)
         except NoModelError:
             return Check.NOT_RUN, None
+        except ToolError as error:
+            # The rest of the message is about Yosys's reading of the source.
+            cause, folder = str(error).splitlines()[0], self._run(job, limits)
+            raise ToolError(f"After Vivado: {cause} See {folder}.") from None
         return checked.check, checked.clocking
 
 
