@@ -1,4 +1,4 @@
-"""Work on several cores at once, one simulated board to a processor."""
+"""Work side by side: in processes, in threads, or on a Dask cluster."""
 
 import multiprocessing
 import os
@@ -6,16 +6,19 @@ import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from typing import TypeVar
+from contextlib import ExitStack, contextmanager
+from typing import Any, TypeVar
 
+from boards.tools.run import ToolMissingError
 from protocol.errors import ToolError
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
+CONNECT_TIMEOUT_S = 10
 # An orphan has this long to stop its tools.
 _ORPHAN_GRACE_S = 2
 
@@ -50,6 +53,25 @@ def in_parallel(
             raise
 
 
+@contextmanager
+def open_executor(
+    threads: int | None = None, scheduler: str | None = None
+) -> Iterator[tuple[Executor, Any]]:
+    """Threads, or the cluster at the address `scheduler`; and an event that its jobs can watch.
+
+    The event is set when the block is left, for whatever reason.
+    """
+    with ExitStack() as stack:
+        executor: Executor
+        if scheduler is None:
+            executor = stack.enter_context(ThreadPoolExecutor(threads or os.cpu_count()))
+            stop = threading.Event()
+        else:
+            executor, stop = stack.enter_context(_cluster(scheduler))
+        stack.callback(stop.set)
+        yield executor, stop
+
+
 def end_with_parent() -> None:
     """In a worker process: be terminated when the parent is gone, even if that was killed."""
     parent = multiprocessing.parent_process()
@@ -63,6 +85,23 @@ def end_with_parent() -> None:
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def _cluster(scheduler: str) -> Iterator[tuple[Executor, Any]]:
+    try:
+        from distributed import Client, Event
+    except ImportError:
+        raise ToolMissingError(
+            "Dask is not installed. Run: pip install 'sasebo-checker[cluster]'"
+        ) from None
+    with ExitStack() as stack:
+        try:
+            client = stack.enter_context(Client(scheduler, timeout=CONNECT_TIMEOUT_S))
+            client.wait_for_workers(1, timeout=CONNECT_TIMEOUT_S)
+        except (OSError, ValueError) as error:
+            raise ToolError(f"No Dask worker can be reached at {scheduler}: {error}") from error
+        yield client.get_executor(pure=False), Event(client=client)
 
 
 def _prepare_worker() -> None:

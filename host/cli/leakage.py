@@ -62,7 +62,6 @@ def leakage(
     from host.cli.studies import show
     from host.leakage import Request, assess, assess_board, assess_file, load_capture
     from host.leakage import parts as shown
-    from host.leakage.stored import LEAKAGE
 
     request = Request(
         *(traces, order, hmac, size, fixed, both_random, seed, noise, nets, masks, all_cycles)
@@ -96,7 +95,7 @@ def leakage(
                 scheduler=scheduler,
                 on_progress=progress,
             )
-    LEAKAGE.keep(run, test)
+    test.keep(run)
     if json:
         print_json(test.to_json())
     else:

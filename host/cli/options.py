@@ -75,7 +75,7 @@ def length_bits(bits: int | None, size: int | None) -> int | None:
 
 def lengths_bits(bits: str | None, sizes: str | None, default_bits: str) -> list[int]:
     """The same for lists of lengths."""
-    from host.studies.plan import parse_lengths
+    from host.results.lengths import parse_lengths
 
     _refuse_both(bits, sizes)
     if sizes is not None:

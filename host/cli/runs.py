@@ -72,6 +72,11 @@ def rerun(
         float, Option(metavar="PERCENT", min=0, help="Growth in area that a baseline allows.")
     ] = 0,
     port: Annotated[str | None, Option(help="In place of each run's own port.")] = None,
+    jobs: Annotated[
+        int | None,
+        Option(min=1, max=1024, help="Tools or trace workers; by default one a processor."),
+    ] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask cluster.")] = None,
     results: ResultsOption = None,
     json: JsonOption = False,
 ) -> None:
@@ -87,7 +92,9 @@ def rerun(
     if tolerance and not (baseline and tolerance < float("inf")):
         raise InputError("--tolerance is a number of percent, and goes with --baseline.")
     with progress_bar("Repeating") as progress:
-        context = Context(progress=lambda share, doing: progress(share or 0), port=port)
+        context = Context(
+            None, lambda share, _: progress(share or 0), place=port, jobs=jobs, scheduler=scheduler
+        )
         if baseline:
             comparison = repeating.repeat(read_baseline(baseline), context, tolerance)
         else:

@@ -9,10 +9,8 @@ from typing import Any, Literal
 from crypto_fpga.message import Message
 from host.checker import SIMULATOR
 from host.on_board import Place, Rig
+from host.results.form import Form
 from protocol.errors import InputError
-
-# The studies that run on the chosen board. The others need only the cores' sources.
-ON_A_BOARD = ("latency", "throughput", "workload")
 
 
 def command(*words: object, **options: object) -> str:
@@ -100,18 +98,21 @@ class MessageInput:
 class Study:
     """A command that stores results. `options` are its options as typed, by their names."""
 
-    name: str
+    form: type[Form]
     cores: list[str]
     options: dict[str, Any]
     choice: Choice
 
+    @property
+    def argument(self) -> str:
+        return str(self.options.get(self.form.argument, ""))
+
     def command(self) -> str:
-        options = self.options | {"results": self.choice.results}
-        if self.name in ON_A_BOARD:
-            rig = self.choice.rig.to_json() if self.choice.rig else {}
-            options = self.options | {"port": self.choice.port_option} | rig | options
-        if self.name == "leakage":
-            each_core = [[core] for core in self.cores] or [[]]
-            return " && ".join(command(self.name, *each, **options) for each in each_core)
-        first = [options.pop("calls")] if self.name == "workload" else []
-        return command(self.name, *first, *self.cores, **options)
+        form, options = self.form, dict(self.options)
+        words = [form.command, options.pop(form.argument)] if form.argument else [form.command]
+        if form.on_a_board:
+            options["port"] = self.choice.port_option
+            options |= self.choice.rig.to_json() if self.choice.rig else {}
+        options["results"] = self.choice.results
+        turns = [[core] for core in self.cores] if form.one_core else []
+        return " && ".join(command(*words, *cores, **options) for cores in turns or [self.cores])

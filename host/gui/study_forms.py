@@ -1,156 +1,75 @@
-"""The settings of each study. A field has the name of the command's option that it gives."""
+"""The widgets of a study, built from the fields of its `Form`."""
 
-from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
 
-from boards.tools.synthesis.targets import TARGETS
 from host.gui import fields
 from host.gui.fields import Field
-from host.gui.requests import ON_A_BOARD, Choice, Study
-from host.gui.widgets import (
-    ask_for_file,
-    button,
-    choices,
-    clock_choice,
-    label,
-    output_field,
-    panel,
-    row,
-)
-from host.measurement import Scope
-from host.studies import DEFAULT_LENGTHS, DEFAULT_PACKETS
-from host.studies.workloads import STANDARDS
-from protocol.link import WIRED_LINKS, Link
-
-_LENGTHS_TIP = "A list, or a range like 0-4096:64"
-_SCOPES_TIP = (
-    "The core alone, behind FIFO ports, behind AXI4-Stream ports with padding, or with a link"
-)
+from host.gui.requests import Choice, Study
+from host.gui.widgets import ask_for_file, button, choices, label, panel, row
+from host.results.form import Ask, Form
 
 
-class Form(QWidget):
-    """`name` is that of the command and of its task; `part` is shown first of its report."""
-
-    def __init__(self, name: str, title: str, part: str):
+class FormWidget(QWidget):
+    def __init__(self, form: type[Form]):
         super().__init__()
-        self.name, self.title, self.part = name, title, part
+        self.form, self._asks = form, form.asks()
         self.fields: dict[str, Field] = {}
         self._rows = QFormLayout(self)
         self._rows.setContentsMargins(0, 0, 0, 0)
-
-    def add(self, option: str, caption: str, field: Field, tip: str = "") -> None:
-        self.fields[option] = field
-        field.setToolTip(tip or field.toolTip())
-        self._rows.addRow(caption, field)
-
-    def add_file(self, option: str, caption: str, field: QLineEdit | QComboBox, ask: str) -> None:
-        def choose() -> None:
-            if path := ask_for_file(self, ask, "Tables (*.csv *.txt *.tsv)"):
-                fields.fill_in(self.fields, {option: path})
-
-        self.fields[option], opener = field, button("…", choose, ask)
-        opener.setFixedWidth(28)
-        self._rows.addRow(caption, panel(row(field, opener, grow=field)))
-
-    def add_hint(self, text: str = "") -> Callable[[str], None]:
-        hint = label(text, wrap=True)
-        self._rows.addRow(hint)
-        return hint.setText
+        defaults = form().typed()
+        for name, ask in self._asks.items():
+            self._add(name, ask, is_tick=isinstance(defaults[name], bool))
+        if form.hint:
+            self._rows.addRow(label(form.hint, wrap=True))
+        fields.fill_in(self.fields, defaults)
+        fields.on_change(self.fields, self._enable)
+        self._enable()
 
     def study(self, cores: list[str], choice: Choice) -> Study:
         options: dict[str, Any] = {
             name: value.strip() if isinstance(value, str) else value
             for name, value in fields.read(self.fields).items()
         }
-        if self.name in ON_A_BOARD or options.get("scope") == Scope.LINK:
-            options["link"] = options.get("link") or choice.link or ""
-        elif "link" in options:
-            options["link"] = ""
-        return Study(self.name, cores, options, choice)
+        if "link" in options:
+            options["link"] = options["link"] or choice.link or ""
+        options |= dict.fromkeys(self._meaningless(), "")
+        return Study(self.form, cores, options, choice)
+
+    def _add(self, name: str, ask: Ask, is_tick: bool) -> None:
+        self.fields[name] = field = QCheckBox(ask.caption) if is_tick else _box(ask)
+        field.setToolTip(ask.tip)
+        shown: QWidget = field
+        if ask.file:
+            opener = button("…", partial(self._choose_file, name), ask.file)
+            opener.setFixedWidth(28)
+            shown = panel(row(field, opener, grow=field))
+        self._rows.addRow("" if is_tick else ask.caption, shown)
+        if ask.remarks and isinstance(field, QComboBox):
+            remark = label(ask.remarks[field.currentText()], wrap=True)
+            field.currentTextChanged.connect(lambda chosen: remark.setText(ask.remarks[chosen]))
+            self._rows.addRow(remark)
+
+    def _choose_file(self, name: str) -> None:
+        if path := ask_for_file(self, self._asks[name].file, "Tables (*.csv *.txt *.tsv)"):
+            fields.fill_in(self.fields, {name: path})
+
+    def _meaningless(self) -> list[str]:
+        values = fields.read(self.fields).items()
+        return [n for n, ask in self._asks.items() if ask.only_if and ask.only_if not in values]
+
+    def _enable(self) -> None:
+        meaningless = self._meaningless()
+        for name, field in self.fields.items():
+            field.setEnabled(name not in meaningless)
 
 
-def latency() -> Form:
-    form = Form("latency", "Latency", "latency")
-    form.add("bits", "Bits", QLineEdit(DEFAULT_LENGTHS), _LENGTHS_TIP)
-    form.add("output_bits", "Output bits", output_field())
-    return _on_links(form)
-
-
-def throughput() -> Form:
-    form = Form("throughput", "Throughput", "throughput")
-    form.add("packets", "Bytes", QLineEdit(DEFAULT_PACKETS), "Packet sizes in bytes, and imix")
-    mix = QLineEdit(placeholderText="CSV of bytes, count", clearButtonEnabled=True)
-    form.add_file("mix", "Mix", mix, "Choose a packet mix")
-    form.add("hmac", "", QCheckBox("Also with HMAC"))
-    form.add("output_bits", "Output bits", output_field())
-    return _on_links(form)
-
-
-def workload() -> Form:
-    form = Form("workload", "Workload", "workloads")
-    calls = _chosen(list(STANDARDS), "ml-kem-768", editable=True)
-    form.add_file("calls", "Calls", calls, "Choose a list of calls")
-    form.add_hint("Ticked cores serve their algorithms, and basic cores the rest.")
-    return _on_links(form)
-
-
-def energy() -> Form:
-    form = Form("energy", "Energy", "energy")
-    form.add("bits", "Bits", QLineEdit("512,1024,4096"), _LENGTHS_TIP)
-    form.add("output_bits", "Output bits", output_field())
-    form.add("clock", "MHz", QLineEdit(placeholderText="The design's Fmax"))
-    cells = [name for name, target in TARGETS.items() if target.area_unit == "GE"]
-    form.add("target", "Target", choices(cells))
-    scopes = [each for each in Scope if each is not Scope.LINK]
-    form.add("scope", "Scope", _chosen(scopes, Scope.FIFO), _SCOPES_TIP)
-    form.add_hint("Simulated on standard cells. Each core is synthesised first.")
-    return form
-
-
-def leakage() -> Form:
-    form = Form("leakage", "Leakage", "leakage")
-    form.add("traces", "Traces", QLineEdit("10000"), "A leak is confirmed on as many again")
-    form.add("order", "Order", choices(["1", "2"]), "1 compares means, and 2 variances")
-    form.add("noise", "Noise", QLineEdit(placeholderText="none"), "Its deviation, in bits")
-    form.add("hmac", "", QCheckBox("The secret is an HMAC's key"))
-    form.add("no_masks", "", QCheckBox("Turn the masks off"))
-    form.add("nets", "", QCheckBox("All nets, not only registers"))
-    form.add_hint("A fixed-against-random t-test on simulated traces.")
-    return form
-
-
-def synth() -> Form:
-    form, target = Form("synth", "Area and Fmax", "costs"), choices(list(TARGETS))
-    form.add("target", "Target", target)
-    describe = form.add_hint(TARGETS[target.currentText()].summary)
-    target.currentTextChanged.connect(lambda name: describe(TARGETS[name].summary))
-    scope, link = _chosen(list(Scope), Scope.FIFO), _links(WIRED_LINKS)
-    form.add("scope", "Scope", scope, _SCOPES_TIP)
-    form.add("link", "Link", link)
-    link.setEnabled(False)
-    scope.currentTextChanged.connect(lambda name: link.setEnabled(name == Scope.LINK))
-    form.add("map_only", "", QCheckBox("Area only, which is quick"))
-    return form
-
-
-def _on_links(form: Form) -> Form:
-    tip = "One link, a list like classic,stream, or all three wired ones"
-    form.add("link", "Links", _links(["all", *Link]), tip)
-    form.add("clock", "Clock", clock_choice())
-    return form
-
-
-def _links(names: Sequence[str]) -> QComboBox:
-    box = choices(["", *names], editable=True)
-    editor = box.lineEdit()
-    assert editor
-    editor.setPlaceholderText("As chosen at the top")
-    return box
-
-
-def _chosen(items: Sequence[str], first: str, editable: bool = False) -> QComboBox:
-    box = choices(items, editable)
-    box.setCurrentIndex(items.index(first))
+def _box(ask: Ask) -> QLineEdit | QComboBox:
+    if not ask.choices:
+        return QLineEdit(placeholderText=ask.empty, clearButtonEnabled=bool(ask.file))
+    box = choices(["", *ask.choices] if ask.empty else ask.choices, bool(ask.empty or ask.file))
+    if editor := box.lineEdit():
+        editor.setPlaceholderText(ask.empty)
     return box

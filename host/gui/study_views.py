@@ -1,19 +1,19 @@
 """The tabs that run studies: Measure and Synthesis."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from PySide6.QtWidgets import QComboBox
 
-from host.gui import fields, study_forms, study_tasks
+from host.gui import fields, study_tasks
 from host.gui.picker import CoreList, Picker
 from host.gui.report_pane import ReportPane
-from host.gui.requests import ON_A_BOARD, Study
+from host.gui.requests import Study
 from host.gui.stored_tasks import Reopened
-from host.gui.study_forms import Form
+from host.gui.study_forms import FormWidget
 from host.gui.view import View
 from host.gui.widgets import column, label, panel, row
 from host.gui.worker import Ended
+from host.history.kinds import KINDS
 from host.report import Report
 
 _SIDE_PIXELS = 300
@@ -22,13 +22,14 @@ _SIDE_PIXELS = 300
 class StudyView(View):
     """The cores to compare, a form for each kind of study, and the report of the last run."""
 
-    def __init__(self, picker: Picker, forms: Sequence[Form], verb: str, placeholder: str):
+    def __init__(self, picker: Picker, verb: str, placeholder: str, is_slow: bool):
         super().__init__(picker)
-        self.forms = {form.name: form for form in forms}
+        forms = [FormWidget(k.form) for k in KINDS if k.form and k.form.is_slow == is_slow]
+        self.forms = {each.form.command: each for each in forms}
         self.kind = QComboBox()
-        for form in forms:
-            self.kind.addItem(form.title, form.name)
-            self.fields |= {f"{form.name}.{name}": field for name, field in form.fields.items()}
+        for command, each in self.forms.items():
+            self.kind.addItem(each.form.title, command)
+            self.fields |= {f"{command}.{name}": field for name, field in each.fields.items()}
         self.fields["kind"] = self.kind
         self.run_button = self.starter(verb, self.run)
         self.pane, self.cores = ReportPane(self, placeholder), CoreList(picker)
@@ -44,7 +45,7 @@ class StudyView(View):
         self._show_form()
 
     @property
-    def form(self) -> Form:
+    def form(self) -> FormWidget:
         return self.forms[self.kind.currentData()]
 
     @property
@@ -56,16 +57,16 @@ class StudyView(View):
 
     def command(self) -> str:
         asked = self.asked
-        if asked.options.get("calls") == self._unused.workload:
+        if asked.argument == self._unused.argument:
             asked = replace(asked, cores=[c for c in asked.cores if c not in self._unused.cores])
         return asked.command()
 
     def run(self) -> None:
         asked = self.asked
-        if not asked.cores and asked.name != "workload":
+        if not asked.cores and not asked.form.argument:
             self.refuse("Tick at least one core in the list.")
-        elif self.measure(getattr(study_tasks, asked.name), asked, board=asked.name in ON_A_BOARD):
-            self._first_part, self._unused = self.form.part, study_tasks.Unused("", [])
+        elif self.measure(study_tasks.measure, asked, board=asked.form.on_a_board):
+            self._first_part, self._unused = asked.form.first_part, study_tasks.Unused("", [])
             self.pane.placeholder.setText("Results appear here as they come.")
             self.picker.note_use(asked.cores)
 
@@ -75,7 +76,7 @@ class StudyView(View):
         self.picker.compare(stored.cores)
         run = stored.run
         self.begin_result(f"stored run {run.id} of {run.started[:10]}: {run.command}")
-        self.pane.show_report(stored.report, self.form.part)
+        self.pane.show_report(stored.report, self.form.form.first_part)
 
     def shows_result(self) -> bool:
         return self.pane.shown is not None
@@ -111,9 +112,7 @@ class MeasureView(StudyView):
     title = "Measure"
 
     def __init__(self, picker: Picker):
-        forms = [study_forms.latency(), study_forms.throughput(), study_forms.workload()]
-        forms += [study_forms.energy(), study_forms.leakage()]
-        super().__init__(picker, forms, "Measure", "Tick some cores and press Measure.")
+        super().__init__(picker, "Measure", "Tick some cores and press Measure.", is_slow=False)
 
 
 class SynthesisView(StudyView):
@@ -123,4 +122,4 @@ class SynthesisView(StudyView):
 
     def __init__(self, picker: Picker):
         hint = "Tick some cores and press Synthesise.\nRouting takes minutes for a large core."
-        super().__init__(picker, [study_forms.synth()], "Synthesise", hint)
+        super().__init__(picker, "Synthesise", hint, is_slow=True)

@@ -12,7 +12,7 @@ from boards.tools.own_files import write_files
 from host.history.kinds import KINDS, kind_of
 from host.history.reading import read_entries
 from host.history.select import Stored, teams
-from host.results.kind import Entry
+from host.results.entry import Entry
 from host.results.rows import FAILURE, is_path
 from host.results.store import Json, Record
 from protocol.errors import InputError

@@ -3,7 +3,8 @@
 from typing import Any
 
 from host.leakage.stored import LEAKAGE
-from host.results.kind import Entry, Kind
+from host.results.entry import Entry
+from host.results.kind import Kind
 from host.studies.stored import LATENCY, PROFILE, THROUGHPUT
 from host.studies.workloads.stored import WORKLOAD
 from host.synthesis.energy_stored import ENERGY

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from host.history.kinds import KINDS
-from host.results.kind import Entry
+from host.results.entry import Entry
 from host.results.names import Design
 from host.results.rows import FAILURE, CoreRequest, Failure
 from host.results.store import Record, Store

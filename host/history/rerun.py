@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from host.history.kinds import kind_of
 from host.history.reading import stored_entries
 from host.results.context import Context
-from host.results.kind import Entry, Kind
+from host.results.entry import Entry
+from host.results.kind import Kind
 from host.results.rows import Failure, is_path
 from host.results.store import Json, Store
 from host.results.upgrade import located

@@ -10,7 +10,7 @@ from typing import Any
 from boards.cores import find_cores
 from host.history.kinds import KINDS, kind_of
 from host.history.reading import stored_entries
-from host.results.kind import Entry, Selection
+from host.results.entry import Entry, Selection
 from host.results.names import Design, Name, design_names
 from host.results.rows import Failure, is_path
 from host.results.store import Store

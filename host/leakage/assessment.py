@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from host.leakage.request import Request
-from host.results.store import Json
+from host.results.store import Json, Run
 
 STORED_POINTS = 2000
 
@@ -128,6 +128,10 @@ class Assessment(msgspec.Struct, kw_only=True):
     def to_json(self) -> Json:
         entry: Json = msgspec.json.decode(msgspec.json.encode(self))
         return entry
+
+    def keep(self, run: Run | None) -> None:
+        if run:
+            run.add("leakage", {"core": self.reference}, [self.stored()])
 
     def stored(self) -> Json:
         """Rounded, since the last digits depend on the machine."""

@@ -19,6 +19,7 @@ from host.leakage.schedule import Schedule, batches
 from host.leakage.statistics import threshold
 from host.leakage.trace_files import Write, saving
 from host.leakage.worker import Simulator, Workers
+from host.parallel import open_executor
 from protocol.descriptor import DESIGN_HASH_BYTES
 from protocol.errors import InputError
 from protocol.link import Link
@@ -54,9 +55,8 @@ def assess(
         write = save and stack.enter_context(saving(save, force))
         pool = Workers(workers)
         if scheduler:
-            from boards.tools.synthesis.runner import open_runner
-
-            pool = Workers(cluster=stack.enter_context(open_runner(scheduler=scheduler)).executor)
+            cluster, _ = stack.enter_context(open_executor(scheduler=scheduler))
+            pool = Workers(cluster=cluster)
         bench = TraceBench.of(spec, sizes, request.nets)
         if not (request.masks or bench.has_masks):
             raise InputError(f"{spec.name} takes no masks, so there are none to turn off.")

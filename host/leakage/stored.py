@@ -1,18 +1,22 @@
 """Leakage tests as a kind of measurement."""
 
 from collections.abc import Hashable, Sequence
+from functools import partial
 
 from host.leakage import parts
 from host.leakage.assessment import Assessment
+from host.leakage.form import LeakageForm
 from host.results.context import Context
-from host.results.kind import Entry, Kind, Options, Part, Selection, if_not
+from host.results.entry import Entry, Part, Selection
+from host.results.kind import Kind, Options, if_not
 from host.results.names import Design
-from host.results.store import Json, Run
+from host.results.store import Json
 
 
 class LeakageKind(Kind[Assessment]):
     name = "leakage"
     result = Assessment
+    form = LeakageForm
     compared = ("design_hash", "traces", "samples", "max_t", "leaks", "registers", "timing")
     worse = {"leaks": if_not(False), "timing.depends_on_secret": if_not(False)}
     unsaved = ("register_leaks", "left_out", "notes")
@@ -39,9 +43,10 @@ class LeakageKind(Kind[Assessment]):
         from host.leakage.simulated import assess
 
         reference = entries[0].request["core"]
+        simulate = partial(assess, reference, workers=context.jobs, scheduler=context.scheduler)
         tests = [(each.result.request, each.result.order) for each in entries]
         found = {
-            (asked, order): assess(reference, asked) if asked else assess_file(reference, order)
+            (asked, order): simulate(asked) if asked else assess_file(reference, order)
             for asked, order in dict.fromkeys(tests)
         }
         return [found[each].stored() for each in tests]
@@ -54,10 +59,6 @@ class LeakageKind(Kind[Assessment]):
     def parts(self, selection: Selection, options: Options) -> list[Part]:
         tests = [parts.renamed(each.result, each.name.label) for each in selection.of(Assessment)]
         return [parts.table(tests), parts.chart(tests)]
-
-    def keep(self, run: Run | None, test: Assessment) -> None:
-        if run:
-            run.add(self.name, {"core": test.reference}, [test.stored()])
 
 
 LEAKAGE = LeakageKind()

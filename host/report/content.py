@@ -10,7 +10,8 @@ from host.history.kinds import KINDS
 from host.history.select import select, with_copies_joined, with_implied
 from host.report.literature import literature
 from host.results.chart import Chart, normalised
-from host.results.kind import Options, Part, Selection
+from host.results.entry import Part, Selection
+from host.results.kind import Options
 from host.results.store import RunInfo, Store
 from host.results.table import Table, text
 from protocol.errors import InputError

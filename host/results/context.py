@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from host.results.store import Run
 
@@ -11,10 +12,21 @@ OnProgress = Callable[[float | None, str], object]
 
 @dataclass(frozen=True)
 class Context:
-    """run  : Where each result is stored as soon as it is known.
-    port : In place of the port that a stored request names.
+    """The same for a new measurement and for a repeated one.
+
+    run       : Where each result is stored as soon as it is known.
+    place     : A port or a `Rig`. For a repeat, in place of the stored one.
+    jobs      : Workers at once on this machine; by default one a processor.
+    scheduler : The address of a Dask cluster to use instead.
     """
 
     run: Run | None = None
     progress: OnProgress = lambda share, doing: None
-    port: str | None = None
+    place: Any = None
+    jobs: int | None = None
+    scheduler: str | None = None
+
+    def saying(self, doing: str) -> Callable[..., object]:
+        """Start a step. Gives its `on_progress`, a function of the share that is done."""
+        self.progress(None, doing)
+        return lambda share, *_: self.progress(share, doing)

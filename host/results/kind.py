@@ -5,22 +5,17 @@ Each kind of measurement has a `Kind` in its own `stored.py`, and `history/kinds
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Generic, NamedTuple, TypeVar
-
-import msgspec
+from dataclasses import dataclass
+from typing import Any, Generic, NamedTuple
 
 from host.measurement import Setup
-from host.results.chart import Chart
 from host.results.context import Context
-from host.results.names import Design, Name, design_names
+from host.results.entry import Entry, Part, Result, Selection
+from host.results.form import Form
+from host.results.names import Design, design_names
 from host.results.rows import CoreRequest
 from host.results.store import Json
-from host.results.table import Table
 from protocol.link import Link
-
-Result = TypeVar("Result")
-Part = Table | Chart
 
 # Given a figure as it was stored, as it is now, and the growth that is allowed, such as 1.02.
 IsWorse = Callable[[Any, Any, float], bool]
@@ -39,20 +34,6 @@ def if_grown(stored: Any, now: Any, allowed: float) -> bool:
 def if_not(good: object) -> IsWorse:
     """For a verdict."""
     return lambda stored, now, allowed: stored == good and now != good
-
-
-class Entry(msgspec.Struct, Generic[Result]):
-    """One result. `request["core"]` finds its core again, and `stored` is its row's JSON.
-
-    `run` is 0 for a result that is not from the store.
-    """
-
-    request: Json
-    result: Result
-    design: Design
-    name: Name = Name("")
-    run: int = 0
-    stored: Json = {}
 
 
 class Team(NamedTuple):
@@ -81,31 +62,13 @@ class Options:
     published: bool = False
 
 
-@dataclass
-class Selection:
-    """Results of any kinds, oldest first.
-
-    known    : Those that may be consulted, such as for a clock, though they are not shown.
-    left_out : Sentences on what is not here.
-    """
-
-    entries: list[Entry[Any]]
-    known: list[Entry[Any]] = field(default_factory=list)
-    left_out: list[str] = field(default_factory=list)
-
-    def of(self, result: type[Result]) -> list[Entry[Result]]:
-        return [each for each in self.entries if isinstance(each.result, result)]
-
-    def consult(self, result: type[Result]) -> list[Result]:
-        return [each.result for each in self.known if isinstance(each.result, result)]
-
-
 class Kind(ABC, Generic[Result]):
     """How the results of one measurement are read, replaced, shown, repeated and guarded.
 
     name           : In the store's column `kind`.
     result         : The struct or dataclass, with its limits, that msgspec reads a row into.
     stored_request : The same for the row's request.
+    form           : The request as people type it. With it, the window can measure this kind.
     basis          : A kind whose row at the same `place` states the design, and repeats these too.
     compared       : The fields that a repeat must give again.
     worse          : Those that fail a baseline. A field within another is `outer.inner`.
@@ -116,6 +79,7 @@ class Kind(ABC, Generic[Result]):
     name: str
     result: type[Result]
     stored_request: type = CoreRequest
+    form: type[Form] | None = None
     basis: "Kind[Any] | None" = None
     compared: Sequence[str]
     worse: Mapping[str, IsWorse]

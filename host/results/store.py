@@ -223,6 +223,10 @@ class Run:
                 "INSERT INTO results (run, kind, request, result) VALUES (?, ?, ?, ?)", rows
             )
 
+    def size(self) -> int:
+        """How many results it has so far."""
+        return sum(count for _, count in self.store._select("results", "id, count(*)", run=self.id))
+
 
 def _parsed(text: Any) -> Json | None:
     try:

@@ -6,7 +6,7 @@ from typing import Any
 
 from host.measurement import Measurement, Setup
 from host.on_board import BoardCheck
-from host.results.kind import Entry, Selection
+from host.results.entry import Entry, Selection
 from host.results.names import Design, Name, design_names
 from host.results.rows import as_json
 from host.results.store import Json, Run

@@ -1,11 +1,11 @@
 """What to measure on each core, and its limits."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from crypto_fpga.message import Message
+from host.results.lengths import MAX_LENGTHS
 from host.studies.mix_file import read_mix
 from host.studies.traffic import Mix, parse_packets
 from protocol.errors import InputError
@@ -15,7 +15,6 @@ from protocol.link import WIRED_LINKS, Link
 DEFAULT_LENGTHS = "128,256,384,512,1024"
 DEFAULT_PACKETS = "40,576,1500,imix"
 
-MAX_LENGTHS = 100_000
 MAX_MESSAGE_BITS = 1 << 30
 MAX_SWEEP_BITS = 1 << 36
 # Every digest is kept.
@@ -79,31 +78,6 @@ def packet_plan(
     mixes = parse_packets(packets or ("" if files else DEFAULT_PACKETS))
     mixes = list(dict.fromkeys([*mixes, *map(read_mix, files)]))
     return Plan(mixes=mixes + [mix.with_hmac() for mix in mixes if hmac], output_bits=output_bits)
-
-
-def parse_lengths(text: str, unit_bits: int = 1) -> list[int]:
-    """The lengths of a list like `128,256,1024-4096:512`. A range steps by a byte unless it says.
-
-    The list counts in units of `unit_bits`, and the result in bits.
-    """
-    lengths: set[int] = set()
-    for item in re.sub(r"\s*(-|\.\.|:)\s*", r"\1", text).replace(",", " ").split():
-        match = re.fullmatch(r"(0|[1-9]\d{0,18})(?:(?:-|\.\.)(\d{1,18})(?::(\d{1,18}))?)?", item)
-        if not match:
-            raise InputError(f"{item[:40]!r} is not a length or a range. Try 128,256 or 0-4096:64.")
-        first, last, step = (
-            int(match[1]),
-            int(match[2] or match[1]),
-            int(match[3] or 8 // unit_bits),
-        )
-        if last < first or step == 0:
-            raise InputError(f"The range {item} is empty. Write FIRST-LAST:STEP, like 0-4096:64.")
-        lengths.update(range(first, last + 1, step)[: MAX_LENGTHS + 1])
-        if len(lengths) > MAX_LENGTHS:
-            raise InputError(f"A study has at most {MAX_LENGTHS} lengths. Take a larger step.")
-    if not lengths:
-        raise InputError("Give at least one length, like 128,256 or 0-4096:64.")
-    return sorted(unit_bits * length for length in lengths)
 
 
 def parse_links(texts: Iterable[str]) -> list[Link]:

@@ -7,14 +7,17 @@ from typing import Any, TypeVar
 from boards.cores import find_core
 from host.measurement import Setup
 from host.results.context import Context
-from host.results.kind import Entry, Kind, Options, Part, Selection, if_more
+from host.results.entry import Entry, Part, Selection
+from host.results.kind import Kind, Options, if_more
+from host.results.lengths import MAX_LENGTHS
 from host.results.names import Design
 from host.results.rows import SetupRow, as_json
 from host.results.store import Json
 from host.studies.clocks import is_of
 from host.studies.findings import Findings, gathered
+from host.studies.forms import LatencyForm, ThroughputForm
 from host.studies.parts.every import every_part
-from host.studies.plan import MAX_LENGTHS, MAX_MIXES, Plan
+from host.studies.plan import MAX_MIXES, Plan
 from host.studies.rows import LatencyRow, ProfileRow, StudyRequest, TrafficRow
 from host.studies.sweep import place_from, study
 from host.synthesis import Synthesis, shipped
@@ -44,7 +47,7 @@ class _Counted(Kind[Row]):
         # A manifest that has come to list several cores is refused, as it names no one of them.
         core, link = find_core(request["core"]).reference, Link(request["link"])
         found, *more = (
-            study([core], plan, [link], context.port or place_from(request))[0]
+            study([core], plan, [link], context.place or place_from(request))[0]
             for plan in plans or [Plan(output_bits=output)]
         )
         for each in more:
@@ -112,6 +115,7 @@ PROFILE = ProfileKind()
 class LatencyKind(_Counted[LatencyRow]):
     name = "latency"
     result = LatencyRow
+    form = LatencyForm
     basis = PROFILE
     compared = ("padded_bits", "output_bits", "digest", "cycles")
     worse = dict.fromkeys(("cycles.total", "cycles.core"), if_more)
@@ -126,6 +130,7 @@ class LatencyKind(_Counted[LatencyRow]):
 class ThroughputKind(_Counted[TrafficRow]):
     name = "throughput"
     result = TrafficRow
+    form = ThroughputForm
     basis = PROFILE
     compared = ("payload_bits", "padded_bits", "total_cycles", "core_cycles")
     worse = dict.fromkeys(("total_cycles", "core_cycles"), if_more)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from host.results.kind import Entry
+from host.results.entry import Entry
 from host.results.notes import among, best, groups
 from host.results.published import KOBAYASHI, TILLICH, Published, kobayashi, tillich
 from host.results.table import PUBLISHED, Column, Row, Table, text

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 from host.results.chart import Chart, Panel, Series
-from host.results.kind import Entry
+from host.results.entry import Entry
 from host.results.notes import among, best, groups, left_out, padding_note
 from host.results.table import Column, Row, Table, text
 from host.synthesis.energy_result import RFID_MHZ, Energy

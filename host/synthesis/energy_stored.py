@@ -6,11 +6,13 @@ from msgspec import Struct
 
 from boards.cores import find_core
 from host.results.context import Context
-from host.results.kind import Entry, Kind, Options, Part, Selection, if_grown, if_more
+from host.results.entry import Entry, Part, Selection
+from host.results.kind import Kind, Options, if_grown, if_more
 from host.results.rows import CoreRequest, Positive, Size
 from host.results.store import Json
 from host.synthesis import energy_parts
 from host.synthesis.energy_result import Energy, EnergyRequest
+from host.synthesis.forms import EnergyForm
 
 
 class _Aim(Struct):
@@ -26,6 +28,7 @@ class _StoredRequest(CoreRequest):
 class EnergyKind(Kind[Energy]):
     name = "energy"
     result = Energy
+    form = EnergyForm
     stored_request = _StoredRequest
     compared = (
         *("design_hash", "area_ge", "fmax_mhz", "cycles", "clock", "energy_nj", "power_mw"),

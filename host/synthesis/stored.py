@@ -4,9 +4,11 @@ from collections.abc import Hashable, Sequence
 
 from boards.cores import find_core
 from host.results.context import Context
-from host.results.kind import Entry, Kind, Options, Part, Selection, if_grown, if_more, if_not
+from host.results.entry import Entry, Part, Selection
+from host.results.kind import Kind, Options, if_grown, if_more, if_not
 from host.results.store import Json
 from host.synthesis.cost_tables import by_technology, costs, scope_title
+from host.synthesis.forms import SynthesisForm
 from host.synthesis.request import Request
 from host.synthesis.result import Synthesis
 from host.synthesis.sweep import synthesise
@@ -18,6 +20,7 @@ _CYCLES = ("cycles_per_block", "single_cycles_per_block", "latency_cycles", "per
 class SynthesisKind(Kind[Synthesis]):
     name = "synthesis"
     result = Synthesis
+    form = SynthesisForm
     compared = ("design_hash", "status", *_AREAS, "fmax_mhz", "streams", *_CYCLES, "tools")
     # Not an Fmax: any edit moves it.
     worse = (
@@ -40,7 +43,8 @@ class SynthesisKind(Kind[Synthesis]):
 
     def repeat(self, entries: Sequence[Entry[Synthesis]], context: Context) -> list[Json]:
         request = entries[0].request
-        [found] = synthesise([find_core(request["core"])], Request.from_json(request))
+        cores, asked = [find_core(request["core"])], Request.from_json(request)
+        [found] = synthesise(cores, asked, jobs=context.jobs, scheduler=context.scheduler)
         return [found.to_json()] * len(entries)
 
     def parts(self, selection: Selection, options: Options) -> list[Part]:

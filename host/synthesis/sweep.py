@@ -9,7 +9,6 @@ from pathlib import Path
 from boards.cores import find_cores
 from boards.design_hash import revision
 from boards.tools.synthesis.job import DEFAULT_CPU_LIMIT_S, Flag, Job, Outcome, Settings
-from boards.tools.synthesis.runner import Runner, open_runner
 from boards.tools.synthesis.search import best, search
 from boards.tools.synthesis.targets import find_target
 from crypto_fpga.catalog import CoreSpec
@@ -19,6 +18,7 @@ from host.synthesis.designs import design_hash
 from host.synthesis.recordings import record_vectors
 from host.synthesis.request import Request
 from host.synthesis.result import Run, Synthesis
+from host.synthesis.runner import Runner, open_runner
 from host.synthesis.scopes import driven_design, is_bare, measure_scope, pads, scope_design
 from protocol.errors import InputError
 

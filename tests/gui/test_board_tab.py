@@ -23,7 +23,7 @@ def test_a_core_is_built_and_loaded_also_for_a_sweep(user, window, desk, monkeyp
     monkeypatch.setattr(
         board_tasks, "build_and_load", partial(standing_in, "board", "build_and_load")
     )
-    monkeypatch.setattr(study_tasks, "latency", partial(standing_in, "sweep", "latency"))
+    monkeypatch.setattr(study_tasks, "measure", partial(standing_in, "sweep", "measure"))
     view = user.open(window.board)
     assert "needs no loading" in user.run(view.load_button)
     user.run(view.find_button)

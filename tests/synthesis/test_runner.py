@@ -10,13 +10,13 @@ import psutil
 import pytest
 
 from boards.tools.synthesis.job import CancelledError, Job, Status
-from boards.tools.synthesis.runner import open_runner
 from boards.tools.synthesis.targets import find_target
+from host.synthesis.runner import open_runner
 from tests.synthesis.designs import ADDER, scrambler
 
 ICE40 = find_target("ice40")
 SWEEP = """
-from boards.tools.synthesis.runner import open_runner
+from host.synthesis.runner import open_runner
 from tests.synthesis.test_runner import ICE40, sweep_jobs
 with open_runner(workers=1) as runner:
     runner.run(ICE40, sweep_jobs())

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from host.measurement import Setup
 from host.on_board import BoardCheck
-from host.results.kind import Entry
+from host.results.entry import Entry
 from host.results.table import Column, Table, text
 from host.studies.parts.subject import Subject, with_output
 from host.studies.rows import OriginRow

@@ -6,12 +6,13 @@ from crypto_fpga.catalog import algorithms
 from host.measurement import Cycles
 from host.metrics import latency_us, throughput_mbps
 from host.results.chart import Chart, Panel, Series
+from host.results.lengths import parse_lengths
 from host.results.notes import left_out, padding_note
 from host.results.published import KOBAYASHI, TABLE_BITS, Published, kobayashi
 from host.results.split import split_series
 from host.results.steps import Steps
 from host.studies.parts.subject import Subject, once_a_design, without_lengths
-from host.studies.plan import DEFAULT_LENGTHS, parse_lengths
+from host.studies.plan import DEFAULT_LENGTHS
 from protocol.link import Link
 
 MAX_WORKLOADS = 10

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from statistics import geometric_mean
 from typing import Any
 
+from host.results.lengths import parse_lengths
 from host.results.notes import among, best, groups
 from host.results.published import KOBAYASHI, TABLE_BITS, Published, kobayashi
 from host.results.table import PUBLISHED, Column, Row, Table, text
@@ -14,7 +15,7 @@ from host.studies.parts.subject import (
     once_a_design,
     without_lengths,
 )
-from host.studies.plan import DEFAULT_LENGTHS, parse_lengths
+from host.studies.plan import DEFAULT_LENGTHS
 
 MAX_LENGTH_COLUMNS = 6
 

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from host.results.kind import Options, Part, Selection
+from host.results.entry import Part, Selection
+from host.results.kind import Options
 from host.results.table import Table, text
 from host.studies.findings import Findings
 from host.studies.parts import area_chart, board_checks, charts, cycle_tables

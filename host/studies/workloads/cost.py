@@ -9,7 +9,7 @@ from msgspec import Meta
 
 from host.measurement import Cycles, Setup
 from host.on_board import BoardCheck
-from host.results.kind import Entry
+from host.results.entry import Entry
 from host.results.names import Design, Name, design_names
 from host.results.rows import Count, Counts, Size
 from host.results.store import Json, Run

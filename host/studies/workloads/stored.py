@@ -5,13 +5,15 @@ from collections.abc import Hashable, Sequence
 from boards.cores import find_core
 from host.measurement import Setup
 from host.results.context import Context
-from host.results.kind import Entry, Kind, Options, Part, Selection, Team, if_more
+from host.results.entry import Entry, Part, Selection
+from host.results.kind import Kind, Options, Team, if_more
 from host.results.rows import SetupRow
 from host.results.store import Json
 from host.studies.rows import StudyRequest
 from host.studies.sweep import place_from
 from host.studies.workloads import parts
 from host.studies.workloads.cost import ShareRow, gathered_costs
+from host.studies.workloads.form import WorkloadForm
 from host.studies.workloads.measure import measure_shapes
 from host.synthesis import Synthesis
 from protocol.link import Link
@@ -20,6 +22,7 @@ from protocol.link import Link
 class WorkloadKind(Kind[ShareRow]):
     name = "workload"
     result = ShareRow
+    form = WorkloadForm
     stored_request = StudyRequest
     compared = (*SetupRow.__struct_fields__, "pads", "permutations", "cycles")
     worse = dict.fromkeys(("cycles.total", "cycles.core"), if_more)
@@ -41,7 +44,7 @@ class WorkloadKind(Kind[ShareRow]):
     def repeat(self, entries: Sequence[Entry[ShareRow]], context: Context) -> list[Json]:
         request, counts = entries[0].request, [each.result.counts for each in entries]
         core, shapes = find_core(request["core"]).reference, sorted(set().union(*counts))
-        place = context.port or place_from(request)
+        place = context.place or place_from(request)
         [measured] = measure_shapes([(core, Link(request["link"]), shapes)], place)
         return [measured.share(each).to_json() for each in counts]
 

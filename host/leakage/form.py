@@ -1,0 +1,60 @@
+"""A leakage test as people ask for it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Annotated, Self
+
+from host.leakage import parts
+from host.leakage.assessment import Assessment
+from host.leakage.request import Request
+from host.results.context import Context
+from host.results.entry import Entry, Part, Selection
+from host.results.form import Ask, Form
+from protocol.errors import InputError
+
+_TRACES = Ask("Traces", "A leak is confirmed on as many again", wanted="a number of traces")
+_NOISE = Ask("Noise", "Its deviation, in bits", "none", wanted="a deviation in bits, like 2")
+
+
+class LeakageForm(Form):
+    command, title, first_part = "leakage", "Leakage", "leakage"
+    hint = "A fixed-against-random t-test on simulated traces."
+    one_core = True
+
+    traces: Annotated[int, _TRACES] = Request.traces
+    order: Annotated[int, Ask("Order", "1 compares means, and 2 variances", choices=["1", "2"])] = 1
+    noise: Annotated[float | None, _NOISE] = None
+    hmac: Annotated[bool, Ask("The secret is an HMAC's key")] = False
+    no_masks: Annotated[bool, Ask("Turn the masks off")] = False
+    nets: Annotated[bool, Ask("All nets, not only registers")] = False
+
+    def measure(self, cores: Sequence[str], context: Context) -> str | None:
+        # Imported here, since it brings NumPy.
+        from host.leakage.simulated import assess
+
+        request = Request(self.traces, self.order, self.hmac, noise=self.noise or 0)
+        request = replace(request, nets=self.nets, masks=not self.no_masks)
+        for core in cores:
+            on_progress = context.saying(f"Simulating traces of {core}")
+            test = assess(core, request, workers=context.jobs, on_progress=on_progress)
+            test.keep(context.run)
+        # For several tests, the table has the same.
+        if len(cores) != 1:
+            return None
+        return f"{test.verdict} {test.timing.sentence if test.timing else ''}"
+
+    @classmethod
+    def of(cls, entries: Sequence[Entry[Assessment]]) -> Self:
+        if not (asked := entries[0].result.request):
+            raise InputError("That run tested a file of traces, for which no tab has a form.")
+        flags = asked.hmac, not asked.masks, asked.nets
+        return cls(asked.traces, asked.order, asked.noise or None, *flags)
+
+    @classmethod
+    def details(cls, selection: Selection) -> Iterator[Part]:
+        for number, each in enumerate(selection.of(Assessment), 1):
+            test = parts.renamed(each.result, each.name.label)
+            table = parts.registers(test)
+            yield replace(
+                table, name=f"{table.name}-{number}", title=f"{table.title} in {test.title}"
+            )

@@ -1,0 +1,47 @@
+"""A result under its design's name, and a choice of such results."""
+
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+import msgspec
+
+from host.results.chart import Chart
+from host.results.names import Design, Name
+from host.results.store import Json
+from host.results.table import Table
+
+Result = TypeVar("Result")
+Part = Table | Chart
+
+
+class Entry(msgspec.Struct, Generic[Result]):
+    """One result. `request["core"]` finds its core again, and `stored` is its row's JSON.
+
+    `run` is 0 for a result that is not from the store.
+    """
+
+    request: Json
+    result: Result
+    design: Design
+    name: Name = Name("")
+    run: int = 0
+    stored: Json = {}
+
+
+@dataclass
+class Selection:
+    """Results of any kinds, oldest first.
+
+    known    : Those that may be consulted, such as for a clock, though they are not shown.
+    left_out : Sentences on what is not here.
+    """
+
+    entries: list[Entry[Any]]
+    known: list[Entry[Any]] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)
+
+    def of(self, result: type[Result]) -> list[Entry[Result]]:
+        return [each for each in self.entries if isinstance(each.result, result)]
+
+    def consult(self, result: type[Result]) -> list[Result]:
+        return [each.result for each in self.known if isinstance(each.result, result)]
