@@ -25,6 +25,7 @@ from crypto_fpga.external.user_core import UserCore
 from crypto_fpga.generated.generic import LISTED, generic_architecture
 from crypto_fpga.hash_function import HashFunction
 from crypto_fpga.interfaces.framing import Framing
+from crypto_fpga.keying import Keying
 from crypto_fpga.message import Message
 from protocol.errors import InputError
 from protocol.link import Link
@@ -49,11 +50,23 @@ class CoreSpec:
     @property
     def reference(self) -> str:
         """What `find_core` finds this core by, from any folder."""
+        keying = self.algorithm.keying
         if self.user is None:
-            return self.name
+            return keying.applied_to(self.name)
         manifest = self.user.manifest
         path = manifest.folder.resolve() / manifest.path.name
-        return f"{path}:{manifest.choice}" if manifest.choice else str(path)
+        name = f"{path}:{manifest.choice}" if manifest.choice else str(path)
+        # What the manifest itself says follows its edits.
+        return name if keying == manifest.keying else keying.applied_to(name)
+
+    def keyed(self, keying: Keying) -> "CoreSpec":
+        """The same hardware, with a key or a string for its messages."""
+        algorithm = self.algorithm.keyed(keying)
+        if algorithm is self.algorithm:
+            return self
+        return replace(
+            self, algorithm=algorithm, user=self.user and self.user.for_algorithm(algorithm)
+        )
 
     @property
     def pads(self) -> bool:
@@ -183,6 +196,10 @@ def user_core(manifest: Manifest, read_hdl: HdlReader) -> CoreSpec:
             algorithm = _namesake(manifest.algorithm) or find_algorithm(manifest.algorithm)
         except InputError as error:
             raise manifest.error(str(error)) from None
+    try:
+        algorithm = algorithm.keyed(manifest.keying)
+    except InputError as error:
+        raise manifest.error(str(error)) from None
     with suppress(InputError):
         # Results go by name, so a user's core must not pass for one of ours.
         if _architecture(algorithm, manifest.name):

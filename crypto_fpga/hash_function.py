@@ -1,8 +1,12 @@
 """A hash function as the host sees it: sizes, padding and known answers."""
 
 import inspect
+from copy import copy
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
+
+from crypto_fpga.keying import MAX_KEYING_BYTES, NO_KEYING, Envelope, Keying
+from protocol.errors import InputError
 
 
 class HashFunction:
@@ -25,6 +29,9 @@ class HashFunction:
     partial_output_byte: Literal["high", "low"] | None = None
     # The name under which `hashlib` has the same function.
     hashlib_name: str | None = None
+    # The fields of `Keying` that the function has, and their values unless a message has its own.
+    takes: tuple[str, ...] = ()
+    keying = NO_KEYING
 
     def pad(self, tail: bytes, length_bits: int) -> bytes:
         """The last blocks of a message, given `tail`, the part after its last whole block.
@@ -32,6 +39,31 @@ class HashFunction:
         Unused bits of a partial byte are zero. An empty result adds no block.
         """
         raise NotImplementedError
+
+    def envelope(self, keying: Keying, output_bits: int) -> Envelope:
+        """How a function that `takes` a key or a string makes them part of its message."""
+        return Envelope()
+
+    def keying_refusal(self, keying: Keying) -> str | None:
+        for name, value in keying.given.items():
+            what = name.replace("_", " ") + " string" * (name == "customisation")
+            if name not in self.takes:
+                return f"{self.name} takes no {what}"
+            if isinstance(value, bytes) and len(value) > MAX_KEYING_BYTES:
+                return f"a {what} has at most {MAX_KEYING_BYTES >> 10} KiB"
+        if keying.key_bits is not None and (keying.key_bits + 7) // 8 != len(keying.key or b""):
+            return f"the key does not have {keying.key_bits} bits"
+        return None
+
+    def keyed(self, keying: Keying) -> Self:
+        """The same function, with these values for every message that has none of its own."""
+        if not keying.given:
+            return self
+        other = copy(self)
+        other.keying = keying.over(self.keying)
+        if refusal := self.keying_refusal(other.keying):
+            raise InputError(f"Cannot use that: {refusal}.")
+        return other
 
     @property
     def offered_bits(self) -> int:

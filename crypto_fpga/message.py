@@ -7,11 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from crypto_fpga.hash_function import HashFunction
+from crypto_fpga.keying import Envelope, Keying
 from protocol.errors import InputError
 
 MAX_MESSAGE_BYTES = 16 << 30
 MAX_OUTPUT_BYTES = 16 << 20
 CHUNK_BYTES = 1 << 16
+_BARE = Envelope()
 
 
 @dataclass(frozen=True)
@@ -20,11 +22,13 @@ class Message:
 
     A partial last byte keeps its bits where the algorithm says (`HashFunction.partial_byte`).
     `output_bits` is the length of digest to ask for; by default the algorithm's `digest_bits`.
+    `keying` takes the place of the algorithm's own.
     """
 
     bits: int
     read: Callable[[], Iterable[bytes]]
     output_bits: int | None = None
+    keying: Keying | None = None
 
     def __post_init__(self) -> None:
         if not 0 <= self.bits <= 8 * MAX_MESSAGE_BYTES:
@@ -40,6 +44,7 @@ class Message:
     @staticmethod
     def of(data: bytes, bits: int | None = None) -> Message:
         """`data`, or its first `bits` bits."""
+        require_bytes(data, "message")
         bits = _checked_bits(bits, len(data))
         wanted = data[: (bits + 7) // 8]
         return Message(bits, lambda: _pieces(wanted))
@@ -100,8 +105,16 @@ class Message:
         """The same message, asking for so many bits of an extendable output."""
         return replace(self, output_bits=output_bits)
 
+    def with_keying(self, keying: Keying | None) -> Message:
+        return replace(self, keying=keying)
+
     def to_bytes(self) -> bytes:
         return b"".join(self.read())
+
+
+def require_bytes(data: object, what: str) -> None:
+    if isinstance(data, str):
+        raise InputError(f'A {what} is bytes, not text. Pass bytes, like b"abc" or text.encode().')
 
 
 def output_bits(algorithm: HashFunction, message: Message) -> int:
@@ -134,12 +147,54 @@ def first_bits(data: bytes, bits: int, partial_byte: str | None) -> bytes:
     return data[:whole] + bytes([data[whole] & mask])
 
 
+def envelope(algorithm: HashFunction, message: Message) -> Envelope:
+    """What the function adds to this message before it pads."""
+    if message.keying is None and not algorithm.takes:
+        return _BARE
+    keying = algorithm.keying if message.keying is None else message.keying
+    if refusal := algorithm.keying_refusal(keying):
+        raise InputError(f"Cannot hash that: {refusal}.")
+    return algorithm.envelope(keying, output_bits(algorithm, message))
+
+
+def absorbed(algorithm: HashFunction, message: Message) -> Message:
+    """The message in its `envelope`: what is padded, and what a core that pads is sent."""
+    before, after, _ = envelope(algorithm, message)
+    if not (before or after):
+        return message
+    used = message.bits % 8
+
+    def read() -> Iterator[bytes]:
+        yield before
+        last = b""
+        for chunk in filter(None, message.read()):
+            yield last + chunk[:-1]
+            last = chunk[-1:]
+        if used and after:
+            # It goes on from the message's last bit. Such functions fill a byte from the bottom.
+            joined = last[0] % (1 << used) | int.from_bytes(after, "little") << used
+            yield joined.to_bytes(1 + len(after), "little")
+        else:
+            yield last + after
+
+    return Message(message.bits + 8 * len(before + after), read, message.output_bits)
+
+
+def padding_refusal(algorithm: HashFunction, message: Message) -> str | None:
+    """Why hardware that pads as `algorithm.pad` does cannot hash this message."""
+    if envelope(algorithm, message).pad is None:
+        return None
+    names = " or ".join(algorithm.takes).replace("_", " ")
+    return f"With this {names}, {algorithm.name} pads otherwise than its hardware does."
+
+
 def padded(algorithm: HashFunction, message: Message) -> Iterator[tuple[bytes, bool]]:
     """The padded message as runs of whole blocks, each with whether it is the last run."""
+    pad = envelope(algorithm, message).pad or algorithm.pad
     spare_bits = -message.bits % 8
     if spare_bits and algorithm.partial_byte is None:
         raise InputError(f"{algorithm.name} takes whole bytes, not {message.bits} bits.")
-    block_bytes = algorithm.block_bits // 8
+    message, block_bytes = absorbed(algorithm, message), algorithm.block_bits // 8
     held = b""
     for chunk in message.read():
         # The newest chunk stays back: only the end shows which run is the last.
@@ -149,11 +204,15 @@ def padded(algorithm: HashFunction, message: Message) -> Iterator[tuple[bytes, b
         held = held[whole:] + chunk
     held = first_bits(held, 8 * len(held) - spare_bits, algorithm.partial_byte)
     whole = len(held) - (message.bits % algorithm.block_bits + 7) // 8
-    yield held[:whole] + algorithm.pad(held[whole:], message.bits), True
+    yield held[:whole] + pad(held[whole:], message.bits), True
 
 
-def padded_bits(algorithm: HashFunction, bits: int) -> int:
-    """The length after padding of a message of `bits` bits."""
+def padded_bits(algorithm: HashFunction, message: Message | int) -> int:
+    """The length after padding of a message, or of any of so many bits."""
+    if isinstance(message, int):
+        bits = absorbed(algorithm, Message(message, tuple)).bits if algorithm.takes else message
+    else:
+        bits = absorbed(algorithm, message).bits
     tail_bits = bits % algorithm.block_bits
     return bits - tail_bits + 8 * len(algorithm.pad(bytes((tail_bits + 7) // 8), bits))
 

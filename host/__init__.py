@@ -1,6 +1,7 @@
 """The Checker: `from host import Checker`."""
 
 from boards.simulation.board import Simulation
+from crypto_fpga.keying import Keying
 from crypto_fpga.message import Message
 from host.checker import Checker
 from host.measurement import Cycles, Measurement
@@ -13,6 +14,7 @@ __all__ = [
     "CheckerError",
     "Cycles",
     "InputError",
+    "Keying",
     "Link",
     "Measurement",
     "Message",

@@ -9,7 +9,8 @@ from typing import Self
 from boards.cores import find_core
 from boards.simulation.board import Simulation
 from crypto_fpga.catalog import CoreSpec
-from crypto_fpga.message import Message, output_bits, padded_bits
+from crypto_fpga.keying import Keying
+from crypto_fpga.message import Message, output_bits, padded_bits, require_bytes
 from crypto_fpga.model import model_digest
 from host.driver.device import Device
 from host.driver.runners import BoardRunner, OnSent, PortRunner, Replies, Runner, simulated
@@ -76,12 +77,15 @@ class Checker:
         on_sent: OnSent | None = None,
         *,
         output_bits: int | None = None,
+        key: bytes | None = None,
+        customisation: bytes | None = None,
         after: Sequence[Message] = (),
         expected: bytes | None = None,
     ) -> Measurement:
         """Measure one message, or the first `bits` bits of some bytes.
 
         output_bits : The length to ask of an extendable output.
+        key, customisation : For a function that takes them, such as KMAC.
         after       : Messages to hash first, with no more between them than the interface needs.
         expected    : The digest to check against, in place of the model's.
         """
@@ -91,6 +95,11 @@ class Checker:
             raise InputError("A Message has its own length; give `bits` when you make it.")
         if output_bits is not None:
             message = message.with_output(output_bits)
+        if key is not None or customisation is not None:
+            require_bytes(key, "key")
+            require_bytes(customisation, "customisation string")
+            keying = Keying(key, customisation).over(message.keying or self.algorithm.keying)
+            message = message.with_keying(keying)
         given = {} if expected is None else {len(after): expected}
         *_, measurement = self._measure([*after, message], on_sent, bool(after), given)
         return measurement
@@ -184,7 +193,7 @@ class Checker:
                 self._is_trusted = True
             if link is Link.PORTS and (back_to_back or self.simulation.stall_chance):
                 cycles = self._undisturbed_cycles(message)
-            sizes = (message.bits, padded_bits(algorithm, message.bits))
+            sizes = (message.bits, padded_bits(algorithm, message))
             yield Measurement(self.setup, *sizes, digest, cycles, output_bits(algorithm, message))
 
     def _undisturbed_cycles(self, message: Message) -> Cycles:

@@ -7,7 +7,7 @@ from boards.benches.streams import Stream
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.gateware.verilog import Design
 from crypto_fpga.interfaces.framing import Runs
-from crypto_fpga.message import Message, cut_output, output_bits
+from crypto_fpga.message import Message, absorbed, cut_output, output_bits, padding_refusal
 from protocol.errors import InputError
 
 # Values by port, without a lane's suffix. A port that the design lacks is passed over.
@@ -164,8 +164,10 @@ class AxisShape(Shape):
     def words(self, message: Message) -> Words:
         if message.bits % 8:
             raise InputError(f"AXI4-Stream carries whole bytes, not {message.bits} bits.")
+        if refusal := padding_refusal(self.algorithm, message):
+            raise InputError(refusal)
         held, size = b"", self.in_bytes
-        for chunk in message.read():
+        for chunk in absorbed(self.algorithm, message).read():
             held += chunk
             # The newest word stays back: only the end shows which is the last.
             if whole := max(len(held) - 1, 0) // size * size:

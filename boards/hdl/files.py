@@ -1,8 +1,10 @@
 """Reading a user's files, up to a limit on their total size."""
 
+import os
 import posixpath
 import re
 from dataclasses import fields
+from pathlib import Path
 
 from crypto_fpga.external.manifest import Manifest
 from crypto_fpga.external.sources import Project
@@ -37,8 +39,13 @@ class Files:
 
     def line_directive(self, number: int, name: str) -> str:
         """Keeps the user's file and line in every tool's messages."""
+        near = (
+            os.path.relpath(name, self.project.folder.resolve())
+            if Path(name).is_absolute()
+            else name
+        )
         # Yosys takes no space in the name.
-        shown = re.sub(r'[\s"\\]', "_", name)
+        shown = re.sub(r'[\s"\\]', "_", near)
         self._shown[shown] = name
         return f'`line {number} "{shown}" 0\n'
 

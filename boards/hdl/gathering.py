@@ -1,7 +1,6 @@
 """All of a project's sources, in whatever language, as one Verilog text."""
 
 import hashlib
-import json
 import re
 from collections import defaultdict
 from pathlib import Path
@@ -91,5 +90,10 @@ def gather(project: Project, verilog: str, ghdl: Ghdl | None, folder: Path) -> G
 def _literal(value: int | bool | str) -> str:
     """A parameter's value. Text is a string, unless it is a number like 8'hff."""
     if isinstance(value, str):
-        return value if re.fullmatch(r"\d*'[sS]?[bodhBODH][\w?]+", value) else json.dumps(value)
+        if re.fullmatch(r"\d*'[sS]?[bodhBODH][\w?]+", value):
+            return value
+        # Verilog's strings are bytes, and its escapes octal.
+        is_plain = {byte for byte in range(0x20, 0x7F) if chr(byte) not in '"\\'}
+        characters = (chr(byte) if byte in is_plain else f"\\{byte:03o}" for byte in value.encode())
+        return f'"{"".join(characters)}"'
     return str(int(value)) if abs(value) < 1 << 31 else f"64'h{value % (1 << 64):x}"

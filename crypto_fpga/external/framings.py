@@ -6,7 +6,16 @@ from math import lcm
 
 from crypto_fpga.external.header import Header
 from crypto_fpga.interfaces.framing import Framing, Runs, swapped
-from crypto_fpga.message import CHUNK_BYTES, Message, first_bits, output_bits, padded, padded_bits
+from crypto_fpga.message import (
+    CHUNK_BYTES,
+    Message,
+    absorbed,
+    first_bits,
+    output_bits,
+    padded,
+    padded_bits,
+    padding_refusal,
+)
 from protocol.errors import BoardError, InputError
 from protocol.link import LENGTH_BITS, WORD_BYTES
 
@@ -76,6 +85,8 @@ class WordFraming(Framing):
         """Why the core cannot be given this message."""
         if self.whole_bytes and message.bits % 8:
             return f"The core takes whole bytes, not {message.bits} bits."
+        if self.pads and (refusal := padding_refusal(self.algorithm, message)):
+            return refusal
         values = self._quantities(message)
         for name, most, reason in self.limits:
             if values[name] > most:
@@ -89,7 +100,7 @@ class WordFraming(Framing):
         return {name: values[name] for name in self.sideband_names}
 
     def size(self, message: Message) -> int:
-        return message.bits if self.pads else padded_bits(self.algorithm, message.bits)
+        return self._bare(message).bits if self.pads else padded_bits(self.algorithm, message)
 
     def word_count(self, message: Message) -> int:
         return self.header_bytes // self.port_bytes + -(
@@ -124,7 +135,8 @@ class WordFraming(Framing):
 
     def _body(self, message: Message, size: int) -> Iterator[bytes]:
         """The message, padded unless the core pads, and the `filler` up to `size` bytes."""
-        chunks = message.read() if self.pads else (r for r, _ in padded(self.algorithm, message))
+        runs = (run for run, _ in padded(self.algorithm, message))
+        chunks = self._bare(message).read() if self.pads else runs
         held, sent = b"", 0
         for chunk in chunks:
             whole = max(len(held) - 1, 0) // self.port_bytes * self.port_bytes
@@ -134,7 +146,11 @@ class WordFraming(Framing):
         yield swapped(held.ljust(size - sent, self.filler), self.message_swap)
 
     def _quantities(self, message: Message) -> dict[str, int]:
-        return quantities(message.bits, (output_bits(self.algorithm, message) + 7) // 8)
+        output_bytes = (output_bits(self.algorithm, message) + 7) // 8
+        return quantities(self._bare(message).bits, output_bytes)
+
+    def _bare(self, message: Message) -> Message:
+        return absorbed(self.algorithm, message)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -199,7 +215,7 @@ class GmuFraming(WordFraming):
         return super().refusal(message)
 
     def _pieces(self, message: Message) -> Iterator[bytes]:
-        words = [self.size(message) | 1, message.bits]
+        words = [self.size(message) | 1, self._bare(message).bits]
         if self.fields:
             values = self._quantities(message) | {"last": 1, "mode": self.mode}
             word_bits = 8 * self.port_bytes
@@ -253,4 +269,4 @@ class LwcFraming(WordFraming):
     def _segments(self, message: Message) -> Iterator[tuple[bytes, bool]]:
         """Every segment but the last holds whole blocks."""
         size = MAX_SEGMENT_BYTES - MAX_SEGMENT_BYTES % (self.algorithm.block_bits // 8)
-        return _cut(message.read(), size)
+        return _cut(self._bare(message).read(), size)

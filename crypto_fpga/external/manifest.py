@@ -7,6 +7,7 @@ from typing import Any
 from crypto_fpga.external.masking import Masking
 from crypto_fpga.external.sources import is_vhdl
 from crypto_fpga.external.steps import Program
+from crypto_fpga.keying import Keying
 from protocol.errors import InputError
 from protocol.link import Link
 
@@ -54,6 +55,7 @@ class Manifest:
     modes: tuple[int, ...]
     program: Program
     masking: Masking
+    keying: Keying
 
     @property
     def folder(self) -> Path:

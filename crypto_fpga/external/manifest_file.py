@@ -18,6 +18,7 @@ from crypto_fpga.external.manifest import Manifest
 from crypto_fpga.external.masking import read_masking
 from crypto_fpga.external.sources import library_files, source_files
 from crypto_fpga.external.toml_file import read_toml
+from crypto_fpga.keying import Keying
 from protocol.errors import InputError
 from protocol.link import WIRED_LINKS, Link
 
@@ -28,6 +29,7 @@ _KEYS: dict[str, tuple[type, ...]] = {
     **dict.fromkeys(("algorithm", "interface", "top"), (str,)),
     **dict.fromkeys(("sources", "include"), (list,)),
     **dict.fromkeys(("name", "link", "byte_order", "digest_byte_order"), (str,)),
+    **dict.fromkeys(("key", "customisation"), (str,)),
     "word_bits": (int,),
     "starts_from_zero": (bool,),
     **dict.fromkeys(("ports", "constants", "parameters", "defines"), (dict,)),
@@ -117,7 +119,15 @@ def _manifest(path: Path, keys: dict[str, Any], sources: list[str], one: Choice)
         modes=one.modes,
         program=program,
         masking=masking,
+        keying=_keying(keys),
     )
+
+
+def _keying(keys: dict[str, Any]) -> Keying:
+    try:
+        return Keying.typed(keys.get("key"), keys.get("customisation"))
+    except InputError as error:
+        raise Invalid(str(error)) from None
 
 
 def _folders(folder: Path, paths: list[Any]) -> list[str]:

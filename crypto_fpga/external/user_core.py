@@ -36,6 +36,9 @@ class UserCore:
         self.channels = self.interface.channels
         self._read_hdl = read_hdl
 
+    def for_algorithm(self, algorithm: HashFunction) -> "UserCore":
+        return UserCore(self.manifest, algorithm, self._read_hdl)
+
     @cached_property
     def hdl(self) -> Hdl:
         return self._read_hdl(self.manifest)

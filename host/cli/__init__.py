@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from host.cli.keying_options import with_keying
 from protocol.errors import CheckerError, InputError
 
 # The subcommands in the order of `--help`, each with the function that runs it.
@@ -37,6 +38,9 @@ COMMANDS = {
     "doctor": "boards:doctor",
     "cache": "cache:cache",
 }
+# Those that hash on the cores that they are given, and so take a key and a customisation string.
+KEYED_COMMANDS = ("hash", "verify", "soak", "latency", "throughput", "workload", "leakage")
+KEYED_COMMANDS += ("monitor", "synth", "energy")
 
 
 def _print_version(wanted: bool) -> None:
@@ -69,7 +73,8 @@ def make_app(wanted: str | None = None) -> typer.Typer:
     app.callback()(_options)
     for name in [wanted] if wanted in COMMANDS else COMMANDS:
         module, function = COMMANDS[name].split(":")
-        app.command(name)(getattr(import_module(f"host.cli.{module}"), function))
+        command = getattr(import_module(f"host.cli.{module}"), function)
+        app.command(name)(with_keying(command) if name in KEYED_COMMANDS else command)
     return app
 
 

@@ -86,7 +86,7 @@ class BoardChecker(Checker):
         self, messages: Iterable[Message], on_sent: OnSent | None = None, back_to_back: bool = False
     ) -> Replies:
         for message, digest, cycles in super().run_unchecked(messages, on_sent, back_to_back):
-            kind = message.bits, message.output_bits, cycles
+            kind = message.bits, message.output_bits, message.keying, cycles
             size = message.bits + 8 * len(digest)
             if kind not in self._examples and self._simulated_bits + size <= MAX_SIMULATED_BITS:
                 self._examples[kind] = message, cycles

@@ -85,7 +85,7 @@ class Journal:
 
 
 def fingerprint(message: Message) -> str:
-    hasher = hashlib.sha256(f"{message.bits} {message.output_bits} ".encode())
+    hasher = hashlib.sha256(f"{message.bits} {message.output_bits} {message.keying} ".encode())
     for piece in message.read():
         hasher.update(piece)
     return hasher.hexdigest()[:24]

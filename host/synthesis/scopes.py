@@ -11,7 +11,7 @@ from boards.simulation.board import Simulation
 from boards.tools.cache import cached_value, source_hash
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.gateware.verilog import Design
-from crypto_fpga.message import Message
+from crypto_fpga.message import Message, padding_refusal
 from crypto_fpga.model import model_digest
 from host.checker import Checker
 from host.measurement import Scope
@@ -133,6 +133,7 @@ def runnable_vectors(spec: CoreSpec, whole_bytes: bool = False) -> list[Vector]:
         for each in map(selection.fitted, file.vectors)
         if not (selection.skips_vector(each) or spec.refusal(each.message))
         and not (whole_bytes and each.message.bits % 8)
+        and not (whole_bytes and padding_refusal(spec.algorithm, each.message))
     ]
 
 

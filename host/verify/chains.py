@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from crypto_fpga.hash_function import HashFunction
+from crypto_fpga.keying import Keying
 from crypto_fpga.message import MAX_OUTPUT_BYTES, Message
 from host.verify.vectors import Answer, Chain, Steps, Terms
 from protocol.errors import InputError
@@ -49,6 +50,28 @@ def varying_output(
             output, is_first = (yield Message.of(data).with_output(8 * size)), False
 
     return _side_by_side(steps, seed, answers, terms)
+
+
+def varying_customisation(
+    seed: bytes, lengths: range, is_hex: bool, answers: Sequence[Answer], terms: Terms
+) -> list[Chain]:
+    """NIST's test for cSHAKE: each step also makes the next one's customisation string.
+
+    That string comes from the step's message, which no checkpoint shows. So they run in a row.
+    """
+
+    def steps() -> Steps:
+        output, bits, string = seed, lengths.stop - 1, b""
+        while True:
+            data = output[:SHAKE_MESSAGE_BYTES].ljust(SHAKE_MESSAGE_BYTES, b"\0")
+            keying = Keying(customisation=string)
+            output = yield Message.of(data).with_output(bits).with_keying(keying)
+            choice = int.from_bytes(output[-2:]) % (lengths.stop - lengths.start)
+            bits, string = lengths[choice // lengths.step], data + output[-2:]
+            if not is_hex:
+                string = bytes(ord("A") + byte % 26 for byte in string)
+
+    return [Chain(lambda _: (steps(), MONTE_CARLO_STEPS), answers, terms)]
 
 
 def shifted_in(seed: bytes, answers: Sequence[Answer], terms: Terms) -> list[Chain]:

@@ -11,6 +11,7 @@ from boards.simulation.board import Simulation
 from crypto_fpga.algorithm import Algorithm
 from crypto_fpga.catalog import CoreSpec, algorithms
 from crypto_fpga.hash_function import HashFunction
+from crypto_fpga.keying import NO_KEYING
 from crypto_fpga.message import Message, output_bits
 from crypto_fpga.model import model_digest
 from crypto_fpga.model.interpreted import interpreted_digest
@@ -138,6 +139,7 @@ class Mismatch:
         right = _leading_bytes(ours, self.message)
         for other in algorithms().values():
             fits = other.partial_byte or self.message.bits % 8 == 0
+            fits = fits and not other.keying_refusal(self.message.keying or NO_KEYING)
             if other.family != ours.family or other.name == ours.name or not fits:
                 continue
             digest, named = _leading_bytes(other, self.message), f"{other.name} ({other.version})"

@@ -16,7 +16,7 @@ from host.verify.hasher import Hasher
 from host.verify.repeat import EARLIER_MESSAGES, Circumstances, trace_option
 from host.verify.selection import Selection
 from host.verify.stress import stress as stress_runs
-from host.verify.vectors import Answer, Chain, Vector, VectorFile
+from host.verify.vectors import Answer, Chain, Terms, Vector, VectorFile
 from host.verify.verdict import Case, OnProgress, Verdict
 from protocol.errors import InputError, WrongDigestError
 from protocol.link import Link
@@ -175,16 +175,16 @@ class _Run:
         cases: list[Case] = []
         name = str(file.path or "the sweep")
 
-        def case(line: int, skip_reason: str | None) -> Case:
-            cases.append(Case(name, f"{file.unit} {line}", skip_reason))
+        def case(line: int, terms: Terms, skip_reason: str | None) -> Case:
+            cases.append(Case(name, f"{file.unit_of(terms)} {line}", skip_reason))
             return cases[-1]
 
         for vector in map(selection.fitted, file.vectors):
-            if not case(vector.line, selection.skips_vector(vector)).skip_reason:
+            if not case(vector.line, vector.terms, selection.skips_vector(vector)).skip_reason:
                 self.vectors.append((file, vector, cases[-1]))
         for chain in file.chains:
             reason = selection.skips_chain(chain)
-            checkpoints = [case(answer.line, reason) for answer in chain.answers]
+            checkpoints = [case(answer.line, chain.terms, reason) for answer in chain.answers]
             if not reason:
                 self.walks.append(_Walk(file, chain, checkpoints, self.checker.algorithm))
         reasons = [each.skip_reason for each in cases if each.skip_reason]
@@ -206,7 +206,8 @@ class _Run:
         if digest == answer.digest:
             verdict.passed += 1
             return
-        case.failure = self._mismatch(walk.file, Vector(message, *answer), digest, self._seen(()))
+        vector = Vector(message, *answer, walk.chain.terms)
+        case.failure = self._mismatch(walk.file, vector, digest, self._seen(()))
         if verdict.shortest:
             # Its message is made from wrong digests, so it explains less than what we have.
             verdict.failed += 1
@@ -243,7 +244,9 @@ class _Run:
         )
         if file.path is None:
             return mismatch
-        return replace(mismatch, file=str(file.path), line=vector.line, unit=file.unit)
+        return replace(
+            mismatch, file=str(file.path), line=vector.line, unit=file.unit_of(vector.terms)
+        )
 
     def _advance(self, size: float) -> None:
         if self.on_progress:

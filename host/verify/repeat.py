@@ -10,6 +10,7 @@ from pathlib import Path
 
 from boards.simulation.board import Simulation
 from crypto_fpga.catalog import CoreSpec
+from crypto_fpga.keying import Keying
 from crypto_fpga.message import Message
 from crypto_fpga.model import model_digest
 from host.driver.runners import simulated
@@ -111,6 +112,8 @@ def parse_message_word(word: str) -> Message:
 
 def _candidates(message: Message, seen: Circumstances) -> Iterator[Circumstances]:
     earlier = tuple(each for each in seen.earlier if each.bits <= SHORT_BITS)
+    # One command has one key.
+    earlier = tuple(each.with_keying(message.keying) for each in earlier)
     # A message after itself also shows a digest that the next message's first words spoil.
     histories = list(dict.fromkeys([(), earlier[-1:], (message,), earlier]))
     seed, stalls = seen.simulation.seed, seen.simulation.stall_chance
@@ -142,7 +145,10 @@ def fails(
 def _hash_command(
     spec: CoreSpec, link: Link, message: Message, expected: bytes, found: Circumstances
 ) -> list[str]:
-    words = ["hash", spec.reference, "--hex", message.to_bytes().hex(), "--bits", str(message.bits)]
+    core = spec.reference
+    if message.keying:
+        core = message.keying.applied_to(Keying.split_off(core)[0])
+    words = ["hash", core, "--hex", message.to_bytes().hex(), "--bits", str(message.bits)]
     if spec.algorithm.output_block_bits and message.output_bits:
         words += ["--output-bits", str(message.output_bits)]
     if expected != model_digest(spec.algorithm, message):

@@ -57,6 +57,8 @@ class Selection:
 
     def _by_sizes(self, message: Message, digest_bits: int) -> str | None:
         algorithm = self.algorithm
+        if message.keying and (refusal := algorithm.keying_refusal(message.keying)):
+            return refusal
         if digest_bits != algorithm.digest_bits and not algorithm.output_block_bits:
             return f"a {digest_bits}-bit digest, not {algorithm.digest_bits}"
         if message.bits % 8 and algorithm.partial_byte is None:

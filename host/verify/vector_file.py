@@ -7,9 +7,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from host.verify.formats.acvp import VectorSet, read_acvp
+from host.verify.formats.acvp import AcvpFile, read_acvp
 from host.verify.formats.blake2 import read_blake2
 from host.verify.formats.text import read_text_vectors
+from host.verify.formats.wycheproof import is_wycheproof, read_wycheproof
 from host.verify.vectors import Malformed, Vector, VectorFile
 from protocol.errors import InputError
 
@@ -32,7 +33,7 @@ def read_vector_file(path: Path) -> VectorFile:
 def read_vector_files(paths: Sequence[Path]) -> list[VectorFile]:
     """An ACVP prompt and its results make one file. Unless both are named, they stand together."""
     files: list[VectorFile] = []
-    halves: list[tuple[Path, VectorSet]] = []
+    halves: list[tuple[Path, AcvpFile]] = []
     for path in paths:
         read = _read(path)
         if isinstance(read, VectorFile):
@@ -54,7 +55,7 @@ def read_vector_files(paths: Sequence[Path]) -> list[VectorFile]:
     return files
 
 
-def _read(path: Path) -> VectorFile | VectorSet:
+def _read(path: Path) -> VectorFile | AcvpFile:
     """A whole file, or one half of an ACVP vector set."""
     text, file = _text(path), VectorFile(path)
     with _naming(path):
@@ -63,14 +64,18 @@ def _read(path: Path) -> VectorFile | VectorSet:
             read_text_vectors(text, file)
             return file
         document = _json(text, opening.end())
-        if found := VectorSet.found_in(document):
-            if found.asks != found.answers:
+        if is_wycheproof(document):
+            read_wycheproof(document, file)
+        elif found := AcvpFile.found_in(document):
+            if found.is_half:
                 return found
             read_acvp(found, found, file)
         elif isinstance(document, list):
             read_blake2(document, file)
         else:
-            raise Malformed("at the top", "expected ACVP's `testGroups`, or BLAKE2's list")
+            raise Malformed(
+                "at the top", "expected the `testGroups` of ACVP or Wycheproof, or BLAKE2's list"
+            )
     return file
 
 
@@ -86,10 +91,10 @@ def _json(text: str, start: int) -> Any:
     return document
 
 
-def _beside(path: Path, half: VectorSet) -> tuple[Path, VectorSet]:
+def _beside(path: Path, half: AcvpFile) -> tuple[Path, AcvpFile]:
     other = path.with_name(_RESULTS if half.asks else _PROMPT)
     found = _read(other) if other.is_file() else None
-    if not isinstance(found, VectorSet) or not half.completes(found):
+    if not isinstance(found, AcvpFile) or not half.completes(found):
         lacking = "expected results" if half.asks else "messages"
         raise InputError(
             f"{path} is one half of an ACVP vector set, and has no {lacking}. "

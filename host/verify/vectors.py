@@ -11,6 +11,8 @@ from crypto_fpga.message import Message
 # Yields each message, and is sent its digest.
 Steps = Generator[Message, bytes, None]
 
+MEANT_TO_BE_WRONG = "a tag that is wrong on purpose, which tests a verifier and not a core"
+
 
 class Terms(NamedTuple):
     """What a file says about where a test applies.
@@ -20,6 +22,7 @@ class Terms(NamedTuple):
     digest_bits : The length of that digest.
     obstacle    : Why no core can run the test.
     is_large    : It takes minutes or hours, and runs only when asked for.
+    vector_set  : Which of a file's several sets it is in, from 1.
     """
 
     algorithm: str | None = None
@@ -27,6 +30,7 @@ class Terms(NamedTuple):
     digest_bits: int | None = None
     obstacle: str | None = None
     is_large: bool = False
+    vector_set: int | None = None
 
 
 class Vector(NamedTuple):
@@ -61,6 +65,15 @@ class VectorFile:
     vectors: list[Vector] = field(default_factory=list)
     chains: list[Chain] = field(default_factory=list)
     unit: str = "line"
+
+    def unit_of(self, terms: Terms) -> str:
+        """What a test's number counts. Each vector set has its own test cases."""
+        return f"vector set {terms.vector_set}, {self.unit}" if terms.vector_set else self.unit
+
+
+def skipped(line: int, terms: Terms, obstacle: str) -> Vector:
+    """Stands for a test that no core can run."""
+    return Vector(Message.of(b""), b"", line, terms._replace(obstacle=obstacle))
 
 
 class Malformed(Exception):

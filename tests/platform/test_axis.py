@@ -9,6 +9,7 @@ from boards.cores import find_core
 from crypto_fpga.catalog import algorithms, own_architectures
 from crypto_fpga.external.algorithm import OwnAlgorithm
 from crypto_fpga.interfaces.padder_rule import padding_rule
+from crypto_fpga.keying import Keying
 from crypto_fpga.message import Message
 from crypto_fpga.model import model_digest
 from crypto_fpga.top.axis import axis_design
@@ -53,6 +54,8 @@ def test_a_padding_that_hardware_cannot_make_is_refused():
 )
 def test_every_length_of_last_block_with_pauses(core):
     spec, chance = find_core(core), random.Random(core)
+    if "customisation" in spec.algorithm.takes:
+        spec = spec.keyed(Keying(customisation=b"axis"))
     algorithm, block = spec.algorithm, spec.algorithm.block_bits // 8
     messages = [Message.of(chance.randbytes(n)) for n in (*range(block + 10), 2 * block, 5 * block)]
     if algorithm.output_block_bits:

@@ -29,7 +29,8 @@ def test_padding_ignores_how_the_message_is_cut(algorithm):
         pieces = [data[start:end] for start, end in zip(cuts, cuts[1:])]
         whole = joined(algorithm, Message.of(data))
         assert joined(algorithm, Message(8 * size, pieces.copy)) == whole
-        assert whole.startswith(data) and 8 * len(whole) == padded_bits(algorithm, 8 * size)
+        assert (whole.startswith(data) or algorithm.takes) and data in whole
+        assert 8 * len(whole) == padded_bits(algorithm, 8 * size)
 
 
 def test_bits_past_the_length_are_ignored(algorithm):

@@ -6,6 +6,7 @@ import json
 from random import Random
 
 import pytest
+from Crypto.Hash import KMAC128, cSHAKE128
 
 from host.verify.vector_file import read_vector_file
 from protocol.errors import InputError
@@ -170,7 +171,7 @@ def test_blake2_is_skipped_for_the_true_reason(run):
     assert counts(outcome) == (1, 0, 2) and "keyed" in keyed and "blake2sp" in other
 
     outcome = run("blake2s256", f"in:\t61\nkey:\t6b\nhash:\t{entries[1]['out']}\n")
-    assert outcome.status == 2 and "keyed" in outcome.err
+    assert outcome.status == 2 and "takes no key" in outcome.err
 
 
 @pytest.mark.parametrize(
@@ -207,3 +208,77 @@ def test_json_with_any_value_in_any_place_is_read_or_refused(tmp_path):
             assert path.name in str(error)
             refused += 1
     assert 0 < refused < 1500
+
+
+def test_every_vector_set_of_a_file_runs(cli, run, tmp_path):
+    right, wrong = sha256_test(b"a"), sha256_test(b"b") | {"md": "00" * 32}
+    cipher = vector_set("ACVP-AES-ECB", {"key": "00", "pt": "00", "ct": "00"})
+    sets = [vector_set("SHA2-256", right), cipher, vector_set("SHA2-256", wrong)]
+
+    assert counts(run("sha256", [{"acvVersion": "1.0"}, *sets], "--json")) == (1, 1, 1)
+    assert "vector set 3, test case 1" in run("sha256", sets).out
+
+    for name, field in (("prompt", "msg"), ("expectedResults", "md")):
+        halves = [vector_set("SHA2-256", {field: each[field]}) for each in (right, wrong)]
+        (tmp_path / f"{name}.json").write_text(json.dumps(halves))
+    assert counts(cli("verify", "sha256", tmp_path / "prompt.json", "--json")) == (1, 1, 0)
+
+
+def test_wycheproof_macs(run):
+    def file(algorithm, *tags):
+        test = {"key": "6b" * 80, "msg": "616263", "comment": "", "flags": []}
+        tests = [
+            test | {"tcId": number, "tag": tag.hex(), "result": result}
+            for number, (tag, result) in enumerate(tags, 1)
+        ]
+        groups = [{"type": "MacTest", "keySize": 640, "tagSize": 128, "tests": tests}]
+        return {"algorithm": algorithm, "numberOfTests": len(tests), "testGroups": groups}
+
+    tag = hmac.digest(b"k" * 80, b"abc", "sha256")[:16]
+    tags = (tag, "valid"), (bytes(16), "invalid"), (bytes(16), "valid")
+    assert counts(run("sha256", file("HMACSHA256", *tags), "--json")) == (1, 1, 1)
+    assert "SHA512, not sha256" in run("sha256", file("HMACSHA512", *tags)).err
+    assert "Wycheproof" in run("sha256", file("AES-CMAC", *tags)).err
+
+    tag = KMAC128.new(key=b"k" * 80, data=b"abc", mac_len=16).digest()
+    assert counts(run("kmac128", file("KMAC128", (tag, "valid")), "--json")) == (1, 0, 0)
+
+
+def test_a_customised_vector_is_for_ascon_cxof(run):
+    text = f"Count = 1\nMsg = 61\nZ = 62\nMD = {'00' * 64}\n"
+
+    assert "a vector of Ascon-CXOF128" in run("ascon-xof128", text).err
+    assert counts(run("ascon-cxof128", text, "--json")) == (0, 1, 0)
+
+
+def test_acvp_kmac_verification_tests(cli, tmp_path):
+    tag = KMAC128.new(key=bytes(16), data=b"a", mac_len=8, custom=b"\xfe").digest().hex()
+    test = {"key": "00" * 16, "msg": "61", "msgLen": 8, "macLen": 64, "customizationHex": "FE"}
+    group = {"testType": "MVT", "hexCustomization": True, "xof": False}
+    prompt = vector_set("KMAC-128", test | {"mac": tag}, test | {"mac": "00" * 8}, **group)
+    results = vector_set("KMAC-128", {"testPassed": True}, {"testPassed": False})
+    (tmp_path / "prompt.json").write_text(json.dumps(prompt))
+    (tmp_path / "expectedResults.json").write_text(json.dumps(results))
+
+    assert counts(cli("verify", "kmac128", tmp_path / "prompt.json", "--json")) == (1, 0, 1)
+
+
+def test_acvp_cshake_monte_carlo(run):
+    output, size, string = bytes(range(16)), 40, b""
+    for _ in range(1000):
+        data = output[:16].ljust(16, b"\0")
+        output = cSHAKE128.new(data, custom=string).read(size)
+        size = 2 + int.from_bytes(output[-2:]) % (320 - 16 + 1) // 8
+        string = bytes(65 + byte % 26 for byte in data + output[-2:])
+    test = {
+        "msg": bytes(range(16)).hex(),
+        "customization": "",
+        "resultsArray": [{"md": output.hex()}],
+    }
+    lengths = {"minOutLen": 16, "maxOutLen": 320, "outLenIncrement": 8}
+
+    assert counts(run("cshake128", vector_set("cSHAKE-128", test, **lengths), "--json")) == (
+        1,
+        0,
+        0,
+    )

@@ -8,11 +8,13 @@ from functools import cache
 from typing import Literal
 
 from crypto_fpga.algorithm import Algorithm, Context, Phase, State, scratch
+from crypto_fpga.keying import Envelope, Keying
 from crypto_fpga.padding import fill
 from crypto_fpga.word import ByteOrder, Word, cat, constants, pack, unpack, xor
 
 WORD_BITS = 64
 ROUNDS = 12
+MAX_CUSTOMISATION_BYTES = 256
 ROTATIONS = ((19, 28), (61, 39), (1, 6), (10, 17), (7, 41))
 
 
@@ -102,6 +104,25 @@ class AsconXof(Ascon):
 
     def digest(self, state: State) -> Word:
         return pack(state["s"][:1], self.byte_order)
+
+
+class AsconCxof(AsconXof):
+    """The customisation string, after its length and with its own padding, precedes the message."""
+
+    name = "ascon-cxof128"
+    version = "Ascon-CXOF128, SP 800-232"
+    iv = 0x0000080000CC0004
+    takes = ("customisation",)
+
+    def keying_refusal(self, keying: Keying) -> str | None:
+        if len(keying.customisation or b"") > MAX_CUSTOMISATION_BYTES:
+            return f"the customisation string has at most {MAX_CUSTOMISATION_BYTES} bytes"
+        return super().keying_refusal(keying)
+
+    def envelope(self, keying: Keying, output_bits: int) -> Envelope:
+        string = keying.customisation or b""
+        bits = 8 * len(string)
+        return Envelope(bits.to_bytes(WORD_BITS // 8, "little") + self.pad(string, bits))
 
 
 class AsconHashV12(AsconHash):

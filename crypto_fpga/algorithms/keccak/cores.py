@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from crypto_fpga.algorithm import Algorithm
+from crypto_fpga.algorithms.keccak.keccak import Keccak
 from crypto_fpga.algorithms.keccak.modes import all_modes
 from crypto_fpga.algorithms.keccak.permutation import LANE_BITS, LANES, ROUNDS
 from crypto_fpga.algorithms.keccak.variations import LateAbsorbingKeccak
@@ -13,7 +14,7 @@ from crypto_fpga.generated.generic import iterative
 PACKAGE = "crypto_fpga.algorithms.keccak"
 
 
-def architectures(algorithm: Algorithm) -> list[Architecture]:
+def architectures(algorithm: Keccak) -> list[Architecture]:
     best = ring(algorithm)
     found = [best, prompt(algorithm)]
     if algorithm.name == "keccak256-r2":
@@ -31,20 +32,22 @@ def architectures(algorithm: Algorithm) -> list[Architecture]:
     return found + all_modes(algorithm)
 
 
-def ring(algorithm: Algorithm) -> Architecture:
+def ring(algorithm: Keccak) -> Architecture:
     # The buffer is filled a lane a cycle, and the datapath is two cycles behind the sequencer.
     loading = algorithm.block_bits // LANE_BITS + 2
-    squeeze = ROUNDS + 3 if algorithm.output_block_bits else 0
-    cycles = CycleFormula(ROUNDS + loading, final=1, overlap=loading, per_output_block=squeeze)
+    squeeze = algorithm.rounds + 3 if algorithm.output_block_bits else 0
+    cycles = CycleFormula(
+        algorithm.rounds + loading, final=1, overlap=loading, per_output_block=squeeze
+    )
     build = deferred(f"{PACKAGE}.ring:KeccakRing", algorithm)
     summary = "one round a cycle in three LUT levels, absorbing in χ"
     return Architecture("best", summary, build, cycles)
 
 
-def prompt(algorithm: Algorithm) -> Architecture:
+def prompt(algorithm: Keccak) -> Architecture:
     loading = algorithm.block_bits // LANE_BITS
-    squeeze = ROUNDS if algorithm.output_block_bits else 0
-    cycles = CycleFormula(ROUNDS + loading, overlap=1, per_output_block=squeeze)
+    squeeze = algorithm.rounds if algorithm.output_block_bits else 0
+    cycles = CycleFormula(algorithm.rounds + loading, overlap=1, per_output_block=squeeze)
     build = deferred(f"{PACKAGE}.prompt:PromptKeccak", algorithm)
     summary = "one round a cycle, no second buffer, no cycles for padding"
     return Architecture("fastest", summary, build, cycles)

@@ -20,6 +20,7 @@ class Keccak(Algorithm):
     family = "Keccak"
     # The bits that follow the message, the first one lowest. The last opens the padding.
     suffix = 0b1
+    rounds = ROUNDS
 
     def __init__(self, digest_bits: int):
         self.digest_bits = digest_bits
@@ -45,7 +46,7 @@ class Keccak(Algorithm):
         return {"a": constants([0] * LANES, LANE_BITS)}
 
     def block_phases(self) -> Sequence[Phase]:
-        return [Phase(self.round, ROUNDS, before=self.absorb)]
+        return [Phase(self.round, self.rounds, before=self.absorb)]
 
     def digest(self, state: State) -> Word:
         return pack(state["a"], "little")[-self.offered_bits :]
@@ -86,7 +87,7 @@ class Shake(Sha3):
         self.version = f"SHAKE{security_bits}, FIPS 202"
 
     def squeeze_phases(self) -> Sequence[Phase]:
-        return [Phase(self.round, ROUNDS)]
+        return [Phase(self.round, self.rounds)]
 
 
 class KeccakRoundTwo(Keccak):

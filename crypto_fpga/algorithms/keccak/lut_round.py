@@ -44,7 +44,7 @@ def round_constant(sequencer: Sequencer) -> Word:
     It is zero in a message's first handover. So that round leaves the zero state as it is, and only
     adds the block.
     """
-    first, *others = f.round_windows()
+    first, *others = f.round_windows()[-sequencer.round.count :]
     following = sequencer.round.value.lookup([*others, first], f.CONSTANT_BITS).boundary()
     window = sequencer.core.register(f.CONSTANT_BITS, "window")
     sequencer.update(window, following, sequencer.moves)

@@ -18,7 +18,7 @@ come between the turns, and a long message takes 16 more cycles for each block o
 
 from crypto_fpga.algorithms.keccak.keccak import Keccak
 from crypto_fpga.algorithms.keccak.lut_round import after_theta, offer_lanes, round_constant, theta
-from crypto_fpga.algorithms.keccak.permutation import LANE_BITS, LANES, ROUNDS
+from crypto_fpga.algorithms.keccak.permutation import LANE_BITS, LANES
 from crypto_fpga.core import Core, Shortcut
 from crypto_fpga.sequencers.control import ZERO, Control
 from crypto_fpga.sequencers.sequencer import Sequencer
@@ -34,9 +34,9 @@ class PromptKeccak(Core):
 
         # # #
 
-        sequencer = Sequencer(self, ROUNDS)
+        sequencer = Sequencer(self, algorithm.rounds)
         # What is written in step 22 is first seen in the handover.
-        opens, ends = (sequencer.round.during([step]) for step in (ROUNDS - 3, ROUNDS - 2))
+        opens, ends = (sequencer.round.during([algorithm.rounds - early]) for early in (3, 2))
         block = _Block(sequencer, self.shortcut, algorithm.block_bits // LANE_BITS, opens)
 
         # The sequencer's `moves`, but known a cycle ahead, as it has 1,600 loads.

@@ -11,7 +11,7 @@ registers that steer it can stand in its middle, far from the control.
 
 from crypto_fpga.algorithms.keccak.keccak import Keccak
 from crypto_fpga.algorithms.keccak.lut_round import after_theta, offer_lanes, round_constant, theta
-from crypto_fpga.algorithms.keccak.permutation import LANE_BITS, LANES, ROUNDS
+from crypto_fpga.algorithms.keccak.permutation import LANE_BITS, LANES
 from crypto_fpga.core import Core
 from crypto_fpga.sequencers.ports import Intake
 from crypto_fpga.sequencers.sequencer import Sequencer
@@ -32,7 +32,7 @@ class KeccakRing(Core):
 
         # # #
 
-        sequencer = Sequencer(self, ROUNDS, lead=2)
+        sequencer = Sequencer(self, algorithm.rounds, lead=2)
         frees = sequencer.echo(sequencer.starts, name="frees")
         intake = Intake(sequencer, algorithm.block_bits // LANE_BITS, frees)
         absorbs = sequencer.echo(frees, name="absorbs")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from host.verify.vectors import Malformed
@@ -49,6 +49,27 @@ class Entry:
             return bytes.fromhex(self.text(name).strip().lower().removeprefix("0x"))
         except ValueError:
             raise self.error(f"`{name}` must be an even number of hex digits") from None
+
+    def digest(self, name: str) -> bytes:
+        if not (digest := self.hex(name)):
+            raise self.error(f"`{name}` is empty")
+        return digest
+
+    def flag(self, name: str, default: bool = False) -> bool:
+        value: bool = self._value(name, default, bool, "true or false")
+        return value
+
+    def tests(self, within: str = "") -> Iterator[tuple[int, "Entry"]]:
+        """Each test of its `testGroups` by number, with whatever else its group has."""
+        seen = set()
+        for group in self.entries("testGroups"):
+            for test in group.entries("tests"):
+                number = test.number("tcId")
+                test = replace(test, place=f"{within}test case {number}")
+                if number in seen:
+                    raise test.error("this `tcId` stands twice")
+                seen.add(number)
+                yield number, test.over(group)
 
     def entry(self, name: str) -> "Entry":
         return Entry.of(self._value(name, None, dict, "an object"), self.place)

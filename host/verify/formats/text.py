@@ -5,21 +5,24 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from crypto_fpga.keying import Keying
 from crypto_fpga.message import Message
 from host.verify.chains import hmac_chain, last_digests, shifted_in, varying_output
-from host.verify.formats.blake2 import KEYED
 from host.verify.vectors import Answer, Chain, Malformed, Terms, Vector, VectorFile
 from protocol.errors import InputError
 
 _ALIASES = {"output": "md", "squeezed": "md", "hash": "md", "in": "msg"}
+_ALIASES |= {"customization": "customisation"}
 _FIELDS = {"len", "msg", "count", "j", "seed", "repeat", "text", "md", "outputlen"}
-_FIELDS |= {"key", "klen", "tlen", "mac", *_ALIASES}
+_FIELDS |= {"key", "klen", "tlen", "mac", "z", "customisation", "functionname", "domain", *_ALIASES}
 # CAVP's Monte Carlo `.txt` shows a few steps. The checkpoint that follows depends on all of them.
 _INTERMEDIATE = {"i", "m", "mdi"}
 _LEAST, _MOST = "minimum output length (bits)", "maximum output length (bits)"
 _HEADINGS = {"l", "outputlen", _LEAST, _MOST}
 
-_PLAIN, _KEYED = Terms(), Terms(obstacle=KEYED)
+_PLAIN = Terms()
+# Only the files of the lightweight API call the customisation string `Z`.
+_CUSTOMISED_ASCON = Terms("Ascon-CXOF128")
 
 
 class _Field(NamedTuple):
@@ -55,7 +58,7 @@ def read_text_vectors(text: str, file: VectorFile) -> None:
             continue
         digest, output_bits = _digest(record, headings)
         digest_bytes = digest_bytes or len(digest)
-        if output_bits is None and len(digest) != digest_bytes:
+        if output_bits is None and len(digest) != digest_bytes and "z" not in record:
             problem = f"MD has {len(digest)} bytes, where the first one has {digest_bytes}"
             raise _at(record["md"].line, problem)
         if _opens_shake_monte_carlo(record, headings):
@@ -66,7 +69,7 @@ def read_text_vectors(text: str, file: VectorFile) -> None:
             states_length = "len" in record if states_length is None else states_length
             if states_length != ("len" in record):
                 raise _at(line, "only some of the vectors up to this one have a Len")
-            terms = _KEYED if "key" in record and record["key"].text else _PLAIN
+            terms = _CUSTOMISED_ASCON if "z" in record else _PLAIN
             file.vectors.append(Vector(_message(record, output_bits, line), digest, line, terms))
         elif "repeat" in record and "text" in record:
             file.vectors.append(Vector(_message(record, output_bits, line), digest, line))
@@ -146,15 +149,29 @@ def _message(record: _Record, output_bits: int | None, line: int) -> Message:
     try:
         if "msg" not in record:
             message = Message.repeated(record["text"].text.encode(), _number(record, "repeat"))
-            return message.with_output(output_bits)
+            return message.with_output(output_bits).with_keying(_keying(record))
         data = _hex(record, "msg")
         bits = _number(record, "len") if "len" in record else 8 * len(data)
         if bits > 8 * len(data):
             raise _at(record["msg"].line, f"Len is {bits}, but Msg has {8 * len(data)} bits")
-        message = Message.of(data, bits)
-        return Message(bits, message.read, output_bits) if output_bits else message
+        message, keying = Message.of(data, bits), _keying(record)
+        return (
+            Message(bits, message.read, output_bits, keying) if output_bits or keying else message
+        )
     except InputError as error:
         raise _at(line, str(error).rstrip(".")) from None
+
+
+def _keying(record: _Record) -> Keying | None:
+    if record.keys().isdisjoint(("key", "z", "customisation", "functionname", "domain")):
+        return None
+    key, z, string, name, domain = (
+        _hex(record, each) if each in record else None
+        for each in ("key", "z", "customisation", "functionname", "domain")
+    )
+    number = None if domain is None else int.from_bytes(domain)
+    # BLAKE2's files have an empty `key` where there is none.
+    return Keying(key or None, string if z is None else z, name, number)
 
 
 def _hmac(record: _Record, headings: _Record, line: int) -> Chain:

@@ -1,0 +1,59 @@
+"""`--key` and `--customisation`, for every command that hashes on a core."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any
+
+from typer import Option
+
+from crypto_fpga.keying import Keying
+from protocol.errors import InputError
+
+_OPTIONS = {
+    "key": Option(metavar="HEX", help="The key of a keyed function, such as KMAC."),
+    "customisation": Option(
+        "--customisation",
+        "--customization",
+        metavar="TEXT",
+        help="The customisation string of a function that has one, such as cSHAKE.",
+    ),
+}
+
+
+def with_keying(command: Callable[..., None]) -> Callable[..., None]:
+    """The options become the suffix of the names in `core` or `cores`, and so reach the store.
+
+    A command that has an option of the same name keeps its own.
+    """
+    own = inspect.signature(command, eval_str=True).parameters
+    added = [
+        inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=None,
+            annotation=Annotated[str | None, option],
+        )
+        for name, option in _OPTIONS.items()
+        if name not in own
+    ]
+    argument = "core" if "core" in own else "cores"
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        typed = dict.fromkeys(_OPTIONS) | {each.name: given.pop(each.name) for each in added}
+        keying, named = Keying.typed(**typed), given[argument]
+        if keying.given:
+            if not named:
+                raise InputError("--key and --customisation are for the cores that you name.")
+            keyed = [
+                keying.applied_to(str(each)) for each in ([named] if argument == "core" else named)
+            ]
+            given[argument] = keyed[0] if argument == "core" else keyed
+        command(**given)
+
+    # Typer reads both of these.
+    parameters = [*own.values(), *added]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    return run
