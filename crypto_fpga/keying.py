@@ -43,6 +43,14 @@ class Keying(NamedTuple):
         )
         return f"@{','.join(values)}" if self.given else ""
 
+    def summary(self) -> str:
+        """Without any secret, like `32-byte key, domain 06`. The cycles depend on no more."""
+        parts = (
+            f"{len(value)}-byte {name}" if isinstance(value, bytes) else f"{name} {value:02x}"
+            for name, value in self.given.items()
+        )
+        return ", ".join(parts).replace("_", " ")
+
     def applied_to(self, core: str) -> str:
         """A core's name with these values in its `suffix`."""
         name, earlier = Keying.split_off(core)

@@ -116,6 +116,7 @@ def _entry(algorithm: HashFunction) -> dict[str, Any]:
         "block_bits": algorithm.block_bits,
         "digest_bits": algorithm.digest_bits,
         "output_block_bits": algorithm.output_block_bits,
+        "takes": list(algorithm.takes),
         "cycles_per_block": basic.get("cycles_per_block"),
         "final_cycles": basic.get("final_cycles"),
         "architectures": [each["name"] for each in details],

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import PurePath
 from typing import Any, NamedTuple, Self
 
+from crypto_fpga.keying import Keying
+
 _HASH_DIGITS = 6
 
 
@@ -28,6 +30,12 @@ class Design(NamedTuple):
         view = str(result.link) if result.scope == "link" else result.scope
         revision = result.revision or result.design_hash
         return cls(reference, result.core, view, result.design_hash, revision)
+
+    @property
+    def title(self) -> str:
+        """The same hardware takes longer with a longer key, so that is part of its name."""
+        keying = Keying.split_off(self.reference)[1].summary()
+        return self.core.removesuffix(":basic") + (f" ({keying})" if keying else "")
 
     @property
     def hashes(self) -> set[str]:
@@ -62,10 +70,10 @@ def design_names(history: Sequence[Design], join_copies: bool = True) -> dict[De
 
     current: dict[str, dict[tuple[str, str], str]] = defaultdict(dict)
     for design in filter(is_current, designs):
-        current[design.core][state(design)] = design.reference
+        current[design.title][state(design)] = design.reference
 
     def name(design: Design) -> Name:
-        label, alike = design.core.removesuffix(":basic"), current[design.core]
+        label, alike = design.title, current[design.title]
         if state(design) not in alike:
             label += f" (earlier {state(design)[0][:_HASH_DIGITS]})"
         elif len(alike) > 1:

@@ -66,12 +66,15 @@ def test_the_options_the_name_and_the_api_give_one_tag(cli):
 
 
 def test_a_study_with_a_long_key_counts_its_blocks_and_can_be_repeated(cli):
-    [short] = cli("latency", "kmac128", "--bytes", 64, "--no-store", "--json").json
+    [short] = cli("latency", "kmac128", "--bytes", 64, "--json").json
     [long] = cli("latency", "kmac128", "--bytes", 64, "--key", "ab" * 200, "--json").json
 
     assert (short["blocks"], long["blocks"]) == (3, 4)
     assert long["cycles"]["core"] - short["cycles"]["core"] == 24
+    assert (short["label"], long["label"]) == ("kmac128", "kmac128 (200-byte key)")
     assert cli("rerun", "--json").json["differences"] == []
+    report = cli("report", "--format", "markdown").out
+    assert "| kmac128 |" in report and "| kmac128 (200-byte key) |" in report
 
 
 @pytest.mark.parametrize(

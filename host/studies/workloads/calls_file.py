@@ -22,7 +22,7 @@ _LAYOUT = Layout(
         "algorithm": r"algorithms?|hash|function",
         "input": r"(inputs?|in|message|size|length)(size|length)?(in)?@?|@",
         "output": r"(outputs?|out|digest)(size|length)?(in)?@?",
-        "count": r"counts?|times|(#|number)?(of)?calls",
+        "count": r"counts?|(#|number)?(of)?calls",
     },
     required=["algorithm", "input"],
     advice="The headings are: operation, algorithm, input bytes, output bytes, count.",
