@@ -1,7 +1,7 @@
 """The work of the Board tab, and the watch on a board during any other tab's."""
 
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -89,6 +89,13 @@ def build_and_load(reporter: Reporter, choice: Choice, rig: Rig) -> None:
 
     core = find_core(choice.core), Link(choice.link) if choice.link else None
     in_turn(reporting(rig, reporter), [core], confirm, task="load")
+
+
+def name_the_board(reporter: Reporter, port: str) -> None:
+    """For work that does not itself say which core a real board runs."""
+    if port != SIMULATOR:
+        with suppress(BoardError):
+            reporter.send(_identify(port))
 
 
 def reporting(place: Place, reporter: Reporter) -> Place:

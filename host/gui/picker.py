@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 
 from boards.cores import find_cores
 from crypto_fpga.catalog import algorithms, architectures
+from crypto_fpga.hash_function import HashFunction
 from host.checker import SIMULATOR
 from host.gui.requests import Choice
 from host.gui.settings import Settings
@@ -85,8 +86,7 @@ class Picker(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
 
-        # The user's cores whose output extends.
-        self._extendable: set[str] = set()
+        self._own_functions: dict[str, HashFunction] = {}
         self.compared = QStandardItemModel(self)
         for name in algorithms():
             self._list(name, name, self.compared.rowCount())
@@ -111,11 +111,15 @@ class Picker(QWidget):
         return Choice(port, core, link, self.results, self.rig and replace(self.rig, port=port))
 
     @property
-    def extends(self) -> bool:
-        """Whether the chosen core has an extendable output."""
+    def function(self) -> HashFunction:
+        """What the chosen core computes."""
         if reference := self.algorithm.currentData():
-            return reference in self._extendable
-        return bool(algorithms()[self.algorithm.currentText()].output_block_bits)
+            return self._own_functions[reference]
+        return algorithms()[self.algorithm.currentText()]
+
+    @property
+    def extends(self) -> bool:
+        return bool(self.function.output_block_bits)
 
     def compared_cores(self) -> list[str]:
         return [
@@ -191,8 +195,7 @@ class Picker(QWidget):
             self.refused.emit(str(error))
             return
         for spec in specs:
-            if spec.algorithm.output_block_bits:
-                self._extendable.add(spec.reference)
+            self._own_functions[spec.reference] = spec.algorithm
             if self.algorithm.findData(spec.reference) < 0:
                 is_taken = self.algorithm.findText(spec.name) >= 0
                 folder = f" ({Path(path).parent.name})" * is_taken

@@ -2,10 +2,11 @@
 
 import os
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from crypto_fpga.keying import Keying
 from crypto_fpga.message import Message
 from host.checker import SIMULATOR
 from host.on_board import Place, Rig
@@ -66,11 +67,19 @@ class MessageInput:
     content: str
     bits: str = ""
     output: str = ""
+    key: str = ""
+    customisation: str = ""
+    # That of a vector, which may hold more than can be typed. It takes the place of those two.
+    keying: Keying | None = None
 
     @property
     def path(self) -> Path:
         # `Path.expanduser` raises for a half-typed user's name.
         return Path(os.path.expanduser(self.content))  # noqa: PTH111
+
+    def keyed(self, choice: Choice) -> Choice:
+        keying = self.keying or Keying.typed(self.key.strip() or None, self.customisation or None)
+        return replace(choice, core=keying.applied_to(choice.core))
 
     def message(self) -> Message:
         return self._read(whole_number(self.bits, "bits", "all")).with_output(
@@ -91,6 +100,9 @@ class MessageInput:
         given = [self.path] if is_file else [f"--{self.form}", self.content]
         options = {"bits": self.bits.strip(), "link": choice.link, "port": choice.port_option}
         options |= {"output_bits": self.output.strip(), "trace": trace}
+        if self.keying:
+            return command("hash", self.keyed(choice).core, *given, **options)
+        options |= {"key": self.key.strip(), "customisation": self.customisation}
         return command("hash", choice.core, *given, **options)
 
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from host.gui.board_tasks import reporting
+from host.gui.board_tasks import name_the_board, reporting
 from host.gui.requests import Study
 from host.gui.worker import Progress, Reporter
 from host.history.select import NoResultsError, known_results, select
@@ -37,6 +37,8 @@ def measure(reporter: Reporter, asked: Study) -> None:
     if unused := [core for core in asked.cores if core not in cores]:
         reporter.send(Unused(asked.argument, unused))
         reporter.send(Remark(f"Ticked, but of no use to {asked.argument}: {', '.join(unused)}."))
+    if request.on_a_board and not asked.choice.rig:
+        name_the_board(reporter, asked.choice.port)
     tools = tool_versions(asked.choice.place) if request.on_a_board else {}
     run = Store(asked.choice.results).start_run(replace(asked, cores=cores).command(), tools)
     with _showing(reporter, run, request) as show:
@@ -48,6 +50,8 @@ def measure(reporter: Reporter, asked: Study) -> None:
         context = Context(run, progress, reporting(asked.choice.place, reporter))
         if remark := request.measure(cores, context):
             reporter.send(Remark(remark))
+    if request.on_a_board and asked.choice.rig:
+        name_the_board(reporter, asked.choice.port)
 
 
 @collector_paused()

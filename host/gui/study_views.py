@@ -55,6 +55,9 @@ class StudyView(View):
     def subject(self) -> object:
         return self.asked.command()
 
+    def tested_cores(self) -> list[str]:
+        return self.asked.cores
+
     def command(self) -> str:
         asked = self.asked
         if asked.argument == self._unused.argument:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from boards.simulation.board import SimulatedBoard, Simulation
 from boards.tools.own_files import whole_waveform
 from crypto_fpga.hash_function import HashFunction
-from crypto_fpga.message import Message, padded, padded_bits
+from crypto_fpga.message import Message, envelope, padded, padded_bits
 from crypto_fpga.model import model_digest
 from host.checker import SIMULATOR, Checker
 from host.gui.requests import Choice, MessageInput
@@ -27,8 +27,12 @@ LISTED_FAILURES = 100
 
 
 class Blocks(NamedTuple):
-    """The first and last blocks of a padded message, by their numbers from 0."""
+    """The first and last blocks of a padded message, by their numbers from 0.
 
+    `start` counts the bytes before the message, which encode a key or a customisation string.
+    """
+
+    start: int
     message_bits: int
     total: int
     shown: dict[int, bytes]
@@ -64,7 +68,7 @@ class Saved(NamedTuple):
 
 def hash_message(reporter: Reporter, choice: Choice, given: MessageInput) -> None:
     message = given.message()
-    with _open(reporter, choice) as checker:
+    with _open(reporter, given.keyed(choice)) as checker:
         reporter.send(_blocks(checker.algorithm, message))
         try:
             measurement = _recorded_hash(reporter, checker, message)
@@ -84,7 +88,7 @@ def save_waveform(reporter: Reporter, choice: Choice, given: MessageInput, path:
     # The dialog has asked before it chose a file that exists.
     with (
         whole_waveform(path, replace=True) as traced,
-        _open(reporter, choice, Simulation(trace=traced)) as checker,
+        _open(reporter, given.keyed(choice), Simulation(trace=traced)) as checker,
     ):
         reporter.send(Progress(None, "Tracing"))
         list(checker.run_unchecked([message]))
@@ -140,7 +144,7 @@ def _open(reporter: Reporter, choice: Choice, simulation: Simulation | None = No
 
 def _recorded_hash(reporter: Reporter, checker: Checker, message: Message) -> Measurement:
     """Hash, and send the link's signals even if the core hangs or is wrong."""
-    total_bytes, sent = padded_bits(checker.algorithm, message.bits) // 8, 0
+    total_bytes, sent = padded_bits(checker.algorithm, message) // 8, 0
 
     def on_sent(size: int) -> None:
         nonlocal sent
@@ -160,7 +164,7 @@ def _recorded_hash(reporter: Reporter, checker: Checker, message: Message) -> Me
 
 def _blocks(algorithm: HashFunction, message: Message) -> Blocks:
     size, half = algorithm.block_bits // 8, SHOWN_BLOCKS // 2
-    count = padded_bits(algorithm, message.bits) // algorithm.block_bits
+    count = padded_bits(algorithm, message) // algorithm.block_bits
     head = tail = b""
     for run, _ in padded(algorithm, message):
         head += run[: half * size - len(head)]
@@ -168,12 +172,15 @@ def _blocks(algorithm: HashFunction, message: Message) -> Blocks:
     shown: dict[int, bytes] = {}
     for first, data in ((0, head), (count - len(tail) // size, tail)):
         shown |= {first + n: data[n * size : (n + 1) * size] for n in range(len(data) // size)}
-    return Blocks(message.bits, count, shown)
+    return Blocks(len(envelope(algorithm, message).before), message.bits, count, shown)
 
 
 def _failure(mismatch: Mismatch) -> Failure:
     bits, digits = mismatch.message.bits, mismatch.message_hex
     place = f", {Path(mismatch.file).name} line {mismatch.line}" if mismatch.file else ""
     output = str(mismatch.message.output_bits or "")
-    message = None if digits is None else MessageInput("hex", digits, str(bits), output)
+    partial, keying = str(bits) if bits % 8 else "", mismatch.message.keying
+    message = (
+        None if digits is None else MessageInput("hex", digits, partial, output, keying=keying)
+    )
     return Failure(f"{bits} bits{place}", mismatch.explain(), message)

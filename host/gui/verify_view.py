@@ -66,6 +66,9 @@ class VerifyView(View):
             return command("soak", choice.core, "--count", 0, **options)
         return command("verify", choice.core, *self.files * self.own.isChecked(), **options)
 
+    def input_files(self) -> list[Path]:
+        return [Path(each) for each in self.files * self.own.isChecked()]
+
     def use_files(self, files: list[str]) -> None:
         self.files = files
         self.file_names.setText(Path(files[0]).name if len(files) == 1 else f"{len(files)} files")
@@ -89,6 +92,7 @@ class VerifyView(View):
         elif isinstance(news, tasks.Counts):
             self._show_counts(news)
         elif isinstance(news, tasks.Failure):
+            self.note_failure()
             self._failures.append(news)
             self.failures.addItem(news.place)
             if self.failures.currentRow() < 0:

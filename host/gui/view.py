@@ -1,8 +1,10 @@
 """What every tab has: one job at a time, with its progress, its message and a way to cancel."""
 
 from collections.abc import Callable
+from pathlib import Path
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QProgressBar, QPushButton, QSizePolicy, QWidget
 
 from host.checker import SIMULATOR
@@ -11,11 +13,13 @@ from host.gui.fields import Field
 from host.gui.job import Job
 from host.gui.picker import Picker
 from host.gui.tasks import Saved
+from host.gui.watched_files import WatchedFiles
 from host.gui.widgets import Verdict, button, column, label, panel, row
 from host.gui.worker import Ended, Progress
 from host.measurement import Setup
 
 _MESSAGE_LINES = 8
+_WATCH_MS = 500
 _MESSAGE_LINE_CHARACTERS = 300
 
 
@@ -23,14 +27,15 @@ class View(QWidget):
     """A subclass gives its `command`, lays itself out with `fill`, and handles `receive`.
 
     A result belongs to one run: `measure` first calls `clear`. Once the settings are no longer that
-    run's, a notice says so and the `verdicts` turn grey.
+    run's, its files are edited or another tab finds its core at fault, a notice says so and the
+    `verdicts` turn grey.
     """
 
     command_changed = Signal()
     # The core that a board has just shown, or `None` if it does not answer.
     connected = Signal(object)
-    # A task opens the board, so what was known of it no longer holds.
-    connecting = Signal()
+    # A task opens the board at this port, so what was known of it no longer holds.
+    connecting = Signal(str)
     title = ""
 
     def __init__(self, picker: Picker):
@@ -56,6 +61,11 @@ class View(QWidget):
         self._is_measuring = False
         self._measured: object = None
         self._origin = self._stored_as = ""
+        # Where the result came from, and why it no longer holds.
+        self._tested: set[tuple[str, str]] = set()
+        self._files, self._doubt, self._has_failed = WatchedFiles(), "", False
+        self._watch = QTimer(self, interval=_WATCH_MS)
+        self._watch.timeout.connect(self._mark_result)
         self.command_changed.connect(self._mark_result)
         picker.changed.connect(self.command_changed)
 
@@ -66,6 +76,13 @@ class View(QWidget):
     def subject(self) -> object:
         """All the settings on which the result depends."""
         return self.command()
+
+    def tested_cores(self) -> list[str]:
+        return [self.picker.choice.core]
+
+    def input_files(self) -> list[Path]:
+        """Those on which the result depends, besides the cores' sources."""
+        return []
 
     def clear(self) -> None:
         """Remove the result from view."""
@@ -111,13 +128,32 @@ class View(QWidget):
         self.clear()
         self._measured, self._origin = self.subject(), self.command()
         self._stored_as = stored_as
+        cores, port = self.tested_cores(), self.picker.choice.port
+        self._tested = {(port, core.removesuffix(":basic")) for core in cores}
+        self._files = WatchedFiles(cores, self.input_files())
+        self._doubt, self._has_failed = "", False
+        self._watch.start()
         self.message.say("")
         self._mark_result()
 
+    def note_failure(self) -> None:
+        """This run has found a core at fault, so what other tabs say of it is in doubt."""
+        self._has_failed = True
+        for other in self.window().findChildren(View):
+            if other._tested & self._tested and not other._has_failed:
+                other._doubt = f"A later run in the {self.title} tab has failed."
+                other._mark_result()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._mark_result()
+
     def _mark_result(self) -> None:
-        is_stale = self.shows_result() and self._measured != self.subject()
+        if not self._doubt and (edited := self._files.edited()):
+            self._doubt = f"The file {edited.name} has been edited."
+        doubt = "Settings have changed." if self._measured != self.subject() else self._doubt
+        is_stale = self.shows_result() and bool(doubt)
         origin = self._stored_as or self._origin
-        text = f"Settings have changed. This came from {origin}" if is_stale else self._stored_as
+        text = f"{doubt} This came from {origin}" if is_stale else self._stored_as
         self.notice.setText(text[:1].upper() + text[1:_MESSAGE_LINE_CHARACTERS])
         self.notice.setVisible(bool(text))
         for each in self.verdicts:
@@ -137,7 +173,7 @@ class View(QWidget):
         self._port_in_use = port
         if port:
             task, arguments = watching, (port, task, *arguments)
-            self.connecting.emit()
+            self.connecting.emit(port)
         self.job.start(task, *arguments)
         self._show_running(True)
         self._dispatch(Progress(None, "Starting"))
@@ -174,6 +210,8 @@ class View(QWidget):
         was_measuring, self._is_measuring = self._is_measuring, False
         if was_measuring:
             self.finished(ended)
+            if ended.blames_core:
+                self.note_failure()
         self._mark_result()
 
     def _show_running(self, running: bool) -> None:

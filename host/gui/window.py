@@ -29,6 +29,7 @@ from protocol.link import Link
 
 # By then the server that workers are forked from has started, so asking it does not block.
 _FIRST_SEARCH_MS = 1000
+_WORKING = "● Working on"
 _MOST_PIXELS = 8000
 _SHOWN_COMMAND_CHARACTERS = 4000
 
@@ -55,7 +56,8 @@ class Window(QWidget):
             self.tabs.addTab(view, view.title)
             view.command_changed.connect(self._update)
             view.connected.connect(self._show_connection)
-            view.connecting.connect(self._forget_connection)
+            view.connecting.connect(self._show_work)
+            view.job.ended.connect(self._end_work)
         self.dark = QCheckBox("Dark")
         self.dark.setChecked(is_dark())
         self.command = QLineEdit(readOnly=True)
@@ -147,6 +149,15 @@ class Window(QWidget):
 
     def _forget_connection(self) -> None:
         self.connection.say("○ Not connected")
+
+    def _show_work(self, port: str) -> None:
+        """Until the board names its core. A sweep may load many."""
+        self.connection.say(f"{_WORKING} {'the simulated board' if port == SIMULATOR else port}")
+
+    def _end_work(self) -> None:
+        is_busy = any(view.job.running for view in self.views)
+        if self.connection.text().startswith(_WORKING) and not is_busy:
+            self._forget_connection()
 
     def _forget_simulation(self) -> None:
         """A simulated board is built around the chosen core, so another core is another board."""

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from host.parallel import end_with_parent
-from protocol.errors import CheckerError
+from protocol.errors import BoardError, CheckerError, WrongDigestError
 
 _UPDATE_S = 0.1
 
@@ -30,10 +30,11 @@ class Progress(NamedTuple):
 
 
 class Ended(NamedTuple):
-    """The last thing that a worker sends."""
+    """The last thing that a worker sends. `blames_core`: it was wrong, or did not answer."""
 
     error: str | None = None
     cancelled: bool = False
+    blames_core: bool = False
 
 
 class Reporter:
@@ -83,7 +84,7 @@ def work(
     except (KeyboardInterrupt, BrokenPipeError):
         ended = Ended(cancelled=True)
     except CheckerError as error:
-        ended = Ended(str(error))
+        ended = Ended(str(error), blames_core=isinstance(error, WrongDigestError | BoardError))
     except OSError as error:
         ended = Ended(f"{error.filename or 'Error'}: {error.strerror or error}.")
     except Exception as error:

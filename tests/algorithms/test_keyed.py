@@ -35,7 +35,9 @@ OUTSIDE = {
 }
 
 
-@pytest.mark.parametrize("core", [*OUTSIDE, "turboshake128:best", "turboshake256:fastest"])
+@pytest.mark.parametrize(
+    "core", [*OUTSIDE, "kmac128:masked", "turboshake128:best", "turboshake256:fastest"]
+)
 def test_outputs_agree_with_pycryptodome(core):
     chance = Random(core)
     with Checker(core, link="ports" if ":" in core else None) as checker:

@@ -51,6 +51,17 @@ def test_a_healthy_board_with_another_core_has_not_failed(user, window):
     assert window.connection.good and "luffa256:basic" in window.connection.text()
 
 
+def test_the_header_names_the_board_during_a_sweep_and_after_it(user, window):
+    view = user.open(window.measure)
+    with serving(simulated_board()) as port:
+        window.picker.board.setEditText(port)
+        user.click(view.run_button)
+        assert window.connection.text() == f"● Working on {port}"
+        user.finish()
+
+    assert window.connection.good and "sha256:basic" in window.connection.text()
+
+
 def test_a_board_lost_in_a_sweep_leaves_its_results_and_says_so(user, window):
     view = user.open(window.measure)
     user.type(view.form.fields["bits"], "4000-7992")

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from crypto_fpga.algorithm import Algorithm
+from crypto_fpga.algorithms.keccak.derived import CShake
 from crypto_fpga.algorithms.keccak.keccak import Keccak
 from crypto_fpga.algorithms.keccak.modes import all_modes
 from crypto_fpga.algorithms.keccak.permutation import LANE_BITS, LANES, ROUNDS
@@ -27,7 +28,7 @@ def architectures(algorithm: Keccak) -> list[Architecture]:
             sliced("fold-v8", "eight slices a cycle, state in LUT RAM", algorithm, 8),
             sliced("low-area", "four slices a cycle, state in LUT RAM, no block RAM", algorithm, 4),
         ]
-    if algorithm.name == "sha3-256":
+    if algorithm.name == "sha3-256" or isinstance(algorithm, CShake):
         found += [masked(algorithm)]
     return found + all_modes(algorithm)
 
@@ -62,7 +63,9 @@ def sliced(name: str, summary: str, algorithm: Algorithm, slices: int) -> Archit
 
 def masked(algorithm: Algorithm) -> Architecture:
     # Every lane of the state is loaded, since each gets a mask. A round takes two cycles.
-    cycles = CycleFormula(LANES + 2 * ROUNDS, final=2)
+    steps = LANES + 2 * ROUNDS
+    squeeze = steps + 1 if algorithm.output_block_bits else 0
+    cycles = CycleFormula(steps, final=2, per_output_block=squeeze)
     build = deferred(f"{PACKAGE}.masked:MaskedKeccak", algorithm)
     return Architecture("masked", "two shares, against first-order side channels", build, cycles)
 

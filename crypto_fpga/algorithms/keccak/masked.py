@@ -22,6 +22,8 @@ from crypto_fpga.algorithms.keccak.keccak import Keccak
 from crypto_fpga.algorithms.keccak.permutation import LANE_BITS, LANES, ROUNDS
 from crypto_fpga.core import Core
 from crypto_fpga.gateware.masks import Masks
+from crypto_fpga.gateware.parts import define, forward
+from crypto_fpga.sequencers.control import ZERO
 from crypto_fpga.sequencers.ports import count_digest
 from crypto_fpga.sequencers.sequencer import Sequencer
 from crypto_fpga.word import Word, cat, mux, select
@@ -48,9 +50,11 @@ class MaskedKeccak(Core):
 
         self.submodules.masks = Masks(LANE_BITS)
         self.sequencer = sequencer = Sequencer(self, STEPS)
-        takes = sequencer.run_on_beats(algorithm.block_bits // LANE_BITS)
+        # A further output block is a turn without a block, whose handover is the cycle that asks.
+        self.again = forward(self, 1, "again") if algorithm.output_block_bits else ZERO
+        takes = sequencer.run_on_beats(algorithm.block_bits // LANE_BITS, self.again)
         computes = sequencer.round.during(range(LANES - 1, STEPS - 1))
-        changes = sequencer.starts | (sequencer.moves & ~sequencer.handover)
+        changes = sequencer.starts | (sequencer.moves & ~sequencer.handover) | self.again
         is_chi = computes & sequencer.round.value[0]
         is_first_block = sequencer.first & ~(sequencer.handover & sequencer.works)
 
@@ -84,9 +88,12 @@ class MaskedKeccak(Core):
         """
         sequencer, lane = self.sequencer, self.sequencer.lane
         is_shown = sequencer.flag("is_shown")
-        sequencer.update(is_shown, sequencer.done)
+        sequencer.update(is_shown, sequencer.done & ~self.again)
         self.drive(self.busy, sequencer.running() | (sequencer.done & ~is_shown))
-        beat = count_digest(sequencer, len(digests[0]), is_shown).value
+        counter = count_digest(sequencer, len(digests[0]), is_shown)
+        if self.again is not ZERO:
+            define(self, self.again, counter.advances & counter.is_last)
+        beat = counter.value
         next_beat = beat + (is_shown & self.read(lane.digest_ready)).resize(beat.width)
         first, second = (
             self.delay(select(next_beat, beats).when(sequencer.done), f"shown{n}")
