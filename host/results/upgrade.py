@@ -22,10 +22,10 @@ _WITHOUT_A_REVISION = ("latency", "throughput")
 
 def upgraded(records: Sequence[Record]) -> list[Record]:
     """A damaged row passes as it is, for its reader to name."""
+    _forget_busy_transfers(records)
     for record in records:
-        if record.kind == "profile" or record.result.get("link") == Link.PORTS:
+        if record.kind == "profile":
             with suppress(LookupError, TypeError, ZeroDivisionError):
-                _forget_busy_transfers(record)
                 _mend_length_words(record.result)
     designs = [r for r in records if r.kind not in _WITHOUT_A_REVISION and _states_a_design(r)]
     if all(each.result.get("revision") for each in designs):
@@ -57,21 +57,28 @@ def _states_a_design(record: Record) -> bool:
     return isinstance(hashes, list) and all(isinstance(each, str) for each in [*texts, *hashes])
 
 
-def _forget_busy_transfers(record: Record) -> None:
-    """At a bare core's ports, release 0.2 gave the whole message's time as the core's."""
-    result = record.result
-    if result["link"] != Link.PORTS or not is_path(str(record.request["core"])):
-        return
-    if record.kind == "throughput":
-        if result["core_cycles"] == result["total_cycles"]:
-            result["core_cycles"] = None
-        return
-    counts = result["table_cycles" if record.kind == "profile" else "cycles"]
-    if counts["core"] == counts["total"]:
-        counts["core"] = None
-        if record.kind == "profile":
-            unknown = {"i_core", "i_final", "i_squeeze"}.intersection(result["terms"])
-            result["terms"] |= dict.fromkeys(unknown)
+def _forget_busy_transfers(records: Sequence[Record]) -> None:
+    """At a bare core's ports, release 0.2 gave a message's whole time as the core's."""
+    at_ports = [
+        each
+        for each in records
+        if each.result.get("link") == Link.PORTS and is_path(str(each.request.get("core")))
+    ]
+    bare = set()
+    # Packets in a row can truly keep a core busy throughout, so they go by their profile.
+    for _, run, kind, _, result in sorted(at_ports, key=lambda each: each.kind == "throughput"):
+        with suppress(LookupError, TypeError):
+            if kind == "throughput":
+                if (run, result["design_hash"]) in bare:
+                    result["core_cycles"] = None
+                continue
+            counts = result["table_cycles" if kind == "profile" else "cycles"]
+            if counts["core"] == counts["total"]:
+                counts["core"] = None
+                if kind == "profile":
+                    bare.add((run, result["design_hash"]))
+                    unknown = {"i_core", "i_final", "i_squeeze"}.intersection(result["terms"])
+                    result["terms"] |= dict.fromkeys(unknown)
 
 
 def _mend_length_words(result: Json) -> None:

@@ -65,3 +65,19 @@ def test_shipped_results_serve_the_measured_designs_until_one_is_stored(cli, run
     add_synthesis(run, CORE, fmax_mhz=90.0)
     assert rows(cli, "performance")["sha256"]["clock_mhz"] == 90
     assert rows(cli, "costs-ecp5")["sha256"]["fmax_mhz"] == 90
+
+
+def test_a_core_without_a_clock_changes_no_answer_in_time(cli, run):
+    for core, i_core, mhz in (("a:lean", 10, 20.0), ("a:fast", 65, 200.0), ("a:untimed", 5, None)):
+        findings(core, i_core).save(run)
+        add_synthesis(run, core, fmax_mhz=mhz)
+    page = cli("report", "--format", "html", "--only", "ranking", "--only", "performance").out
+
+    assert list(rows(cli, "ranking")) == ["a:fast", "a:lean", "a:untimed"]
+    assert "Fastest for 64 bytes: a:fast, 1.850 µs, among the 2 of 3 with a clock" in page
+    assert "for want of a clock: a:untimed." in page
+    assert "the fastest of 2: a:fast, 636 Mbit/s" in page
+    assert [(p.y_label, len(p.series)) for p in chart("latency").panels[::2]] == [
+        ("Latency (µs)", 2),
+        ("Latency (cycles)", 1),
+    ]

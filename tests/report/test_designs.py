@@ -6,6 +6,7 @@ import pytest
 
 from host.results.store import Store
 from host.studies import Mix, Traffic
+from tests.history.old_stores import restore
 from tests.report.made_up import add_synthesis, findings, synthesis
 from tests.report.reading import chart, rows, table
 
@@ -184,3 +185,14 @@ def test_costs_are_ranked_by_slices_where_designs_were_placed(cli, run):
     assert (found["a:few-slices"]["pads"], found["a:few-slices"]["area"]) == (True, 1000)
     assert (found["a:few-luts"]["latency_cycles"], found["a:few-luts"]["latency_ns"]) == (300, 3000)
     assert chart("area-ecp5").panels[0].x_label == "Area (LUTs)"
+
+
+def test_leakage_tests_of_two_cores_of_one_name_stay_apart(cli, tmp_path):
+    restore("0.2", tmp_path)
+    [stored], run = Store().records("leakage"), Store().start_run("made up")
+    for folder, leaks in (("one", True), ("two", False)):
+        own = {"core": CORE, "design_hash": folder, "revision": folder, "leaks": leaks}
+        run.add("leakage", {"core": f"/{folder}/core.toml"}, [stored.result | own])
+    found = {name: row["leaks"] for name, row in rows(cli, "leakage", CORE).items()}
+
+    assert found == {f"{CORE} (one)": True, f"{CORE} (two)": False}

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from host.results.store import Store
-from tests.studies.own_core import SLOWER, WRONG
+from tests.studies.own_core import SLOWER, WRONG, write_core
 
 # Adds pairs of results, and prints each number once it is stored.
 WRITER = """
@@ -130,3 +130,12 @@ def test_rerun_covers_synthesis(cli, own_core):
         1,
         built["luts"],
     )
+
+
+def test_synth_tells_two_designs_of_one_name_apart(cli, tmp_path):
+    cores = write_core(cli, tmp_path / "quick"), write_core(cli, tmp_path / "slow", *SLOWER)
+    command = "synth", *cores, "--target", "xc7", "--scope", "link", "--jobs", 1
+    labels = [f"ascon-hash256:my_core ({folder})" for folder in ("quick", "slow")]
+
+    assert [each["label"] for each in cli(*command, "--json").json] == labels
+    assert all(label in cli(*command).out for label in labels)

@@ -2,21 +2,18 @@
 
 import sqlite3
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
 from host.results.store import Store
+from tests.history.old_stores import restore
 
 MINE, LWC = "ascon-hash256:my_core", "ascon-hash256:ascon_lwc"
 
 
 @pytest.fixture(autouse=True)
 def old_store(own_results, tmp_path):
-    """Its cores were in /home/user/cores, which here is the test's folder."""
-    dump = (Path(__file__).parent / "store-0.1.sql").read_text(encoding="utf-8")
-    with closing(sqlite3.connect(Store().path)) as database:
-        database.executescript(dump.replace("/home/user/cores", str(tmp_path)))
+    restore("0.1", tmp_path)
 
 
 def test_it_opens_whole_and_is_left_as_it_was(cli, tmp_path):

@@ -1,0 +1,1 @@
+from tests.studies.conftest import own_core  # noqa: F401

@@ -1,0 +1,53 @@
+"""A store and a baseline that release 0.2 wrote, with every kind of result, and its report."""
+
+import json
+import shutil
+
+import pytest
+
+from host.history.baseline import read_baseline
+from host.results.store import Store
+from tests.history.old_stores import HERE, restore
+
+# At the ports of a bare core, these are unknown.
+OF_THE_CORE = ("core_", "i_core", "i_final", "i_squeeze", "interface_")
+
+
+def test_the_store_gives_every_figure_that_it_gave(cli, tmp_path, monkeypatch):
+    for module in ("host.studies.stored", "host.studies.clocks"):
+        monkeypatch.setattr(f"{module}.shipped", list)
+    restore("0.2", tmp_path)
+    before = Store().path.read_bytes()
+    outcome = cli("report", "--json", "--clock", 100)
+    expected = json.loads((HERE / "report-0.2.json").read_text())
+
+    assert (outcome.err, Store().path.read_bytes()) == ("", before)
+    for name, rows in expected.items():
+        for found, row in zip(outcome.json[name], rows, strict=True):
+            keys = [k for k in row if row.get("link") != "ports" or not k.startswith(OF_THE_CORE)]
+            assert {key: found[key] for key in keys} == {key: row[key] for key in keys}, name
+
+
+def test_a_bare_cores_whole_time_is_not_given_as_its_work(cli, tmp_path):
+    restore("0.2", tmp_path)
+    report = cli("report", "--json", "--link", "ports").json
+
+    for name in ("measurements", "throughput", "workloads"):
+        assert {row["core_cycles"] for row in report[name]} == {None}
+    assert report["workloads"][0]["interface_percent"] is None
+
+
+def test_the_baseline_opens_whole():
+    path = HERE / "baseline-0.2.json"
+
+    assert len(read_baseline(path)) == len(json.loads(path.read_text())["results"]) == 20
+
+
+@pytest.mark.full
+def test_the_baseline_is_repeated(cli, tmp_path):
+    shutil.copytree(HERE.parents[1] / "examples/axis-keccak", tmp_path / "axis")
+    outcome = cli(
+        "rerun", "--baseline", shutil.copy(HERE / "baseline-0.2.json", tmp_path), "--json"
+    )
+
+    assert outcome.json["errors"] == [] and outcome.json["same"] >= 7
