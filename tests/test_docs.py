@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 from typer.main import get_command
 
-from boards.cores import find_core
 from crypto_fpga.catalog import algorithms
 from host.cli import make_app
 
@@ -65,10 +64,7 @@ def test_links_lead_somewhere(page):
 def test_table_of_algorithms():
     page = (ROOT / "docs" / "algorithms.md").read_text()
     # A new family need not touch the page, but what the page says is true.
-    names = re.findall(r"(?m)^\| `([\w-]+)` \| [A-Z]", page)
-    assert len(set(names)) >= 64
-    for name in names:
-        algorithm, cycles = algorithms()[name], find_core(name).architecture.cycles
-        digest = "any" if algorithm.output_block_bits else algorithm.digest_bits
-        sizes = (algorithm.block_bits, digest, cycles.per_block, cycles.final)
-        assert f"| `{name}` | {algorithm.version} | {' | '.join(map(str, sizes))} |" in page
+    rows = re.findall(r"(?m)^\| [A-Z][^|]+ \| (`[^|]+`) \| (yes )?\|$", page)
+    listed = {name: bool(yes) for names, yes in rows for name in re.findall(r"`(.+?)`", names)}
+    assert len(listed) >= 71
+    assert listed == {name: algorithms()[name].needs_length for name in listed}

@@ -111,9 +111,9 @@ class HashView(View):
         result.setContentsMargins(0, 12, 0, 12)
         for name, field in (
             *(
-                ("Core's digest", row(self.digest, self.save_button, grow=self.digest)),
+                ("Core's digest", self.digest),
                 ("Expected", self.expected),
-                ("", self.agreement),
+                ("", row(self.agreement, None, self.save_button)),
             ),
             *(("Cycles", self.cycles), ("", self.bar)),
         ):

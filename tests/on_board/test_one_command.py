@@ -9,6 +9,8 @@ import pytest
 from boards.cores import find_core
 from boards.simulation.serve import serving
 from boards.tools.cache import cache_folder
+from host import Message
+from host.driver.runners import BoardRunner
 from host.on_board import Rig, in_turn
 from host.results.published import kobayashi
 from host.results.store import Store
@@ -115,6 +117,27 @@ def test_ctrl_c_loses_nothing_and_a_damaged_journal_only_time(desk, no_routing):
     assert mended.latencies == whole.latencies
     assert mended.board_check.resumed == whole.board_check.messages - 1
     assert not journal.exists()
+
+
+def test_a_wrong_digest_is_not_resumed(desk, no_routing, monkeypatch):
+    rig, cores = Rig("ulx3s", str(desk.port)), [(find_core("sha256"), None)]
+    messages = [Message.of(each) for each in (b"a", b"b", b"c")]
+    sound = BoardRunner.run
+
+    def faulty(*arguments):
+        for message, digest, cycles in sound(*arguments):
+            yield message, bytes(32) if message is messages[1] else digest, cycles
+        raise KeyboardInterrupt
+
+    def work(index, checker):
+        return [digest for _, digest, _ in checker.run_unchecked(messages)], checker.check().resumed
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(BoardRunner, "run", faulty)
+        in_turn(rig, cores, work)
+
+    right = [hashlib.sha256(each.to_bytes()).digest() for each in messages]
+    assert in_turn(rig, cores, work) == [(right, 1)]
 
 
 def test_any_function_can_take_turns_on_a_rig(desk, no_routing):
