@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -25,6 +26,12 @@ MAX_TRACE_CYCLES = 1 << 15
 _TRACES_IN_A_FEED = 128
 # What `leakage_design` puts around a built-in core, whose nets are in the same module.
 _BENCH_NETS = re.compile(r"clk|random|events?\d?|(data|digest)_0")
+
+
+class Event(IntEnum):
+    """The first bits of a `leakage_design`'s port `events`."""
+
+    RESETS, BEGINS, GIVES = range(3)
 
 
 class Traces(NamedTuple):
@@ -95,9 +102,8 @@ class TraceBench:
             [places[name] for name in self.names],
             *(count, len(self.scripts), keeps_crossings, random_words, mask_seed or 0, detailed),
         )
-        replies = self._replies(model, probe, messages).reshape(count, -1)
-        starts = np.cumsum([0, *(script.reply_bytes for script in self.scripts)])
-        digests = [replies[:, at + each.digest_places] for at, each in zip(starts, self.scripts)]
+        streams = self._streams(model, probe.evaluator)
+        digests = self.digests(self._replies(model, streams, messages).reshape(count, -1))
 
         flat, cycles = probe.finish()
         samples = np.full((count, cycles.max()), LEFT_OUT, np.int32)
@@ -105,10 +111,30 @@ class TraceBench:
         counted = (samples != LEFT_OUT).any(axis=0)
         return Traces(np.maximum(samples, 0), cycles, counted, digests, probe.details)
 
-    def _replies(self, model: Model, probe: Probe, messages: Sequence[Bytes]) -> Bytes:
+    def digests(self, replies: Bytes) -> list[Bytes]:
+        """For each message of a trace, out of a row with all that the trace's sink has taken."""
+        starts = np.cumsum([0, *(script.reply_bytes for script in self.scripts)])
+        return [replies[:, at + each.digest_places] for at, each in zip(starts, self.scripts)]
+
+    def recorded(self, messages: Sequence[Bytes]) -> dict[str, NDArray[np.bool_]]:
+        """Each port in a run without masks: a row for each cycle, and a column for each bit."""
+        model, widths = Model(self.library()), self.design.inputs | self.design.outputs
+        streams = self._streams(model)
+        streams.record()
+        self._replies(model, streams, messages)
+        starts = np.cumsum([0, *((width + 7) // 8 for width in widths.values())])
+        rows = np.frombuffer(streams.recording(), np.uint8).reshape(-1, starts[-1])
+        return {
+            name: np.unpackbits(rows[:, start:], 1, width, "little").view(bool)
+            for (name, width), start in zip(widths.items(), starts)
+        }
+
+    def _streams(self, model: Model, evaluator: Any = None) -> Streams:
+        widths, lanes = self.design.inputs | self.design.outputs, [self.scripts[0].streams]
+        return Streams(model, widths, lanes, DEFAULT_WATCHDOG_CYCLES, evaluator=evaluator)
+
+    def _replies(self, model: Model, streams: Streams, messages: Sequence[Bytes]) -> Bytes:
         widths, count = self.design.inputs | self.design.outputs, len(messages[0])
-        lanes = [self.scripts[0].streams]
-        streams = Streams(model, widths, lanes, DEFAULT_WATCHDOG_CYCLES, evaluator=probe.evaluator)
         addresses = np.array([0, *map(model.address, widths)], np.uint64)
         steps = [np.concatenate(each) for each in zip(*(script.steps for script in self.scripts))]
         for each in steps:

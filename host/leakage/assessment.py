@@ -22,6 +22,27 @@ class RegisterLeak(msgspec.Struct):
     cycles: list[int]
 
 
+class LeakingProbe(msgspec.Struct):
+    cycle: int
+    net: str
+    relation: str
+
+
+class Probing(msgspec.Struct):
+    """What was probed.
+
+    counted_bits : Sets of up to so many bits had a G-test.
+    large_nets   : Those that see too many bits for any test but of their own level.
+    """
+
+    target: str
+    cells: int
+    traces: int
+    cycles: int
+    counted_bits: int
+    large_nets: int
+
+
 class Timing(msgspec.Struct):
     """The fewest and the most cycles of a trace in each class."""
 

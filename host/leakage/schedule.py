@@ -28,8 +28,15 @@ class Batch(NamedTuple):
     size: int
 
 
+class Hashes(NamedTuple):
+    """Each has an array for each hash of a trace, and in it a row a trace."""
+
+    messages: list[Bytes]
+    digests: list[Bytes]
+
+
 class Work(NamedTuple):
-    """`messages` and `digests` have an array for each hash of a trace, and in it a row a trace."""
+    """`Hashes`, with each trace's class."""
 
     is_fixed: NDArray[np.bool_]
     messages: list[Bytes]
@@ -71,21 +78,29 @@ class Schedule:
         """Each trace's class is a coin toss. To warm up, a random trace that is no part of the
         batch goes first."""
         is_fixed = self.generator(batch, "classes").random(batch.size) < 0.5
-        secrets = self._random(batch, "secrets", batch.size)
+        secrets = self.random(batch, "secrets", batch.size)
         if not self.request.both_random:
             secrets[is_fixed] = self._fixed
         if warms_up:
-            secrets = np.vstack([self._random(batch, "warm-up", 1), secrets])
+            secrets = np.vstack([self.random(batch, "warm-up", 1), secrets])
+        return Work(is_fixed, *self.hashes(secrets))
+
+    def fixed_secrets(self) -> Bytes:
+        """The request's, its complement, and one by chance. A flaw may hide from any one of them."""
+        return np.vstack([self._fixed, ~self._fixed, self.random(Batch(0, 0, 1), "fixed", 1)])
+
+    def hashes(self, secrets: Bytes) -> Hashes:
         if not self.request.hmac:
-            return Work(is_fixed, [secrets], [self._digests(secrets)])
+            return Hashes([secrets], [self._digests(secrets)])
         keys = np.pad(secrets, [(0, 0), (0, len(self._pads[0]) - len(self._fixed))])
         text = np.frombuffer(sample_message(8 * self.request.message_bytes).to_bytes(), np.uint8)
         inner = np.hstack([keys ^ self._pads[0], np.tile(text, (len(keys), 1))])
         inner_digests = self._digests(inner)
         outer = np.hstack([keys ^ self._pads[1], inner_digests])
-        return Work(is_fixed, [inner, outer], [inner_digests, self._digests(outer)])
+        return Hashes([inner, outer], [inner_digests, self._digests(outer)])
 
-    def _random(self, batch: Batch, purpose: str, count: int) -> NDArray[Any]:
+    def random(self, batch: Batch, purpose: str, count: int) -> NDArray[Any]:
+        """So many secrets."""
         data = self.generator(batch, purpose).bytes(count * len(self._fixed))
         return np.frombuffer(bytearray(data), np.uint8).reshape(count, -1)
 

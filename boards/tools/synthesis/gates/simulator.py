@@ -59,9 +59,9 @@ class Simulator:
         self._clocks = _indices(earlier)
         self._earlier = _indices(earlier.values())
         self._watched = _indices(watched)
-        self._update_causes = self._updater(circuit, [*causes, *earlier])
-        self._update_nexts = self._updater(circuit, nexts)
-        self.update_watched = self._updater(circuit, watched)
+        self._update_causes = self.updater(circuit, [*causes, *earlier])
+        self._update_nexts = self.updater(circuit, nexts)
+        self.update_watched = self.updater(circuit, watched)
 
     def settle(self) -> None:
         levels = self.levels
@@ -85,7 +85,7 @@ class Simulator:
         self.update_watched()
         return self.levels.take(self._watched, axis=0)
 
-    def _updater(self, circuit: Circuit, wanted: Sequence[Net]) -> Callable[[], int]:
+    def updater(self, circuit: Circuit, wanted: Sequence[Net]) -> Callable[[], int]:
         """A function that evaluates the gates behind `wanted`."""
         words = self.levels.shape[1]
         rows = np.array([(net, *circuit.gates[net]) for net in circuit.ordered(wanted)], np.int32)

@@ -1,0 +1,1 @@
+"""Single probes on a masked core's mapped netlist, extended by glitches and transitions."""

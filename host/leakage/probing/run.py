@@ -1,0 +1,89 @@
+"""Probing a core from its first word to its digest."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from boards.benches.traces import TraceBench
+from boards.tools.synthesis.gates.simulator import RUNS_IN_A_WORD
+from crypto_fpga.catalog import CoreSpec
+from host.leakage.assessment import LeakingProbe, Probing
+from host.leakage.probing.counts import CLASSES
+from host.leakage.probing.netlist import TARGET, probed_netlist
+from host.leakage.probing.prober import Prober
+from host.leakage.probing.stimuli import OutOfStepError, SideBySide
+from host.leakage.schedule import Batch, Schedule
+from protocol.errors import ToolError
+
+MOST_PROBES, MOST_IN_A_CYCLE = 64, 8
+# A small netlist gets more runs, for about so many words of all its nets together.
+_WORDS = 1 << 21
+_FEWEST_WORDS, _MOST_WORDS = 64, 512
+
+
+class Probed(NamedTuple):
+    """`obstacle` says why there is no `summary`, or why not all cycles were probed."""
+
+    summary: Probing | None
+    sets: int
+    probes: list[LeakingProbe]
+    obstacle: str | None
+
+
+def probe(
+    spec: CoreSpec, bench: TraceBench, schedule: Schedule, on_cycle: Callable[[int], object]
+) -> Probed:
+    try:
+        netlist = probed_netlist(bench.design, is_users=bool(spec.user))
+    except ToolError as error:
+        return Probed(None, 0, [], f"There is no netlist to probe. {error}")
+    words = 1 << (_WORDS // netlist.circuit.size | 1).bit_length() - 1
+    runs = RUNS_IN_A_WORD * min(max(words, _FEWEST_WORDS), _MOST_WORDS)
+    batch, request = Batch(0, 0, runs), schedule.request
+    secrets = schedule.random(batch, "probed secrets", runs)
+    if not request.both_random:
+        fixed = np.repeat(schedule.fixed_secrets(), runs // CLASSES, axis=0)
+        secrets[: len(fixed)] = fixed
+    warm_up = schedule.hashes(schedule.random(batch, "probed warm-up", runs))
+    masks = schedule.generator(batch, "probed masks") if request.masks else None
+    run = SideBySide(bench, netlist, warm_up, schedule.hashes(secrets), masks)
+
+    masking = spec.user and spec.user.manifest.masking
+    takes_shares, gives_shares = (
+        (masking.input_shares, masking.output_shares) if masking else ((), ())
+    )
+    plain = set() if takes_shares else netlist.inputs - {*netlist.ports.get("random", ())}
+    prober = Prober(netlist, run.levels, plain)
+    probes: list[LeakingProbe] = []
+    cycles, obstacle = set(), None
+    try:
+        for cycle, is_public in run.moments(has_plain_digest=not gives_shares):
+            prober.remember()
+            if cycle is None or is_public:
+                continue
+            cycles.add(cycle)
+            for net, relation in islice(_distinct(prober), MOST_IN_A_CYCLE):
+                if (found := LeakingProbe(cycle, net, relation)) not in probes:
+                    probes.append(found)
+            if len(probes) >= MOST_PROBES:
+                break
+            on_cycle(cycle)
+    except OutOfStepError as error:
+        obstacle = f"Probing stopped after {len(cycles)} cycles. {error}"
+    if not prober.sets and not obstacle:
+        obstacle = "No probe sees anything that varies, but for the plain ports."
+    summary = Probing(
+        TARGET, netlist.cells, runs, len(cycles), prober.counted_bits, len(prober.too_large)
+    )
+    return Probed(summary, prober.sets, probes[:MOST_PROBES], obstacle)
+
+
+def _distinct(prober: Prober) -> Iterator[tuple[str, str]]:
+    """One probe for each relation."""
+    told = set()
+    for net, relation in prober.leaks():
+        if relation not in told:
+            told.add(relation)
+            yield net, relation
