@@ -1,12 +1,12 @@
 """The result of a leakage test, and its form in the store."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
 
-from host.leakage.request import Request
+from host.leakage.request import MAX_ORDER, Request
 from host.results.store import Json, Run
 
 STORED_POINTS = 2000
@@ -42,6 +42,27 @@ class Probing(msgspec.Struct):
     counted_bits: int
     large_nets: int
 
+    @property
+    def sentences(self) -> list[str]:
+        sentences = [
+            f"Single probes, with glitches and transitions, were put on {self.cells} cells of "
+            f"{self.target} in {self.cycles} cycles, plain ports aside, for {self.traces} traces."
+        ]
+        if self.large_nets:
+            sentences += [
+                f"{self.large_nets} nets see so many bits that only their level was tested."
+            ]
+        return sentences
+
+
+class Probed(NamedTuple):
+    """`obstacle` says why there is no `summary`, or why not all cycles were probed."""
+
+    summary: Probing | None = None
+    sets: int = 0
+    probes: Sequence[LeakingProbe] = ()
+    obstacle: str | None = None
+
 
 class Timing(msgspec.Struct):
     """The fewest and the most cycles of a trace in each class."""
@@ -65,8 +86,11 @@ class Assessment(msgspec.Struct, kw_only=True):
     """A position is a cycle in simulation, from 0 at the first word, and else a sample's number.
 
     reference      : What finds the core or the file again.
-    max_t          : The largest |t| of the first set, at `order`. `max_t_by_order` has both orders.
-    leaks          : Some sample crosses the threshold, and the second set confirms it.
+    max_t          : The largest |t| of the first set, at `order`. `max_t_by_order` is from order 1.
+    leaks          : Some test finds a leak. `None` if none does, and one is `untested`.
+    untested       : What could not be tested, and why.
+    probing_sets   : How many were tested. `None` in a result from a release that did not probe.
+    probes         : Those that leak, the earliest first.
     t, positions   : For each sample.
     leaking        : The positions of the confirmed samples.
     left_out       : The cycles that are no samples.
@@ -81,13 +105,17 @@ class Assessment(msgspec.Struct, kw_only=True):
     design_hash: str | None = None
     revision: str | None = None
     request: Request | None = None
-    order: Literal[1, 2]
+    order: Annotated[int, msgspec.Meta(ge=1, le=MAX_ORDER)]
     traces: _Size
-    samples: _Size
+    samples: Annotated[int, msgspec.Meta(ge=0)]
     max_t: _Number
     threshold: _Number
-    leaks: bool
-    max_t_by_order: tuple[_Number, _Number]
+    leaks: bool | None
+    untested: str | None = None
+    probing_sets: int | None = None
+    probes: list[LeakingProbe] = []
+    probing: Probing | None = None
+    max_t_by_order: Annotated[tuple[_Number, ...], msgspec.Meta(min_length=2)]
     registers: list[str] = []
     register_leaks: list[RegisterLeak] = []
     timing: Timing | None = None
@@ -95,12 +123,14 @@ class Assessment(msgspec.Struct, kw_only=True):
     left_out: list[int] = []
     notes: list[str] = []
     curve: Annotated[list[tuple[_Size, _Number]], _Some]
-    positions: Annotated[list[int], _Some]
+    positions: list[int]
     t: list[_Number]
 
     def __post_init__(self) -> None:
         if len(self.t) != len(self.positions):
             raise ValueError("its t values and their positions differ in number")
+        if not (self.positions or self.left_out):
+            raise ValueError("it has no sample")
 
     @property
     def unit(self) -> str:
@@ -122,29 +152,57 @@ class Assessment(msgspec.Struct, kw_only=True):
             "no masks": not asked.masks,
             "all nets": asked.nets,
             "all cycles": asked.all_cycles,
+            "no probing": not asked.probing,
             f"noise {asked.noise:g}": asked.noise > 0,
         }
         return [name for name, is_set in options.items() if is_set]
 
     @property
+    def method(self) -> str:
+        """What the verdict rests on."""
+        if self.source != "simulated":
+            return "traces"
+        counted = "nets" if self.request and self.request.nets else "registers"
+        return f"{counted} and probes" if self.probing_sets else f"{counted} only"
+
+    @property
     def verdict(self) -> str:
-        order = f"{('first', 'second')[self.order - 1]}-order"
+        order = f"{('first', 'second', 'third')[self.order - 1]}-order"
         figures = f"The largest |t| is {self.max_t:.1f}, and the threshold {self.threshold:.2f}."
-        if self.leaks:
-            where = f"{len(self.leaking)} of {self.samples} {self.unit}s: {spans(self.leaking)}"
-            return f"A {order} leak in {self.traces} traces, in {where}. {figures}"
-        if self.max_t > self.threshold:
+        is_unconfirmed = self.max_t > self.threshold and not self.leaking
+        if is_unconfirmed:
             figures += " A second set does not confirm it: take more traces."
-            return f"No confirmed {order} leak in {self.traces} traces. {figures}"
-        return f"No {order} leak in {self.traces} traces of {self.samples} {self.unit}s. {figures}"
+        if self.leaks is None:
+            return f"No verdict. {self.untested}\n{figures}"
+        if self.leaks:
+            return " ".join([*self._findings(order), figures])
+        tested = f"{self.traces} traces of {self.samples} {self.unit}s"
+        if self.probing_sets:
+            figures += f" No probe leaks, in {self.probing_sets} sets."
+        return f"No {'confirmed ' if is_unconfirmed else ''}{order} leak in {tested}. {figures}"
+
+    def _findings(self, order: str) -> Iterator[str]:
+        if self.probes:
+            cycles = spans(sorted({each.cycle for each in self.probes}))
+            yield f"A first-order leak in the mapped netlist: probes leak in cycles {cycles}."
+        if self.leaking:
+            where = f"{len(self.leaking)} of {self.samples} {self.unit}s: {spans(self.leaking)}"
+            yield f"A {order} leak in {self.traces} traces, in {where}."
+        elif self.registers:
+            yield f"A first-order leak in {self.registers[0]}, which the sum of all registers hides."
+        elif not self.probes:
+            yield "The timing leaks."
 
     def thinned(self) -> list[tuple[int, float]]:
         """Positions with their t, few enough to store or draw. The peaks are among them."""
-        points, step = list(zip(self.positions, self.t)), -(-2 * len(self.t) // STORED_POINTS)
-        if len(points) <= STORED_POINTS:
-            return points
-        runs = (points[start : start + step] for start in range(0, len(points), step))
-        return sorted({end(run, key=lambda point: point[1]) for run in runs for end in (min, max)})
+        places: Sequence[int] = range(len(self.t))
+        if len(places) > STORED_POINTS:
+            step = -(-2 * len(places) // STORED_POINTS)
+            runs = (places[start : start + step] for start in places[::step])
+            places = sorted(
+                {end(run, key=self.t.__getitem__) for run in runs for end in (min, max)}
+            )
+        return [(self.positions[each], self.t[each]) for each in places]
 
     def to_json(self) -> Json:
         entry: Json = msgspec.json.decode(msgspec.json.encode(self))
@@ -156,8 +214,9 @@ class Assessment(msgspec.Struct, kw_only=True):
 
     def stored(self) -> Json:
         """Rounded, since the last digits depend on the machine."""
-        positions, t = map(list, zip(*self.thinned()))
-        entry: Json = _rounded(msgspec.structs.replace(self, positions=positions, t=t).to_json())
+        points = dict(self.thinned())
+        thin = msgspec.structs.replace(self, positions=list(points), t=list(points.values()))
+        entry: Json = _rounded(thin.to_json())
         return entry | {"request": self.request and vars(self.request)}
 
 

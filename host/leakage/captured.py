@@ -1,7 +1,7 @@
 """The test on real traces: captured from a board as it hashes, or read from a file."""
 
 import runpy
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -14,12 +14,13 @@ from boards.cores import find_core
 from boards.design_hash import revision
 from crypto_fpga.catalog import CoreSpec
 from host.checker import Checker
-from host.leakage.assessment import Assessment
+from host.leakage.assessment import Assessment, spans
 from host.leakage.evidence import Evidence, OnProgress, Tally
 from host.leakage.request import Request
-from host.leakage.schedule import Schedule, batches
+from host.leakage.schedule import Bytes, Schedule, batches
 from host.leakage.statistics import Contrast
-from host.leakage.trace_files import Write, reading, saving
+from host.leakage.trace_files import Columns, Write, reading, saving
+from host.leakage.trace_files.names import FIXED, TRACES
 from host.measurement import Measurement
 from host.on_board import Place, Rig, in_turn
 from host.verify import require_known_answers
@@ -31,6 +32,8 @@ Capture = Callable[[Callable[[], Measurement]], Any]
 
 # Captures that are held before they are tallied and saved.
 _HELD_TRACES = 16
+# The moments of more would not fit in memory, so a file of longer traces is read several times.
+_SAMPLES_IN_A_PASS = 1 << 20
 # Half of the traces show a leak 0.7 times as high, give or take the noise.
 _SHARE_IN_A_HALF = 0.5
 
@@ -40,37 +43,65 @@ def assess_file(
 ) -> Assessment:
     """Test all traces of a file. It has no second set, so both its halves must show a leak."""
     path, order = Path(path), Request(order=order).order
-    halves: list[Contrast] = []
-    # Neighbours in the file that are of different classes.
-    changes = 0
-
-    def tallies(chunks: Iterator[tuple[NDArray[Any], NDArray[np.bool_]]]) -> Iterator[Tally]:
-        nonlocal halves, changes
-        fixed_before, random_before, last = 0, 0, False
-        for samples, is_fixed in chunks:
-            # The traces of each class go to the two halves in turn.
-            fixed, random = fixed_before + is_fixed.cumsum(), random_before + (~is_fixed).cumsum()
-            is_odd = np.where(is_fixed, fixed, random) % 2 == 1
-            new = [Contrast.of(samples[rows], is_fixed[rows]) for rows in (is_odd, ~is_odd)]
-            halves = [old + each for old, each in zip(halves, new)] or new
-            fixed_before, random_before = fixed[-1], random[-1]
-            changes += int(np.diff(is_fixed, prepend=last).sum())
-            last = is_fixed[-1]
-            yield Tally(new[0] + new[1])
-
-    with reading(path) as (count, chunks):
-        whole = Evidence(tallies(chunks), order, lambda done: on_progress(done / count))
-    odd, even = (whole.confirmed_by(half.t(order), _SHARE_IN_A_HALF) for half in halves)
+    with reading(path, [FIXED]) as file:
+        starts = range(0, file.samples, _SAMPLES_IN_A_PASS)
+    bands = [_Band(path, order, start, on_progress) for start in starts]
+    whole = Evidence.joined([each.evidence for each in bands])
+    halves = np.hstack([each.halves for each in bands])
     notes = ["A leak counts if each half of the traces shows it too, at half the threshold."]
-    if changes < whole.total.samples.smaller_class / 4:
+    if bands[0].changes < whole.smaller_class / 4:
         notes += ["The classes are not interleaved, so any drift of the setup looks like a leak."]
     return whole.assessment(
-        sorted({*odd} & {*even}),
+        whole.confirmed_by(*halves, share=_SHARE_IN_A_HALF),
+        whole.emptiness,
         core=path.name,
         reference=str(path.resolve()),
         source="file",
-        notes=notes,
+        notes=notes + _flat_notes(whole),
     )
+
+
+class _Band:
+    """One pass through a file, for its samples from `start` on.
+
+    halves  : The t of each half of the traces.
+    changes : Neighbours in the file that are of different classes.
+    """
+
+    def __init__(self, path: Path, order: int, start: int, on_progress: OnProgress):
+        self.changes = 0
+        self._halves: list[Contrast] = []
+        with reading(path, [FIXED]) as file:
+            tallies = self._tallies(file.chunks, order, slice(start, start + _SAMPLES_IN_A_PASS))
+            share = min(_SAMPLES_IN_A_PASS, file.samples - start) / file.samples / file.traces
+            self.evidence = Evidence.of(
+                tallies, order, lambda done: on_progress(start / file.samples + done * share)
+            )
+        self.halves = np.array([each.t(order) for each in self._halves])
+        self._halves.clear()
+
+    def _tallies(self, chunks: Iterator[Columns], order: int, band: slice) -> Iterator[Tally]:
+        fixed_before, random_before, last = 0, 0, False
+        for chunk in chunks:
+            samples, is_fixed = chunk[TRACES][:, band], chunk[FIXED]
+            # The traces of each class go to the two halves in turn.
+            fixed, random = fixed_before + is_fixed.cumsum(), random_before + (~is_fixed).cumsum()
+            is_odd = np.where(is_fixed, fixed, random) % 2 == 1
+            new = [
+                Contrast.of(samples[rows], is_fixed[rows], max(order, 2))
+                for rows in (is_odd, ~is_odd)
+            ]
+            self._halves = [old + each for old, each in zip(self._halves, new)] or new
+            fixed_before, random_before = fixed[-1], random[-1]
+            self.changes += int(np.diff(is_fixed, prepend=last).sum())
+            last = is_fixed[-1]
+            yield Tally(new[0] + new[1])
+
+
+def _flat_notes(evidence: Evidence) -> list[str]:
+    if evidence.emptiness or not (flat := evidence.flat):
+        return []
+    return [f"{len(flat)} samples hardly vary, as if clipped, and can hide a leak: {spans(flat)}."]
 
 
 def assess_board(
@@ -86,7 +117,7 @@ def assess_board(
 ) -> Assessment:
     """Send a board the messages that `assess` simulates, with a call of `capture` around each.
 
-    `save` gets the first set, or as much of it as there is when the run ends.
+    `save` gets the first set. See `saving` for a run that ends early.
     """
     if request.nets or request.noise or request.all_cycles or not request.masks:
         raise InputError("--nets, --noise, --all-cycles and --no-masks are for simulated traces.")
@@ -98,15 +129,16 @@ def assess_board(
 
     def test(_: int, checker: Checker) -> Assessment:
         require_known_answers(checker)
-        scope = _Scope(checker, capture, schedule)
+        scope = Scope(checker, capture)
 
         def gather(number: int, write: Write | None) -> Evidence:
-            tallies = scope.tallies(number, write)
-            return Evidence(tallies, request.order, lambda n: on_progress(n / request.traces))
+            tallies = _captured(scope, schedule, number, write)
+            return Evidence.of(tallies, request.order, lambda n: on_progress(n / request.traces))
 
         first = gather(0, write)
         return first.assessment(
-            first.confirmed_by(gather(1, None).t) if first.suspects else [],
+            first.confirmed_by(gather(1, None).t) if first.suspects.size else [],
+            first.emptiness,
             core=spec.name,
             reference=spec.reference,
             source="board" if checker.setup.source == "board" else "simulated board",
@@ -115,12 +147,13 @@ def assess_board(
             request=request,
             notes=[
                 f"Captured on {checker.setup.board}, with the {checker.setup.link} link. No sample "
-                "is left out, and the link carries every word unmasked."
+                "is left out, and the link carries every word unmasked.",
+                *_flat_notes(first),
             ],
         )
 
     with ExitStack() as stack:
-        write = stack.enter_context(saving(save, force)) if save else None
+        write = stack.enter_context(saving(save, force, keeps_part=True)) if save else None
         return in_turn(place, [(spec, link)], test, "leakage")[0]
 
 
@@ -138,26 +171,35 @@ def load_capture(path: Path) -> Capture:
     return found
 
 
-class _Scope:
-    def __init__(self, checker: Checker, capture: Capture, schedule: Schedule):
-        self.checker, self.capture, self.schedule = checker, capture, schedule
+def _captured(
+    scope: "Scope", schedule: Schedule, set_: int, write: Write | None
+) -> Iterator[Tally]:
+    for batch in batches(set_, schedule.request.traces):
+        work = schedule.work(batch)
+        columns = schedule.columns(work)
+        for start in range(0, batch.size, _HELD_TRACES):
+            held = slice(start, start + _HELD_TRACES)
+            samples, cycles = scope.traces([each[held] for each in work.messages])
+            if write:
+                write({TRACES: samples, **{name: rows[held] for name, rows in columns.items()}})
+            yield Tally.of(samples, work.is_fixed[held], cycles, schedule.request.order)
+
+
+class Scope:
+    """A user's `capture` around each hash of a board."""
+
+    def __init__(self, checker: Checker, capture: Capture):
+        self.checker, self.capture = checker, capture
         self.width: int | None = None
 
-    def tallies(self, number: int, write: Write | None) -> Iterator[Tally]:
-        for batch in batches(number, self.schedule.request.traces):
-            work = self.schedule.work(batch)
-            for start in range(0, batch.size, _HELD_TRACES):
-                held = slice(start, start + _HELD_TRACES)
-                # An HMAC's trace is that of its inner hash, and then that of its outer.
-                traces = [
-                    [self._one(message.tobytes()) for message in messages]
-                    for messages in zip(*(each[held] for each in work.messages))
-                ]
-                samples = np.array([np.concatenate([s for s, _ in trace]) for trace in traces])
-                cycles = np.array([sum(count for _, count in trace) for trace in traces])
-                if write:
-                    write(samples, work.is_fixed[held])
-                yield Tally.of(samples, work.is_fixed[held], cycles)
+    def traces(self, messages: Sequence[Bytes]) -> tuple[NDArray[Any], NDArray[Any]]:
+        """A row of samples for each trace, and its cycles.
+
+        `messages` has an array for each hash of a trace, such as the inner and outer of an HMAC.
+        """
+        traces = [[self._one(each.tobytes()) for each in hashes] for hashes in zip(*messages)]
+        samples = np.array([np.concatenate([part for part, _ in trace]) for trace in traces])
+        return samples, np.array([sum(count for _, count in trace) for trace in traces])
 
     def _one(self, message: bytes) -> tuple[NDArray[Any], int]:
         measured: list[Measurement] = []

@@ -7,12 +7,13 @@ from protocol.errors import InputError
 MIN_TRACES, MAX_TRACES = 50, 10**9
 MAX_MESSAGE_BYTES = 4096
 MAX_NOISE = 1e9
+MAX_ORDER = 3
 
 
 @dataclass(frozen=True)
 class Request:
     """traces        : In each set, both classes together.
-    order         : 1 compares the classes' means, and 2 their variances.
+    order         : 1 compares the classes' means, 2 their variances, and 3 their skews.
     hmac          : The secret is the key of an HMAC. Otherwise it is the message.
     fixed         : The fixed class's secret, in hex. By default zeros.
     both_random   : Give the fixed class random secrets too. Then nothing may leak.
@@ -20,6 +21,7 @@ class Request:
     nets          : Count every net, and not only the registers.
     masks         : If not, a masked core gets zeros for all its randomness.
     all_cycles    : Keep the cycles in which a plain word crosses a port.
+    probing       : Probe a masked core's netlist. Without that, it gets no pass.
     """
 
     traces: int = 10_000
@@ -33,11 +35,12 @@ class Request:
     nets: bool = False
     masks: bool = True
     all_cycles: bool = False
+    probing: bool = True
 
     def __post_init__(self) -> None:
         for what, value, least, most in (
             ("number of traces", self.traces, MIN_TRACES, MAX_TRACES),
-            ("order", self.order, 1, 2),
+            ("order", self.order, 1, MAX_ORDER),
             ("message's size in bytes", self.message_bytes, int(not self.hmac), MAX_MESSAGE_BYTES),
             ("seed", self.seed, 0, 2**63 - 1),
             ("noise", self.noise, 0, MAX_NOISE),

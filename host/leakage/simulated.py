@@ -1,8 +1,7 @@
 """The test on a simulated core, which can also say where it leaks."""
 
 from contextlib import ExitStack
-from functools import partial, reduce
-from operator import add
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,11 +11,11 @@ from boards.cores import find_core
 from boards.design_hash import revision
 from crypto_fpga.catalog import CoreSpec
 from host.checker import require_vectors
-from host.leakage.assessment import Assessment, RegisterLeak, spans
+from host.leakage import registers
+from host.leakage.assessment import Assessment, Probed, spans
 from host.leakage.evidence import Evidence, OnProgress
 from host.leakage.request import Request
 from host.leakage.schedule import Schedule, batches
-from host.leakage.statistics import threshold
 from host.leakage.trace_files import Write, saving
 from host.leakage.worker import Simulator, Workers
 from host.parallel import open_executor
@@ -24,12 +23,9 @@ from protocol.descriptor import DESIGN_HASH_BYTES
 from protocol.errors import InputError
 from protocol.link import Link
 
-MOST_REGISTERS = 64
-# Registers times cycles that are examined one by one.
-_MOST_DETAILS = 1 << 13
-_LEAST_DETAILED_TRACES = 2048
-
-NO_PROOF = "Passing is no proof for silicon: this model has no glitches and no coupling."
+# Without noise, so many show any leak of a core without masks.
+_CONTROL_TRACES = 2000
+NO_PROOF = "Passing is no proof for silicon: each test looks at one cycle, and sees no coupling."
 
 
 def assess(
@@ -44,93 +40,121 @@ def assess(
 ) -> Assessment:
     """Test a core on one set of traces and, if that shows a leak, on a second.
 
+    A masked core's registers are also tested one by one, and its mapped netlist is probed.
+
     save      : A file for the first set. Only `force` replaces one of the user's own.
     scheduler : The address of a Dask cluster, to use in place of `workers` processes.
 
     A long test runs in processes, so a script needs an `if __name__ == "__main__"` guard.
     """
     spec = core if isinstance(core, CoreSpec) else find_core(str(core))
-    sizes = Schedule(spec.algorithm, request).sizes
+    schedule = Schedule(spec.algorithm, request)
     with ExitStack() as stack:
         write = save and stack.enter_context(saving(save, force))
         pool = Workers(workers)
         if scheduler:
             cluster, _ = stack.enter_context(open_executor(scheduler=scheduler))
             pool = Workers(cluster=cluster)
-        bench = TraceBench.of(spec, sizes, request.nets)
+        bench = TraceBench.of(spec, schedule.sizes, request.nets)
         if not (request.masks or bench.has_masks):
             raise InputError(f"{spec.name} takes no masks, so there are none to turn off.")
         require_vectors(spec, Link.PORTS)
-        simulator = Simulator(bench, _algorithm_name(spec), request)
-
-        def gather(number: int) -> Evidence:
-            tallies = pool.run(simulator.tallies, list(batches(number, request.traces)))
-            return Evidence(tallies, request.order, lambda n: on_progress(n / request.traces))
-
-        first = gather(0)
-        leaking = first.confirmed_by(gather(1).t) if first.suspects else []
-        registers = _locate(simulator, pool, first, leaking) if leaking else []
-        if write:
-            _replay(simulator, first.positions, write, on_progress)
-    left_out = sorted(set(range(len(first.t))) - set(first.positions))
+        simulator = Simulator(bench, algorithm_name(spec), request)
+        first = _gather(simulator, pool, 0, on_progress)
+        leaking = []
+        if first.suspects.size:
+            leaking = first.confirmed_by(_gather(simulator, pool, 1, on_progress).t)
+        leaking_registers = []
+        if leaking:
+            leaking_registers = registers.locate(simulator, pool, first, leaking)
+        elif bench.has_masks and first.positions.size:
+            leaking_registers = registers.search(simulator, pool, first)
+        if bench.has_masks:
+            probed = _probe(spec, bench, schedule, len(first.t), on_progress)
+            untested = probed.obstacle or first.emptiness
+        else:
+            probed = Probed()
+            untested = None if leaking else _why_none_shows(simulator, pool, first)
+        if write and first.positions.size:
+            _replay(simulator, schedule, first.positions.tolist(), write, on_progress)
+    left_out = np.setdiff1d(range(len(first.t)), first.positions).tolist()
     return first.assessment(
         leaking,
+        untested,
+        has_other_leak=bool(leaking_registers or probed.probes),
+        probing=probed.summary,
+        probing_sets=probed.sets,
+        probes=list(probed.probes),
         core=spec.name,
         reference=spec.reference,
         source="simulated",
         design_hash=bench.design.content_hash[: 2 * DESIGN_HASH_BYTES],
         revision=revision(spec),
         request=request,
-        registers=[each.name for each in registers],
-        register_leaks=registers,
+        registers=[each.name for each in leaking_registers],
+        register_leaks=leaking_registers,
         left_out=left_out,
-        notes=_notes(bench, request, left_out),
+        notes=_notes(bench, request, left_out, probed),
     )
 
 
-def _algorithm_name(spec: CoreSpec) -> str:
+def algorithm_name(spec: CoreSpec) -> str:
     """Only an algorithm in a user's file makes a worker read the manifest."""
     is_in_file = spec.user and spec.user.manifest.algorithm.lower().endswith(".py")
     return spec.reference if is_in_file else spec.algorithm.name
 
 
-def _locate(
-    simulator: Simulator, pool: Workers, first: Evidence, leaking: list[int]
-) -> list[RegisterLeak]:
-    """Test each register alone, without noise, in the cycles that leak most."""
-    names, request = simulator.bench.names, simulator.request
-    strongest = sorted(leaking, key=lambda cycle: -abs(first.t[cycle]))
-    cycles = sorted(strongest[: max(_MOST_DETAILS // len(names), 1)])
-    # t grows with the root of the traces. These take the weakest cycle well past the threshold, and
-    # further at second order, where a register shows less than the sum does.
-    wanted_t = 2 * request.order * first.threshold
-    enough = request.traces * (wanted_t / np.abs(first.t[cycles]).min()) ** 2
-    traces = min(max(int(enough), _LEAST_DETAILED_TRACES), request.traces)
-    work = partial(simulator.by_register, cycles)
-    total = reduce(add, pool.run(work, list(batches(1, traces))))
-    t = np.abs(total.t(1)).reshape(len(cycles), len(names))
-    limit = threshold(t.size, total.smaller_class)
-    found = [
-        RegisterLeak(name, float(own.max()), [at for at, each in zip(cycles, own) if each > limit])
-        for name, own in zip(names, t.T)
-    ]
-    leaks = sorted((each for each in found if each.cycles), key=lambda each: -each.max_t)
-    return leaks[:MOST_REGISTERS]
+def _gather(simulator: Simulator, pool: Workers, set_: int, on_progress: OnProgress) -> Evidence:
+    request = simulator.request
+    tallies = pool.run(simulator.tallies, list(batches(set_, request.traces)))
+    return Evidence.of(tallies, request.order, lambda done: on_progress(done / request.traces))
 
 
-def _replay(simulator: Simulator, cycles: list[int], write: Write, on_progress: OnProgress) -> None:
+def _probe(
+    spec: CoreSpec, bench: TraceBench, schedule: Schedule, cycles: int, on_progress: OnProgress
+) -> Probed:
+    if not schedule.request.probing:
+        return Probed(obstacle="A masked core passes only if its netlist is probed.")
+    from host.leakage.probing.run import probe
+
+    return probe(spec, bench, schedule, lambda cycle: on_progress(min(cycle / cycles, 1)))
+
+
+def _why_none_shows(simulator: Simulator, pool: Workers, first: Evidence) -> str | None:
+    """A core without masks does leak. It may pass only if noise or too few traces hide that."""
+    request = simulator.request
+    if request.both_random or not first.positions.size:
+        return first.emptiness
+    plainest = replace(request, traces=_CONTROL_TRACES, order=1, noise=0)
+    if _gather(replace(simulator, request=plainest), pool, 1, lambda share: None).suspects.size:
+        return None
+    if len(first.positions) < len(first.t):
+        return "The core has no masks, and shows its secret in no cycle that is tested. Try --all-cycles."
+    return "The core has no masks, and its samples do not show this secret. Try --nets or --fixed."
+
+
+def _replay(
+    simulator: Simulator,
+    schedule: Schedule,
+    cycles: list[int],
+    write: Write,
+    on_progress: OnProgress,
+) -> None:
     """Simulate the first set again, since only its end shows which cycles are samples."""
     every = list(batches(0, simulator.request.traces))
-    for batch, (found, is_fixed) in zip(every, simulator.traces(every)):
+    for batch, (found, _) in zip(every, simulator.traces(every)):
         lacking = max(cycles[-1] + 1 - found.samples.shape[1], 0)
-        write(np.pad(found.samples, [(0, 0), (0, lacking)])[:, cycles], is_fixed)
+        samples = np.pad(found.samples, [(0, 0), (0, lacking)])[:, cycles]
+        write({"traces": samples, **schedule.columns(schedule.work(batch))})
         on_progress((batch.start + batch.size) / simulator.request.traces)
 
 
-def _notes(bench: TraceBench, request: Request, left_out: list[int]) -> list[str]:
+def _notes(bench: TraceBench, request: Request, left_out: list[int], probed: Probed) -> list[str]:
     counted = f"{len(bench.names)} {'nets' if request.nets else 'registers'}"
     noise = f", plus noise of {request.noise:g}" * (request.noise > 0)
     notes = [f"A sample is the number of bits that change in a cycle, in {counted}{noise}."]
     if left_out:
         notes += [f"Left out, as an unmasked word crosses a port: cycles {spans(left_out)}."]
+    if probed.summary:
+        notes += probed.summary.sentences
     return [*notes, NO_PROOF]

@@ -1,5 +1,6 @@
 """Simulating batches of traces, in this process, in others, or on a cluster."""
 
+import math
 import os
 import time
 from collections import deque
@@ -72,27 +73,31 @@ class Simulator:
 
     def tallies(self, batches: Sequence[Batch]) -> list[Tally]:
         return [
-            Tally.of(found.samples, is_fixed, found.cycles, found.counted)
+            Tally.of(found.samples, is_fixed, found.cycles, self.request.order, found.counted)
             for found, is_fixed in self.traces(batches)
         ]
 
-    def by_register(self, cycles: Sequence[int], batches: Sequence[Batch]) -> list[Contrast]:
-        """Each register's part in what is compared, in each of these cycles. Test it at order 1.
+    def by_register(
+        self, cycles: Sequence[int], order: int, batches: Sequence[Batch]
+    ) -> list[Contrast]:
+        """Each register's part in what `order` compares, in each of these cycles. Test it at order 1.
 
         The mean of a trace is the sum of the registers' means. Its variance is the sum of their
-        covariances with it, and shows two shares that are each harmless alone.
+        covariances with it, and shows two shares that are each harmless alone. So for its skew.
         """
         contrasts = []
         for found, is_fixed in self.traces(batches, cycles):
             parts: NDArray[Any] = found.details
-            if self.request.order == 2:
+            if order > 1:
                 parts = parts.astype(np.float64)
                 for rows in (is_fixed, ~is_fixed):
                     if count := rows.sum():
                         centred = parts[rows] - parts[rows].mean(axis=0)
                         whole = centred.sum(axis=2, keepdims=True)
-                        parts[rows] = centred * whole * (count / max(count - 1, 1))
-            contrasts.append(Contrast.of(parts.reshape(len(parts), -1), is_fixed))
+                        # A batch's own mean has taken this much of the moment.
+                        kept = math.prod(1 - each / count for each in range(1, order)) or 1
+                        parts[rows] = centred * whole ** (order - 1) / kept
+            contrasts.append(Contrast.of(parts.reshape(len(parts), -1), is_fixed, order=1))
         return contrasts
 
 

@@ -43,7 +43,11 @@ class ProbedNetlist:
             for reader in self._readers.get(waiting.popleft(), ()):
                 if reader in self.names:
                     # A register's model may have a gate between its bit and its output.
-                    return f"before {self.names[reader]}" if net in self.circuit.gates else self.names[reader]
+                    return (
+                        f"before {self.names[reader]}"
+                        if net in self.circuit.gates
+                        else self.names[reader]
+                    )
                 if reader not in met:
                     met.add(reader)
                     waiting.append(reader)
@@ -89,7 +93,11 @@ def probed_netlist(design: Design, is_users: bool) -> ProbedNetlist:
         inputs = read - {LOW, HIGH, *probes}
         return ProbedNetlist(flat.circuit, flat.ports, len(cells), probes, inputs, names)
 
-    flow = source_hash("boards.tools.synthesis"), yowasp("yosys").version, Path(__file__).read_text()
+    flow = (
+        source_hash("boards.tools.synthesis"),
+        yowasp("yosys").version,
+        Path(__file__).read_text(),
+    )
     return cached_value("probed-netlist", (design.content_hash, liberty, flow), make)
 
 

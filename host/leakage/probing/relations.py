@@ -97,7 +97,9 @@ def _suspect(
                 for bit in range(size):
                     # Against its first run, a constant sum is zero.
                     at = pool[starts[number] + bit] * width
-                    terms[row + bit] = values[at + source] ^ 0 - (values[at + fixed * class_words] & 1)
+                    terms[row + bit] = values[at + source] ^ 0 - (
+                        values[at + fixed * class_words] & 1
+                    )
                 if shape[1]:
                     column = row + size
                     for bit in range(size):

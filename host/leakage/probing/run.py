@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 
 from boards.benches.traces import TraceBench
 from boards.tools.synthesis.gates.simulator import RUNS_IN_A_WORD
 from crypto_fpga.catalog import CoreSpec
-from host.leakage.assessment import LeakingProbe, Probing
+from host.leakage.assessment import LeakingProbe, Probed, Probing
 from host.leakage.probing.counts import CLASSES
 from host.leakage.probing.netlist import TARGET, probed_netlist
 from host.leakage.probing.prober import Prober
@@ -23,22 +22,13 @@ _WORDS = 1 << 21
 _FEWEST_WORDS, _MOST_WORDS = 64, 512
 
 
-class Probed(NamedTuple):
-    """`obstacle` says why there is no `summary`, or why not all cycles were probed."""
-
-    summary: Probing | None
-    sets: int
-    probes: list[LeakingProbe]
-    obstacle: str | None
-
-
 def probe(
     spec: CoreSpec, bench: TraceBench, schedule: Schedule, on_cycle: Callable[[int], object]
 ) -> Probed:
     try:
         netlist = probed_netlist(bench.design, is_users=bool(spec.user))
     except ToolError as error:
-        return Probed(None, 0, [], f"There is no netlist to probe. {error}")
+        return Probed(obstacle=f"There is no netlist to probe. {error}")
     words = 1 << (_WORDS // netlist.circuit.size | 1).bit_length() - 1
     runs = RUNS_IN_A_WORD * min(max(words, _FEWEST_WORDS), _MOST_WORDS)
     batch, request = Batch(0, 0, runs), schedule.request

@@ -124,7 +124,9 @@ class SideBySide:
     def _put(self, port: str, word: Bytes, first_byte_on_top: bool) -> None:
         """`word` has a row of bytes for each run."""
         nets = self._ports[port]
-        bits = np.unpackbits(word[:, ::-1].T if first_byte_on_top else word.T, 0, len(nets), "little")
+        bits = np.unpackbits(
+            word[:, ::-1].T if first_byte_on_top else word.T, 0, len(nets), "little"
+        )
         self.levels[nets] = np.ascontiguousarray(np.packbits(bits, 1, "little")).view(np.uint64)
 
     def _get(self, port: str, first_byte_on_top: bool) -> Bytes:

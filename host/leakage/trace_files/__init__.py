@@ -1,12 +1,16 @@
-"""Files of traces, read and written a few traces at a time. A suffix names the format."""
+"""Files of traces, read and written a few traces at a time. A suffix names the format.
+
+A file is some arrays with a row for each trace: `traces`, and any of those in `names.py`.
+"""
 
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
+from itertools import count
 from pathlib import Path
 from struct import error as StructError
-from typing import Any
+from typing import Any, NamedTuple
 from zipfile import BadZipFile
 
 import numpy as np
@@ -15,18 +19,20 @@ from numpy.typing import NDArray
 from boards.tools.own_files import whole_file
 from boards.tools.run import ToolMissingError
 from host.leakage.schedule import batches
+from host.leakage.trace_files.names import FIXED, ROWS, TRACES
 from protocol.errors import InputError
 
-Chunk = tuple[NDArray[Any], NDArray[np.bool_]]
-Write = Callable[[NDArray[Any], NDArray[np.bool_]], None]
+# The same few rows of each array, by its name.
+Columns = Mapping[str, NDArray[Any]]
+Write = Callable[[Columns], None]
 
-# In a trace, and in the traces that are held at a time.
+# In a trace, and in the traces that are held at a time unless those are fewer than the least.
 MAX_SAMPLES = 1 << 22
-_MOST_ROWS = 4096
-# The fourth power of a larger one would overflow.
-_LARGEST_SAMPLE = 1e60
-# Each has `opened(path)`, which gives the traces and the labels as arrays that are read in order,
-# and `created(path)`, which gives a `Write`.
+_LEAST_ROWS, _MOST_ROWS = 8, 4096
+# The sixth power of a larger one would overflow.
+_LARGEST_SAMPLE = 1e40
+# Each has `opened(path, names)`, which gives those arrays to be read in order, and `created(path)`,
+# which gives a `Write`.
 _FORMATS = {".npz": "npz", ".h5": "hdf5", ".hdf5": "hdf5", ".trs": "trs"}
 # What the libraries raise for a file that is damaged, or of another kind.
 _DAMAGE = (
@@ -35,40 +41,71 @@ _DAMAGE = (
 )
 
 
+class TraceFile(NamedTuple):
+    """So many `traces` of so many `samples`. In `chunks`, `fixed` is booleans, and the rest bytes."""
+
+    traces: int
+    samples: int
+    chunks: Iterator[Columns]
+
+
 @contextmanager
-def reading(path: Path) -> Iterator[tuple[int, Iterator[Chunk]]]:
-    """The number of traces, and then the traces with whether each is of the fixed class."""
-    module = _format(path)
+def reading(path: Path, beside: Sequence[str]) -> Iterator[TraceFile]:
+    """The traces, and the arrays of these names `beside` them."""
+    module, names = _format(path), [TRACES, *beside]
     if not path.is_file():
         raise InputError(f"There is no file {path}. Check the path.")
     with ExitStack() as stack:
         with _explained(path):
-            traces, labels = stack.enter_context(module.opened(path))
-            _check_shapes(traces, labels)
-        yield traces.shape[0], _chunks(path, traces, labels)
+            arrays = dict(zip(names, stack.enter_context(module.opened(path, names))))
+            _check_shapes(arrays)
+        traces, samples = arrays[TRACES].shape
+        yield TraceFile(traces, samples, _chunks(path, arrays))
 
 
 @contextmanager
-def saving(path: Path, force: bool) -> Iterator[Write]:
-    """The file appears at the end. After an error, it keeps its traces if it replaces none."""
-    module = _format(path)
-    failure, is_whole = None, False
-    with whole_file(path, "traces", force) as partial, module.created(partial) as write:
+def saving(path: Path, force: bool, keeps_part: bool = False) -> Iterator[Write]:
+    """The file appears at the end, whole or not at all.
 
-        def noted(samples: NDArray[Any], is_fixed: NDArray[np.bool_]) -> None:
-            nonlocal is_whole
-            is_whole = False
-            write(samples, is_fixed)
-            is_whole = True
+    With `keeps_part`, the traces before an error are kept. They never replace an earlier file, but
+    then go beside it, as `NAME.part1.npz` or the like.
+    """
+    module, failure, is_whole = _format(path), None, False
+    with whole_file(path, "traces", force) as partial:
+        with ExitStack() as stack:
+            with _unless_full(path):
+                write = stack.enter_context(module.created(partial))
 
-        try:
-            yield noted
-        except BaseException as error:
-            if path.exists() or not is_whole:
-                raise
-            failure = error
+            def noted(columns: Columns) -> None:
+                nonlocal is_whole
+                is_whole = False
+                with _unless_full(path):
+                    write(columns)
+                is_whole = True
+
+            try:
+                yield noted
+            except BaseException as error:
+                if not (keeps_part and is_whole):
+                    raise
+                failure = error
+            with _unless_full(path):
+                stack.close()
+        if not is_whole:
+            partial.unlink(missing_ok=True)
+        elif failure and path.exists():
+            places = (path.with_suffix(f".part{number}{path.suffix}") for number in count(1))
+            partial.rename(next(each for each in places if not each.exists()))
     if failure:
         raise failure
+
+
+@contextmanager
+def _unless_full(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
 
 
 def _format(path: Path) -> Any:
@@ -93,38 +130,52 @@ def _explained(path: Path) -> Iterator[None]:
         raise InputError(f"{path} is damaged, or no {path.suffix} file: {error}") from None
 
 
-def _check_shapes(traces: Any, labels: Any) -> None:
-    if len(traces.shape) != 2 or traces.dtype.kind not in "biuf":
-        raise InputError(
-            f"`traces` must be real numbers, one row a trace, not {traces.dtype} of the shape "
-            f"{traces.shape}."
-        )
-    if labels.shape[1:] not in ((), (1,)) or not labels.shape or labels.dtype.kind not in "biuf":
-        raise InputError(
-            f"`fixed` must be one boolean a trace, not {labels.dtype} of the shape {labels.shape}."
-        )
-    count, width = traces.shape
-    if count != labels.shape[0]:
-        hint = " A trace is a row: transpose `traces`." * (width == labels.shape[0])
-        raise InputError(
-            f"There are {count} traces, but {labels.shape[0]} labels in `fixed`.{hint}"
-        )
+def _check_shapes(arrays: Mapping[str, Any]) -> None:
+    for name, array in arrays.items():
+        is_rows = len(array.shape) == 2
+        if name == FIXED:
+            is_rows = bool(array.shape) and array.shape[1:] in ((), (1,))
+        if not is_rows or array.dtype.kind not in "biuf":
+            raise InputError(
+                f"`{name}` must be {ROWS[name]}, not {array.dtype} of the shape {array.shape}."
+            )
+    traces, width = arrays[TRACES].shape
+    for name, array in arrays.items():
+        if (rows := array.shape[0]) != traces:
+            hint = " A trace is a row: transpose `traces`." if width == rows else ""
+            unit = "labels" if name == FIXED else "rows"
+            raise InputError(f"There are {traces} traces, but {rows} {unit} in `{name}`.{hint}")
     if not 0 < width <= MAX_SAMPLES:
         raise InputError(f"A trace has from 1 to {MAX_SAMPLES} samples, not {width}.")
 
 
-def _chunks(path: Path, traces: Any, labels: Any) -> Iterator[Chunk]:
-    count, width = traces.shape
-    for _, start, size in batches(0, count, min(MAX_SAMPLES // width, _MOST_ROWS)):
+def _chunks(path: Path, arrays: Mapping[str, Any]) -> Iterator[Columns]:
+    traces, width = arrays[TRACES].shape
+    most = min(max(MAX_SAMPLES // width, _LEAST_ROWS), _MOST_ROWS)
+    for _, start, size in batches(0, traces, most):
         with _explained(path):
-            samples, classes = traces[start : start + size], labels[start : start + size].ravel()
-            for row in np.flatnonzero((classes != 0) & (classes != 1))[:1]:
-                raise InputError(
-                    f"The label of trace {start + row} is {classes[row]}. `fixed` must be true or "
-                    "1 for the fixed class, and false or 0 for the random one."
-                )
-            if samples.dtype.kind == "f":
-                is_sound = np.abs(samples).max(axis=1).astype(float) < _LARGEST_SAMPLE
-                for row in np.flatnonzero(~is_sound)[:1]:
-                    raise InputError(f"Trace {start + row} has a sample that is no finite number.")
-        yield samples, classes == 1
+            chunk = {
+                name: _checked(name, array[start : start + size], start)
+                for name, array in arrays.items()
+            }
+        yield chunk
+
+
+def _checked(name: str, rows: NDArray[Any], start: int) -> NDArray[Any]:
+    if name == FIXED:
+        classes = rows.ravel()
+        for row in np.flatnonzero((classes != 0) & (classes != 1))[:1]:
+            raise InputError(
+                f"The label of trace {start + row} is {classes[row]}. `fixed` must be true or "
+                "1 for the fixed class, and false or 0 for the random one."
+            )
+        return classes.astype(bool)
+    if name != TRACES:
+        for row in np.flatnonzero(~np.isin(rows, range(256)).all(axis=1))[:1]:
+            raise InputError(f"Row {start + row} of `{name}` has a number that is no byte.")
+        return rows.astype(np.uint8)
+    if rows.dtype.kind == "f":
+        largest = np.maximum(rows.max(axis=1), -rows.min(axis=1)).astype(float)
+        for row in np.flatnonzero(~(largest < _LARGEST_SAMPLE))[:1]:
+            raise InputError(f"Trace {start + row} has a sample that is no finite number.")
+    return rows

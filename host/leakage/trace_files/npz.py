@@ -2,8 +2,8 @@
 
 import math
 import shutil
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
@@ -13,7 +13,7 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from host.leakage.trace_files.names import FIXED, TRACES, find
+from host.leakage.trace_files.names import find
 
 
 class _Rows:
@@ -40,10 +40,10 @@ class _Rows:
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[list[_Rows]]:
+def opened(path: Path, wanted: Sequence[str]) -> Iterator[list[_Rows]]:
     with ZipFile(path) as archive, ExitStack() as stack:
         members = {name.removesuffix(".npy"): name for name in archive.namelist()}
-        streams = [archive.open(members[find(name, members)]) for name in (TRACES, FIXED)]
+        streams = [archive.open(members[find(name, members)]) for name in wanted]
         yield [_Rows(stack.enter_context(stream), stack) for stream in streams]
 
 
@@ -51,25 +51,28 @@ def opened(path: Path) -> Iterator[list[_Rows]]:
 def created(path: Path) -> Iterator[Any]:
     """An array's header has its length, so the rows wait in files of their own until the end."""
     count = 0
-    firsts: list[NDArray[Any]] = []
-    with TemporaryFile(dir=path.parent) as traces, TemporaryFile(dir=path.parent) as labels:
+    spools: dict[str, tuple[IO[bytes], NDArray[Any]]] = {}
 
-        def write(*arrays: NDArray[Any]) -> None:
-            nonlocal count, firsts
-            for spool, array in zip((traces, labels), arrays):
-                spool.write(array.tobytes())
-            count, firsts = count + len(arrays[0]), firsts or list(arrays)
+    def write(columns: Mapping[str, NDArray[Any]]) -> None:
+        nonlocal count
+        for name, rows in columns.items():
+            if name not in spools:
+                spools[name] = TemporaryFile(dir=path.parent), rows[:0].copy()  # noqa: SIM115
+            spools[name][0].write(rows.tobytes())
+        count += len(rows)
 
-        try:
-            yield write
-        finally:
-            packed = path.with_suffix(".packing")
-            with ZipFile(packed, "w") as archive:
-                for name, spool, first in zip((TRACES, FIXED), (traces, labels), firsts):
-                    shape, kind = (count, *first.shape[1:]), npy.dtype_to_descr(first.dtype)
-                    with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                        header = {"descr": kind, "fortran_order": False, "shape": shape}
-                        npy.write_array_header_1_0(member, header)
-                        spool.seek(0)
-                        shutil.copyfileobj(spool, member)
-            packed.replace(path)
+    try:
+        yield write
+        with ZipFile(path, "w") as archive:
+            for name, (spool, like) in spools.items():
+                shape, kind = (count, *like.shape[1:]), npy.dtype_to_descr(like.dtype)
+                with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                    header = {"descr": kind, "fortran_order": False, "shape": shape}
+                    npy.write_array_header_1_0(member, header)
+                    spool.seek(0)
+                    shutil.copyfileobj(spool, member)
+    finally:
+        for spool, _ in spools.values():
+            # On a full disk, closing fails as the write before it did.
+            with suppress(OSError):
+                spool.close()
