@@ -41,6 +41,7 @@ class Architecture:
     variants : The algorithms of a core that chooses among several at `init`, in their order.
     asic_clock_mhz : If set, standard cells are chosen for this clock, and not for the highest.
     is_external : Its source is outside this package, so only its Verilog tells whether it changed.
+    is_masked : It has `Masks`, whose generator wants a seed.
     overlaps_messages : A lane needs `init` only once. It may take a message while the digest of the
                one before is due, and `length` then stands only while a message's beats are offered.
     """
@@ -56,6 +57,7 @@ class Architecture:
     is_external: bool = False
     asic_clock_mhz: float | None = None
     overlaps_messages: bool = False
+    is_masked: bool = False
 
 
 def deferred(path: str, *arguments: Any, **options: Any) -> Callable[[], Core]:

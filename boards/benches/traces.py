@@ -17,6 +17,7 @@ from boards.tools.cache import source_hash
 from boards.tools.verilator.model import Model
 from boards.tools.verilator.probe import LEFT_OUT, Probe, build_probed, variables
 from crypto_fpga.catalog import CoreSpec
+from crypto_fpga.external.masking import Masking
 from crypto_fpga.gateware.verilog import Design
 from protocol.commands import DEFAULT_WATCHDOG_CYCLES
 from protocol.errors import BoardError, InputError
@@ -31,7 +32,7 @@ _BENCH_NETS = re.compile(r"clk|random|events?\d?|(data|digest)_0")
 class Event(IntEnum):
     """The first bits of a `leakage_design`'s port `events`."""
 
-    RESETS, BEGINS, GIVES = range(3)
+    RESETS, BEGINS, GIVES, CROSSES = range(4)
 
 
 class Traces(NamedTuple):
@@ -63,6 +64,8 @@ class TraceBench:
     registers: Sequence[tuple[str, str]] | None
     names: Sequence[str]
     scripts: Sequence[Script]
+    takes_shares: bool = False
+    gives_shares: bool = False
 
     @classmethod
     def of(cls, spec: CoreSpec, sizes: Sequence[int], nets: bool = False) -> Self:
@@ -73,7 +76,13 @@ class TraceBench:
         if not names:
             raise InputError(f"No register was found in {spec.name}. Try --nets.")
         scripts = [Script.of(design, spec, model, size) for size in sizes]
-        return cls(spec.name, design, None if nets else registers, names, scripts)
+        masking = spec.user.manifest.masking if spec.user else Masking()
+        shares = bool(masking.input_shares), bool(masking.output_shares)
+        return cls(spec.name, design, None if nets else registers, names, scripts, *shares)
+
+    @property
+    def is_users(self) -> bool:
+        return "rst" in self.design.inputs
 
     @property
     def has_masks(self) -> bool:
@@ -95,7 +104,7 @@ class TraceBench:
         Without a `mask_seed`, all the core's random bits are zeros.
         """
         model, count = Model(library), len(messages[0])
-        places = _watchable(model, is_users="rst" in self.design.inputs)
+        places = _watchable(model, self.is_users)
         random_words = 0 if mask_seed is None else self.design.inputs.get("random", 0) // 64
         probe = Probe(
             model,

@@ -13,7 +13,7 @@ from host.on_board import Place
 from protocol.errors import InputError
 from protocol.link import Link
 
-PRINTED_REGISTERS = 10
+PRINTED_ROWS = 10
 
 
 @with_place
@@ -21,7 +21,7 @@ def leakage(
     context: Context,
     core: Annotated[str | None, Argument(metavar="[CORE]", help=CORE_HELP)] = None,
     traces: Annotated[int, Option(help="In a set. A leak is confirmed on a second set.")] = 10_000,
-    order: Annotated[int, Option(help="1 compares means, and 2 variances.")] = 1,
+    order: Annotated[int, Option(help="1 compares means, 2 variances and 3 skews.")] = 1,
     hmac: Annotated[bool, Option("--hmac", help="The secret is an HMAC's key.")] = False,
     size: Annotated[int, Option("--bytes", help="The message's size.")] = 32,
     fixed: Annotated[
@@ -36,6 +36,12 @@ def leakage(
     masks: Annotated[bool, Option(help="Without, a masked core's random bits are zeros.")] = True,
     all_cycles: Annotated[
         bool, Option("--all-cycles", help="Keep those in which a plain word crosses a port.")
+    ] = False,
+    probing: Annotated[
+        bool, Option(help="Probe a masked core's mapped netlist. Without, it gets no pass.")
+    ] = True,
+    timed: Annotated[
+        bool, Option("--timed", help="Count all changes of the mapped netlist, with its glitches.")
     ] = False,
     plot: Annotated[
         Path | None, Option(metavar="FILE", help="Draw t, as .png, .svg or .pdf.")
@@ -64,7 +70,9 @@ def leakage(
     from host.leakage import parts as shown
 
     request = Request(
-        *(traces, order, hmac, size, fixed, both_random, seed, noise, nets, masks, all_cycles)
+        *(traces, order, hmac, size, fixed, both_random, seed, noise, nets, masks, all_cycles),
+        probing=probing,
+        timed=timed,
     )
     if (core is None) == (file is None):
         raise InputError("Name either a core, or a file of traces with --from.")
@@ -101,9 +109,9 @@ def leakage(
     else:
         timing = [test.timing.sentence] if test.timing else []
         print(test.title, test.verdict, *timing, *test.notes, sep="\n")
-        if test.registers:
+        for table in shown.findings(test, PRINTED_ROWS):
             print()
-            show(shown.registers(test, PRINTED_REGISTERS))
+            show(table)
     if plot:
         from host.report.content import Report
         from host.report.files import save as save_report

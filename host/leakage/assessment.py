@@ -152,6 +152,7 @@ class Assessment(msgspec.Struct, kw_only=True):
             "no masks": not asked.masks,
             "all nets": asked.nets,
             "all cycles": asked.all_cycles,
+            "timed": asked.timed,
             "no probing": not asked.probing,
             f"noise {asked.noise:g}": asked.noise > 0,
         }
@@ -162,7 +163,8 @@ class Assessment(msgspec.Struct, kw_only=True):
         """What the verdict rests on."""
         if self.source != "simulated":
             return "traces"
-        counted = "nets" if self.request and self.request.nets else "registers"
+        asked = self.request or Request()
+        counted = "timed nets" if asked.timed else "nets" if asked.nets else "registers"
         return f"{counted} and probes" if self.probing_sets else f"{counted} only"
 
     @property
@@ -189,7 +191,7 @@ class Assessment(msgspec.Struct, kw_only=True):
             where = f"{len(self.leaking)} of {self.samples} {self.unit}s: {spans(self.leaking)}"
             yield f"A {order} leak in {self.traces} traces, in {where}."
         elif self.registers:
-            yield f"A first-order leak in {self.registers[0]}, which the sum of all registers hides."
+            yield f"A first-order leak in {self.registers[0]}, which the other registers drown."
         elif not self.probes:
             yield "The timing leaks."
 

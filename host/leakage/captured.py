@@ -119,8 +119,10 @@ def assess_board(
 
     `save` gets the first set. See `saving` for a run that ends early.
     """
-    if request.nets or request.noise or request.all_cycles or not request.masks:
-        raise InputError("--nets, --noise, --all-cycles and --no-masks are for simulated traces.")
+    if request.nets or request.timed or request.noise or request.all_cycles or not request.masks:
+        raise InputError(
+            "--nets, --timed, --noise, --all-cycles and --no-masks are for simulated traces."
+        )
     spec = core if isinstance(core, CoreSpec) else find_core(str(core))
     schedule = Schedule(spec.algorithm, request)
     if isinstance(place, Rig):

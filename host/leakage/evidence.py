@@ -72,7 +72,7 @@ class Evidence:
     """What a whole set shows.
 
     ts        : By order, from 1 to at least 2, and by sample.
-    varies    : By sample: whether it differs from trace to trace, so that a test of it means anything.
+    varies    : By sample: whether it differs from trace to trace.
     positions : The samples that are tested.
     curve     : The largest |t| after so many traces.
     """

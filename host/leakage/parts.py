@@ -24,6 +24,7 @@ def table(tests: Sequence[Assessment]) -> Table:
         *(text("core"), Column("order", "Order"), Column("traces", "Traces")),
         *(Column("samples", "Samples"), Column("max_t", "Largest |t|", digits=1)),
         *(Column("threshold", "Threshold", digits=2), Column("leaks", "Leaks")),
+        *(text("method", "Tested"), Column("probing_sets", "Probed sets")),
         Column("timing_leaks", "Cycle count depends on the secret"),
         *(text("registers", "Registers that leak most"), text("source")),
         text("design_hash", printed=False),
@@ -32,21 +33,44 @@ def table(tests: Sequence[Assessment]) -> Table:
         msgspec.structs.asdict(each)
         | {
             "core": each.title,
+            "method": each.method,
             "timing_leaks": each.timing and each.timing.depends_on_secret,
             "registers": " ".join(each.registers[:NAMED_REGISTERS]),
         }
         for each in tests
     ]
     headlines = [
-        f"{each.title}: {'leaks' if each.leaks else 'no leak found'} at order {each.order} "
-        f"in {each.traces} traces."
+        f"{each.title}: {_outcome(each)} at order {each.order} in {each.traces} traces"
+        + (f" ({each.method})." if each.source == "simulated" else ".")
         for each in tests
     ]
-    title = "Fixed-against-random t-tests"
+    title = "Fixed-against-random tests"
     return Table("leakage", title, columns, rows, _note(tests), headlines, leads=True)
 
 
-def registers(test: Assessment, most: int | None = None) -> Table:
+def _outcome(test: Assessment) -> str:
+    return {True: "leaks", False: "no leak found", None: "no verdict"}[test.leaks]
+
+
+def findings(test: Assessment, most: int | None = None) -> list[Table]:
+    """Where it leaks."""
+    probed = [_probes(test, most)] if test.probes else []
+    return probed + ([_registers(test, most)] if test.registers else [])
+
+
+def _probes(test: Assessment, most: int | None) -> Table:
+    columns = [
+        Column("cycle", "Cycle"),
+        text("net"),
+        text("relation", "What depends on the secret"),
+    ]
+    rows = list(map(msgspec.structs.asdict, test.probes[:most]))
+    hidden = len(test.probes) - len(rows)
+    note = f"--json names {hidden} more." if hidden else ""
+    return Table("leaking-probes", "Probes that leak", columns, rows, note)
+
+
+def _registers(test: Assessment, most: int | None = None) -> Table:
     columns = [text("register"), Column("max_t", "Largest |t|", digits=1), text("cycles", "Cycles")]
     rows = [
         {"register": each.name, "max_t": each.max_t, "cycles": spans(each.cycles)}
@@ -73,7 +97,7 @@ def _panels(test: Assessment) -> list[Panel]:
     times, t = zip(*sorted([*test.thinned(), *((cycle, math.nan) for cycle in test.left_out)]))
     traces, largest = zip(*test.curve)
     over_time, growth = Series("t", "t", times, t), Series("t", "t", traces, largest)
-    verdict = f"order {test.order}: {'leaks' if test.leaks else 'no leak found'}"
+    verdict = f"order {test.order}: {_outcome(test)}"
     both_sides = [level(times, 1), level(times, -1)]
     return [
         Panel(test.title, test.unit.capitalize(), "t", [over_time], outlines=both_sides),
@@ -83,8 +107,11 @@ def _panels(test: Assessment) -> list[Panel]:
 
 def _note(tests: Sequence[Assessment]) -> str:
     if len(tests) == 1:
-        return " ".join(tests[0].notes)
-    return any(each.source == "simulated" for each in tests) * (
+        return " ".join(filter(None, [tests[0].untested, *tests[0].notes]))
+    reasons = [f" {each.title}: {each.untested}" for each in tests if each.leaks is None]
+    method = (
         "A simulated sample is the number of bits that change in a cycle. Cycles in which an "
         "unmasked word crosses a port are left out. Passing that is no proof for silicon."
     )
+    is_simulated = any(each.source == "simulated" for each in tests)
+    return "".join([method if is_simulated else "", *reasons]).strip()

@@ -22,6 +22,7 @@ class Request:
     masks         : If not, a masked core gets zeros for all its randomness.
     all_cycles    : Keep the cycles in which a plain word crosses a port.
     probing       : Probe a masked core's netlist. Without that, it gets no pass.
+    timed         : Count the changes of all nets of the mapped netlist, with the cells' delays.
     """
 
     traces: int = 10_000
@@ -36,6 +37,7 @@ class Request:
     masks: bool = True
     all_cycles: bool = False
     probing: bool = True
+    timed: bool = False
 
     def __post_init__(self) -> None:
         for what, value, least, most in (
@@ -47,5 +49,7 @@ class Request:
         ):
             if not least <= value <= most:
                 raise InputError(f"The {what} is from {least} to {most:.0f}, not {value}.")
+        if self.nets and self.timed:
+            raise InputError("--timed counts all nets already. Drop --nets.")
         if self.fixed is not None and self.both_random:
             raise InputError("With --both-random no secret is fixed. Drop --fixed.")

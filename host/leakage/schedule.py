@@ -86,13 +86,13 @@ class Schedule:
         return Work(is_fixed, *self.hashes(secrets))
 
     def columns(self, work: Work) -> dict[str, NDArray[Any]]:
-        """What a file keeps beside the traces. An HMAC has its text and its tag, and not its key."""
+        """What a file keeps beside the traces. An HMAC has its text and its tag, but no key."""
         start = len(self._pads[0]) if self.request.hmac else 0
         messages = work.messages[0][:, start:]
         return {"fixed": work.is_fixed, "messages": messages, "digests": work.digests[-1]}
 
     def fixed_secrets(self) -> Bytes:
-        """The request's, its complement, and one by chance. A flaw may hide from any one of them."""
+        """The request's, its complement, and one by chance. A flaw may hide from any of them."""
         return np.vstack([self._fixed, ~self._fixed, self.random(Batch(0, 0, 1), "fixed", 1)])
 
     def hashes(self, secrets: Bytes) -> Hashes:

@@ -59,18 +59,18 @@ def assess(
         if not (request.masks or bench.has_masks):
             raise InputError(f"{spec.name} takes no masks, so there are none to turn off.")
         require_vectors(spec, Link.PORTS)
-        simulator = Simulator(bench, algorithm_name(spec), request)
+        simulator = _simulator(spec, bench, request)
         first = _gather(simulator, pool, 0, on_progress)
         leaking = []
         if first.suspects.size:
             leaking = first.confirmed_by(_gather(simulator, pool, 1, on_progress).t)
         leaking_registers = []
-        if leaking:
+        if leaking and not request.timed:
             leaking_registers = registers.locate(simulator, pool, first, leaking)
-        elif bench.has_masks and first.positions.size:
+        elif bench.has_masks and first.positions.size and not request.timed:
             leaking_registers = registers.search(simulator, pool, first)
         if bench.has_masks:
-            probed = _probe(spec, bench, schedule, len(first.t), on_progress)
+            probed = _probe(bench, schedule, len(first.t), on_progress)
             untested = probed.obstacle or first.emptiness
         else:
             probed = Probed()
@@ -104,20 +104,26 @@ def algorithm_name(spec: CoreSpec) -> str:
     return spec.reference if is_in_file else spec.algorithm.name
 
 
+def _simulator(spec: CoreSpec, bench: TraceBench, request: Request) -> Simulator:
+    if request.timed:
+        from host.leakage.probing.timed import TimedSimulator
+
+        return TimedSimulator(bench, algorithm_name(spec), request)
+    return Simulator(bench, algorithm_name(spec), request)
+
+
 def _gather(simulator: Simulator, pool: Workers, set_: int, on_progress: OnProgress) -> Evidence:
     request = simulator.request
     tallies = pool.run(simulator.tallies, list(batches(set_, request.traces)))
     return Evidence.of(tallies, request.order, lambda done: on_progress(done / request.traces))
 
 
-def _probe(
-    spec: CoreSpec, bench: TraceBench, schedule: Schedule, cycles: int, on_progress: OnProgress
-) -> Probed:
+def _probe(bench: TraceBench, schedule: Schedule, cycles: int, on_progress: OnProgress) -> Probed:
     if not schedule.request.probing:
         return Probed(obstacle="A masked core passes only if its netlist is probed.")
     from host.leakage.probing.run import probe
 
-    return probe(spec, bench, schedule, lambda cycle: on_progress(min(cycle / cycles, 1)))
+    return probe(bench, schedule, lambda cycle: on_progress(min(cycle / cycles, 1)))
 
 
 def _why_none_shows(simulator: Simulator, pool: Workers, first: Evidence) -> str | None:
@@ -129,7 +135,7 @@ def _why_none_shows(simulator: Simulator, pool: Workers, first: Evidence) -> str
     if _gather(replace(simulator, request=plainest), pool, 1, lambda share: None).suspects.size:
         return None
     if len(first.positions) < len(first.t):
-        return "The core has no masks, and shows its secret in no cycle that is tested. Try --all-cycles."
+        return "The core has no masks, and no tested cycle shows its secret. Try --all-cycles."
     return "The core has no masks, and its samples do not show this secret. Try --nets or --fixed."
 
 
@@ -151,6 +157,8 @@ def _replay(
 
 def _notes(bench: TraceBench, request: Request, left_out: list[int], probed: Probed) -> list[str]:
     counted = f"{len(bench.names)} {'nets' if request.nets else 'registers'}"
+    if request.timed:
+        counted = "all nets of the mapped netlist, glitches included"
     noise = f", plus noise of {request.noise:g}" * (request.noise > 0)
     notes = [f"A sample is the number of bits that change in a cycle, in {counted}{noise}."]
     if left_out:

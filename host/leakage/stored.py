@@ -19,7 +19,7 @@ class LeakageKind(Kind[Assessment]):
     form = LeakageForm
     compared = ("design_hash", "traces", "samples", "max_t", "leaks", "registers", "timing")
     worse = {"leaks": if_not(False), "timing.depends_on_secret": if_not(False)}
-    unsaved = ("register_leaks", "left_out", "notes")
+    unsaved = ("register_leaks", "left_out", "notes", "probes", "probing", "untested")
 
     def design(self, reference: str, result: Assessment) -> Design:
         """Each kind of test has a bench of its own. A file of traces is known by its path alone."""
@@ -54,6 +54,7 @@ class LeakageKind(Kind[Assessment]):
     def saved(self, stored: Json) -> Json:
         """One point of each curve keeps it a sound result."""
         first = {name: stored[name][:1] for name in ("curve", "positions", "t", "leaking")}
+        first["left_out"] = [] if stored["t"] else stored["left_out"][:1]
         return super().saved(stored) | first | {"reference": ""}
 
     def parts(self, selection: Selection, options: Options) -> list[Part]:

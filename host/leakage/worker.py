@@ -17,7 +17,7 @@ from boards.benches.traces import TraceBench, Traces
 from boards.cores import find_core
 from host.leakage.evidence import Tally
 from host.leakage.request import Request
-from host.leakage.schedule import Batch, Schedule
+from host.leakage.schedule import Batch, Bytes, Schedule
 from host.leakage.statistics import Contrast
 from host.parallel import in_parallel
 from protocol.errors import WrongDigestError
@@ -29,6 +29,19 @@ Classes = NDArray[np.bool_]
 _WORTH_PROCESSES_S = 2
 _MOST_BATCHES_IN_A_JOB = 32
 _JOBS_IN_FLIGHT = 512
+
+
+def require_right_digests(
+    core: str, messages: Sequence[Bytes], expected: Sequence[Bytes], found: Sequence[Bytes]
+) -> None:
+    """Each has an array for each hash of a trace, with a row for each trace."""
+    for arrays in zip(messages, expected, found):
+        for row in np.flatnonzero((arrays[1] != arrays[2]).any(axis=1))[:1]:
+            message, due, got = (each[row].tobytes().hex() for each in arrays)
+            raise WrongDigestError(
+                f"{core} gives a wrong digest, so there is no test of it.\n"
+                f"  message   {message}\n  expected  {due}\n  got       {got}"
+            )
 
 
 @dataclass(frozen=True)
@@ -54,22 +67,19 @@ class Simulator:
                 int(schedule.generator(batch, "masks").integers(2**63)) if request.masks else None
             )
             found = self.bench.run(library, work.messages, seed, request.all_cycles, detailed)
-            for messages, expected, digests in zip(work.messages, work.digests, found.digests):
-                for row in np.flatnonzero((digests != expected).any(axis=1))[:1]:
-                    message, due, got = (
-                        a[row].tobytes().hex() for a in (messages, expected, digests)
-                    )
-                    raise WrongDigestError(
-                        f"{self.bench.core} gives a wrong digest, so there is no test of it.\n"
-                        f"  message   {message}\n  expected  {due}\n  got       {got}"
-                    )
+            require_right_digests(self.bench.core, work.messages, work.digests, found.digests)
             # Without the trace that warmed up.
-            samples = found.samples[1:]
-            if request.noise and not detailed:
-                noise = schedule.generator(batch, "noise").standard_normal(samples.shape)
-                samples = (samples + request.noise * noise * found.counted).astype(np.float32)
-            found = found._replace(cycles=found.cycles[1:], details=found.details[1:])
-            yield found._replace(samples=samples), work.is_fixed
+            found = found._replace(
+                samples=found.samples[1:], cycles=found.cycles[1:], details=found.details[1:]
+            )
+            yield found if detailed else self._noisy(found, schedule, batch), work.is_fixed
+
+    def _noisy(self, found: Traces, schedule: Schedule, batch: Batch) -> Traces:
+        if not self.request.noise:
+            return found
+        noise = schedule.generator(batch, "noise").standard_normal(found.samples.shape)
+        samples = found.samples + self.request.noise * noise * found.counted
+        return found._replace(samples=samples.astype(np.float32))
 
     def tallies(self, batches: Sequence[Batch]) -> list[Tally]:
         return [
@@ -80,7 +90,7 @@ class Simulator:
     def by_register(
         self, cycles: Sequence[int], order: int, batches: Sequence[Batch]
     ) -> list[Contrast]:
-        """Each register's part in what `order` compares, in each of these cycles. Test it at order 1.
+        """Each register's part in what `order` compares, in these cycles. Test it at order 1.
 
         The mean of a trace is the sum of the registers' means. Its variance is the sum of their
         covariances with it, and shows two shares that are each harmless alone. So for its skew.

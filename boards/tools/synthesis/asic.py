@@ -84,7 +84,7 @@ class Asic(Target):
 
     def mapped(self, job: Job, limits: Limits) -> Checked:
         liberty = self.liberty_of(job)
-        return checked_netlist(job, limits, cell_models(liberty), partial(_map, liberty, limits))
+        return checked_netlist(job, limits, cell_models(liberty), partial(map_cells, liberty, limits))
 
     def final_netlist(self, job: Job, limits: Limits) -> tuple[Netlist, Path | None]:
         """The netlist that the figures are of, and the SPEF file of its wires if it has any."""
@@ -128,7 +128,7 @@ def _area(netlist: Netlist, missing_areas: Mapping[str, float]) -> float:
     return total
 
 
-def _map(liberty: str, limits: Limits, job: Job, reader: str) -> Netlist:
+def map_cells(liberty: str, limits: Limits, job: Job, reader: str) -> Netlist:
     clock_mhz = job.settings.clock_mhz
     delay = f" -D {1e6 / clock_mhz:.0f}" if clock_mhz else ""
     abc = ["strash", "dch", f"map{delay}", "topo", "buffer -p", f"upsize{delay}", f"dnsize{delay}"]

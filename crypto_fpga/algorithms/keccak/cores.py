@@ -67,7 +67,8 @@ def masked(algorithm: Algorithm) -> Architecture:
     squeeze = steps + 1 if algorithm.output_block_bits else 0
     cycles = CycleFormula(steps, final=2, per_output_block=squeeze)
     build = deferred(f"{PACKAGE}.masked:MaskedKeccak", algorithm)
-    return Architecture("masked", "two shares, against first-order side channels", build, cycles)
+    summary = "two shares, against first-order side channels; its area includes a generator"
+    return Architecture("masked", summary, build, cycles, is_masked=True)
 
 
 def refusals(algorithm: Algorithm) -> Mapping[str, str]:

@@ -28,7 +28,7 @@ TOO_LARGE, PLAIN = MAX_BITS + 1, MAX_BITS + 2
 
 
 class Sets(NamedTuple):
-    """For each: its probe's net, and where its bits are in `pool`. Sets of like values share a key."""
+    """For each: its probe's net, and where its bits are in `pool`. Like values give one key."""
 
     nets: Numbers
     starts: Numbers
@@ -45,7 +45,7 @@ class Sets(NamedTuple):
 
 
 class Cones:
-    """Call `extend` in each moment. Bit 2n is the new value of source n, and bit 2n + 1 its old one.
+    """Call `extend` in each moment. Bit 2n is the new value of source n, and 2n + 1 its old one.
 
     values : A row for each bit, with a run in each bit of a word.
     sizes  : Of each net's set.
@@ -144,49 +144,50 @@ def _unite(
     bit_keys: Numbers,
     marks: Numbers,
 ) -> int:
-    """Give each gate the union of the sets that it lets through. `marks` tell what it has already."""
+    """Give each gate the union of the sets that it lets through. `marks` prevent repeats."""
     end = len(marks)
     for gate in range(0, len(gates), 4):
         net = gates[gate]
         select = gates[gate + 1]
         low = gates[gate + 2]
         high = gates[gate + 3]
-        # The operand whose set is the gate's too, if there is one.
+        # The operand whose state and set are the gate's too, if there is one.
         same = 0 - 1
         if states[select] != MOVING:
             same = gates[gate + 2 + states[select]]
-        elif states[low] != MOVING:
-            if states[low] == states[high]:
-                same = low
+        elif (states[low] ^ states[high]) | (states[low] & MOVING) == 0:
+            # Both sides are steady, and equal.
+            same = low
         if same < 0:
             same = select
             if sizes[low] > sizes[same]:
                 same = low
             if sizes[high] > sizes[same]:
                 same = high
-            if sizes[select] + sizes[low] + sizes[high] > sizes[same]:
-                if sizes[same] <= MAX_BITS:
-                    size = 0
-                    key = 0
-                    for column in range(gate + 1, gate + 4):
-                        start = starts[gates[column]]
-                        stop = start + sizes[gates[column]]
-                        for place in range(start, stop):
-                            bit = pool[place]
-                            if marks[bit] != gate:
-                                marks[bit] = gate
-                                pool[end + size] = bit
-                                size += 1
-                                key += bit_keys[bit]
-                    starts[net] = end
-                    keys[net] = key
-                    states[net] = MOVING
-                    if size > MAX_BITS:
-                        sizes[net] = TOO_LARGE
-                    else:
-                        sizes[net] = size
-                        end += size
-                    continue
+            others = sizes[select] + sizes[low] + sizes[high] - sizes[same]
+            if sizes[same] > MAX_BITS:
+                others = 0
+            if others:
+                size = 0
+                key = 0
+                for column in range(gate + 1, gate + 4):
+                    start = starts[gates[column]]
+                    stop = start + sizes[gates[column]]
+                    for place in range(start, stop):
+                        bit = pool[place]
+                        if marks[bit] != gate:
+                            marks[bit] = gate
+                            pool[end + size] = bit
+                            size += 1
+                            key += bit_keys[bit]
+                states[net] = MOVING
+                starts[net] = end
+                keys[net] = key
+                sizes[net] = TOO_LARGE
+                if size <= MAX_BITS:
+                    sizes[net] = size
+                    end += size
+                continue
         states[net] = states[same]
         starts[net] = starts[same]
         sizes[net] = sizes[same]
@@ -212,7 +213,9 @@ def _cover(
             first = gate + 2 + states[gates[gate + 1]]
             stop = first + 1
         for column in range(first, stop):
+            # An open latch reads itself.
+            if gates[column] == net:
+                continue
             if cover < covers[gates[column]]:
-                if gates[column] != net:
-                    covers[gates[column]] = cover
+                covers[gates[column]] = cover
     return 0

@@ -3,17 +3,22 @@
 import re
 from collections import deque
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
+from boards.benches.traces import TraceBench
 from boards.tools.cache import cached_value, source_hash
-from boards.tools.synthesis.asic import Asic, cell_models
+from boards.tools.run import ToolFailedError
+from boards.tools.synthesis.asic import Asic, cell_models, map_cells
 from boards.tools.synthesis.gates.circuit import HIGH, LOW, Circuit, Net
-from boards.tools.synthesis.gates.flat import flatten, net_names
+from boards.tools.synthesis.gates.flat import Cell, FlatDesign, flatten, net_names
 from boards.tools.synthesis.job import Job, Limits
 from boards.tools.synthesis.step import yowasp
 from boards.tools.synthesis.targets import find_target
+from boards.tools.synthesis.yosys import Netlist, readers
 from crypto_fpga.gateware.verilog import Design
 
 TARGET = "asic180"
@@ -33,6 +38,21 @@ class ProbedNetlist:
     probes: list[Net]
     inputs: set[Net]
     names: dict[Net, str]
+
+    @property
+    def has_two_phases(self) -> bool:
+        """Whether anything may happen as the clock falls."""
+        gates, clocks = self.circuit.gates, set()
+        for clock in {each.clock for each in self.circuit.registers}:
+            # A buffer is a gate with the same net at both sides.
+            while clock in gates and gates[clock][1] == gates[clock][2]:
+                clock = gates[clock][1]
+            clocks.add(clock)
+        return clocks != {*self.ports["clk"]}
+
+    def plain_inputs(self, bench: TraceBench) -> set[Net]:
+        """Those that may carry the message unmasked."""
+        return set() if bench.takes_shares else self.inputs - {*self.ports.get("random", ())}
 
     def name(self, net: Net) -> str:
         """Mapping leaves most nets without a name. Those are called after the nearest that has."""
@@ -63,26 +83,38 @@ class ProbedNetlist:
         return readers
 
 
-def mapping_job(design: Design) -> tuple[Asic, Job]:
-    """Each module is mapped alone, since a designer keeps shares apart by their boundaries."""
-    target = find_target(TARGET)
-    assert isinstance(target, Asic)
-    return target, Job(design, target.defaults, keep_hierarchy=True)
+def mapped(design: Design) -> tuple[Netlist, str]:
+    """The netlist and its library. Each module is mapped alone, since a designer keeps shares
+    apart by their boundaries."""
+    target, job = _target_and_job(design)
+    liberty = target.liberty_of(job)
+    first, second = readers(design)
+    try:
+        return map_cells(liberty, Limits(), job, first), liberty
+    except ToolFailedError as error:
+        with suppress(ToolFailedError):
+            return map_cells(liberty, Limits(), job, second), liberty
+        raise error
+
+
+def core_cells(module: Mapping[str, Any], flat: FlatDesign, is_users: bool) -> dict[str, Cell]:
+    """By name. Around a built-in core, the bench has no logic that touches the data."""
+    named = zip(module["cells"], flat.cells)
+    return {name: cell for name, cell in named if not is_users or _USERS.match(name)}
 
 
 def probed_netlist(design: Design, is_users: bool) -> ProbedNetlist:
     """Of a `leakage_design`."""
-    target, job = mapping_job(design)
-    liberty = target.liberty_of(job)
 
     def make() -> ProbedNetlist:
-        module = target.mapped(job, Limits()).netlist.module
+        netlist, liberty = mapped(design)
+        module = netlist.module
         flat = flatten(module, cell_models(liberty), Limits())
         names = {net: _USERS.sub("", name) for net, name in net_names(module).items()}
         probes: list[Net] = []
         read: set[Net] = set()
-        cells = [pair for pair in zip(module["cells"], flat.cells) if _is_cores(pair[0], is_users)]
-        for name, cell in cells:
+        cells = core_cells(module, flat, is_users)
+        for name, cell in cells.items():
             outputs = [net for pin in cell.model.outputs for net in cell.pins.get(pin, ())]
             probes += outputs
             read.update(net for pin in cell.model.inputs for net in cell.pins.get(pin, ()))
@@ -93,13 +125,13 @@ def probed_netlist(design: Design, is_users: bool) -> ProbedNetlist:
         inputs = read - {LOW, HIGH, *probes}
         return ProbedNetlist(flat.circuit, flat.ports, len(cells), probes, inputs, names)
 
-    flow = (
-        source_hash("boards.tools.synthesis"),
-        yowasp("yosys").version,
-        Path(__file__).read_text(),
-    )
-    return cached_value("probed-netlist", (design.content_hash, liberty, flow), make)
+    target, job = _target_and_job(design)
+    flow = source_hash("boards.tools.synthesis"), yowasp("yosys").version, target.liberty_of(job)
+    key = design.content_hash, flow, Path(__file__).read_text()
+    return cached_value("probed-netlist", key, make)
 
 
-def _is_cores(cell: str, is_users: bool) -> bool:
-    return not is_users or bool(_USERS.match(cell))
+def _target_and_job(design: Design) -> tuple[Asic, Job]:
+    target = find_target(TARGET)
+    assert isinstance(target, Asic)
+    return target, Job(design, target.defaults, keep_hierarchy=True)

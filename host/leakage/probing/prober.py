@@ -21,7 +21,7 @@ class Prober:
     """Call `remember` in every moment, and after it `leaks` in those that are to be tested.
 
     sets      : How many have been tested.
-    too_large : The nets that saw more than `MAX_BITS` bits, so that only their own level was tested.
+    too_large : The nets that saw more than `MAX_BITS` bits. Only their own level was tested.
     """
 
     def __init__(self, netlist: ProbedNetlist, levels: Words, plain: Set[Net]):

@@ -7,7 +7,6 @@ import numpy as np
 
 from boards.benches.traces import TraceBench
 from boards.tools.synthesis.gates.simulator import RUNS_IN_A_WORD
-from crypto_fpga.catalog import CoreSpec
 from host.leakage.assessment import LeakingProbe, Probed, Probing
 from host.leakage.probing.counts import CLASSES
 from host.leakage.probing.netlist import TARGET, probed_netlist
@@ -22,11 +21,9 @@ _WORDS = 1 << 21
 _FEWEST_WORDS, _MOST_WORDS = 64, 512
 
 
-def probe(
-    spec: CoreSpec, bench: TraceBench, schedule: Schedule, on_cycle: Callable[[int], object]
-) -> Probed:
+def probe(bench: TraceBench, schedule: Schedule, on_cycle: Callable[[int], object]) -> Probed:
     try:
-        netlist = probed_netlist(bench.design, is_users=bool(spec.user))
+        netlist = probed_netlist(bench.design, bench.is_users)
     except ToolError as error:
         return Probed(obstacle=f"There is no netlist to probe. {error}")
     words = 1 << (_WORDS // netlist.circuit.size | 1).bit_length() - 1
@@ -40,16 +37,11 @@ def probe(
     masks = schedule.generator(batch, "probed masks") if request.masks else None
     run = SideBySide(bench, netlist, warm_up, schedule.hashes(secrets), masks)
 
-    masking = spec.user and spec.user.manifest.masking
-    takes_shares, gives_shares = (
-        (masking.input_shares, masking.output_shares) if masking else ((), ())
-    )
-    plain = set() if takes_shares else netlist.inputs - {*netlist.ports.get("random", ())}
-    prober = Prober(netlist, run.levels, plain)
+    prober = Prober(netlist, run.levels, netlist.plain_inputs(bench))
     probes: list[LeakingProbe] = []
     cycles, obstacle = set(), None
     try:
-        for cycle, is_public in run.moments(has_plain_digest=not gives_shares):
+        for cycle, is_public, _ in run.moments(netlist.has_two_phases):
             prober.remember()
             if cycle is None or is_public:
                 continue

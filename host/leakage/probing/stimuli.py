@@ -1,13 +1,12 @@
 """Running many traces through a netlist side by side, as the bench runs one through the source."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from boards.benches.traces import Event, TraceBench
-from boards.tools.synthesis.gates.circuit import Net
 from boards.tools.synthesis.gates.simulator import ALL, RUNS_IN_A_WORD, Simulator, Words
 from host.leakage.probing.netlist import ProbedNetlist
 from host.leakage.schedule import Bytes, Hashes
@@ -23,10 +22,12 @@ class Moment(NamedTuple):
 
     cycle     : Of the trace. `None` before the trace, and between its messages.
     is_public : The core is unmasking its digest, or shows it.
+    crosses   : A plain word crosses a port.
     """
 
     cycle: int | None
-    is_public: bool
+    is_public: bool = False
+    crosses: bool = False
 
 
 class SideBySide:
@@ -50,15 +51,17 @@ class SideBySide:
         self._simulator = Simulator(netlist.circuit, [*netlist.probes, *outputs], self._words)
         self._update_outputs = self._simulator.updater(netlist.circuit, outputs)
         self.levels = self._simulator.levels
-        self._has_two_phases = _has_two_phases(netlist)
         self._recorded = bench.recorded([np.vstack([each[:1]] * 2) for each in warm_up.messages])
         scripts, messages = [*bench.scripts] * 2, [*warm_up.messages, *trace.messages]
         self._sent = np.hstack([each.request(rows) for each, rows in zip(scripts, messages)])
 
-    def moments(self, has_plain_digest: bool) -> Iterator[Moment]:
-        """From the cycle before the trace. At its end, every run's digest is checked."""
+    def moments(self, in_halves: bool) -> Iterator[Moment]:
+        """From the cycle before the trace. At its end, every run's digest is checked.
+
+        A cycle has a moment at its end and, `in_halves`, one before the clock falls.
+        """
         simulator, (source, sink) = self._simulator, self._bench.scripts[0].streams
-        moments = self._timetable(has_plain_digest)
+        moments = self._timetable()
         first = next(row for row, each in enumerate(moments) if each.cycle is not None)
         words = iter(np.split(self._sent, self._moves(source.ours, source.theirs).sum(), axis=1))
         offered, taken = self._recorded[source.ours][:, 0], self._moves(source.ours, source.theirs)
@@ -69,7 +72,7 @@ class SideBySide:
                 self._put(source.data, next(words), source.first_byte_on_top)
             self._drive(row, but=source.data)
             is_watched = row >= first - 1
-            if is_watched and self._has_two_phases:
+            if is_watched and in_halves:
                 simulator.update_watched()
                 yield moment
             self._clock(0)
@@ -86,7 +89,7 @@ class SideBySide:
             self._clock(ALL)
         self._require_right_digests(np.hstack(replies))
 
-    def _timetable(self, has_plain_digest: bool) -> list[Moment]:
+    def _timetable(self) -> list[Moment]:
         """A moment for each recorded cycle. A message lasts from its first word to its last."""
         events = self._recorded["events"]
         resets, begins, gives = (
@@ -97,11 +100,12 @@ class SideBySide:
             for start, end in zip(resets, [*resets[1:], len(events)])
         ]
         messages = [(taken, given) for taken, given in stretches if len(taken)]
-        moments, cycle = [Moment(None, False)] * len(events), 0
+        moments, cycle = [Moment(None)] * len(events), 0
         for taken, given in messages[len(self._bench.scripts) :]:
             given = given[given >= taken[0]]
             for row in range(taken[0], given[-1] + 1):
-                moments[row] = Moment(cycle, has_plain_digest and row >= given[0] - 1)
+                is_public = not self._bench.gives_shares and row >= given[0] - 1
+                moments[row] = Moment(cycle, is_public, events[row, Event.CROSSES])
                 cycle += 1
         return moments
 
@@ -152,20 +156,3 @@ _SEE_SYNTH = "`checker synth --target asic180` looks for the cause."
 def bits_of(rows: Words) -> Bytes:
     """A column for each run."""
     return np.unpackbits(np.ascontiguousarray(rows).view(np.uint8), axis=-1, bitorder="little")
-
-
-def _has_two_phases(netlist: ProbedNetlist) -> bool:
-    """Whether anything may happen as the clock falls."""
-    circuit, (clock,) = netlist.circuit, netlist.ports["clk"]
-
-    def root(net: Net) -> Net:
-        """Behind buffers."""
-        while net in circuit.gates and _is_buffer(circuit.gates[net]):
-            net = circuit.gates[net][1]
-        return net
-
-    return any(root(each) != clock for each in {each.clock for each in circuit.registers})
-
-
-def _is_buffer(gate: Sequence[Net]) -> bool:
-    return gate[1] == gate[2]

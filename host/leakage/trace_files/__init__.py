@@ -42,7 +42,7 @@ _DAMAGE = (
 
 
 class TraceFile(NamedTuple):
-    """So many `traces` of so many `samples`. In `chunks`, `fixed` is booleans, and the rest bytes."""
+    """So many `traces` of so many `samples`. In `chunks`, `fixed` is booleans, the rest bytes."""
 
     traces: int
     samples: int
