@@ -211,7 +211,14 @@ def user_core(manifest: Manifest, read_hdl: HdlReader) -> CoreSpec:
     user = UserCore(manifest, algorithm, read_hdl)
     build = deferred("crypto_fpga.external.wrappers:as_core", user)
     summary = f"{manifest.top}, a user's {manifest.interface} core"
-    architecture = Architecture(manifest.name, summary, build, cycles=None, is_external=True)
+    architecture = Architecture(
+        manifest.name,
+        summary,
+        build,
+        None,
+        is_external=True,
+        is_masked=manifest.masking.draws_masks,
+    )
     return CoreSpec(algorithm, architecture, user)
 
 

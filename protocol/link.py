@@ -17,7 +17,7 @@ LENGTH_BITS = 64
 # During `init`, these low bits of `idata` choose among the variants of a core.
 VARIANT_BITS = 3
 # A masked core stirs the words of a message with this variant into its generator.
-SEEDING_VARIANT = 7
+SEEDING_VARIANT, SEED_BYTES = 7, 32
 
 
 class Wire(NamedTuple):

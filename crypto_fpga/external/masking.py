@@ -20,6 +20,10 @@ class Masking(NamedTuple):
         return any(self)
 
     @property
+    def draws_masks(self) -> bool:
+        return bool(self.input_shares or self.random)
+
+    @property
     def input_roles(self) -> list[str]:
         """The first share has the role of the plain message, and the others these."""
         return [f"input_share_{number}" for number in range(1, len(self.input_shares))]

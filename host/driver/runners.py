@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from secrets import token_bytes
 from typing import TYPE_CHECKING, Protocol
 
 from boards.design_hash import expected_design_hash
@@ -14,7 +15,7 @@ from host.transports.transport import Transport
 from protocol.commands import Feature
 from protocol.descriptor import Descriptor
 from protocol.errors import BoardError
-from protocol.link import Link
+from protocol.link import SEED_BYTES, SEEDING_VARIANT, Link
 
 if TYPE_CHECKING:
     from boards.benches.period import Period
@@ -50,6 +51,8 @@ class BoardRunner:
             descriptor = self._descriptor(is_ours)
             if not is_ours:
                 self._require_our_design(descriptor, link)
+            if spec.architecture.is_masked:
+                self._seed(descriptor.link)
         except BaseException:
             self.close()
             raise
@@ -89,6 +92,11 @@ class BoardRunner:
 
     def close(self) -> None:
         self.transport.close()
+
+    def _seed(self, link: Link) -> None:
+        """Until then, the generator of masks has made the same bits after every power-up."""
+        seed = Message.of(token_bytes(SEED_BYTES))
+        list(self.device.hash(self.spec.framing, SEEDING_VARIANT, link, [seed]))
 
     def _descriptor(self, is_ours: bool) -> Descriptor:
         try:

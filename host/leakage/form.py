@@ -13,16 +13,19 @@ from host.results.form import Ask, Form
 from protocol.errors import InputError
 
 _TRACES = Ask("Traces", "A leak is confirmed on as many again", wanted="a number of traces")
+_ORDER = Ask("Order", "1 compares means, 2 variances and 3 skews", choices=["1", "2", "3"])
 _NOISE = Ask("Noise", "Its deviation, in bits", "none", wanted="a deviation in bits, like 2")
 
 
 class LeakageForm(Form):
     command, title, first_part = "leakage", "Leakage", "leakage"
-    hint = "A fixed-against-random t-test on simulated traces."
+    hint = (
+        "A fixed-against-random t-test on simulated traces. A masked core's netlist is probed too."
+    )
     one_core = True
 
     traces: Annotated[int, _TRACES] = Request.traces
-    order: Annotated[int, Ask("Order", "1 compares means, and 2 variances", choices=["1", "2"])] = 1
+    order: Annotated[int, _ORDER] = 1
     noise: Annotated[float | None, _NOISE] = None
     hmac: Annotated[bool, Ask("The secret is an HMAC's key")] = False
     no_masks: Annotated[bool, Ask("Turn the masks off")] = False
@@ -54,7 +57,6 @@ class LeakageForm(Form):
     def details(cls, selection: Selection) -> Iterator[Part]:
         for number, each in enumerate(selection.of(Assessment), 1):
             test = parts.renamed(each.result, each.name.label)
-            table = parts.registers(test)
-            yield replace(
-                table, name=f"{table.name}-{number}", title=f"{table.title} in {test.title}"
-            )
+            for table in parts.findings(test):
+                name, title = f"{table.name}-{number}", f"{table.title} in {test.title}"
+                yield replace(table, name=name, title=title)

@@ -5,7 +5,7 @@ from importlib.metadata import version
 
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.gateware.verilog import Design
-from protocol.link import Link
+from protocol.link import SEED_BYTES, SEEDING_VARIANT, Link
 
 _HANDSHAKE = (
     "Everything acts on the rising edge of clk. A word moves when valid and ready are high."
@@ -60,6 +60,7 @@ def header(
         "Inputs": [_ports(design.inputs)],
         "Outputs": [_ports(design.outputs)],
         "Use": _use(spec, design),
+        "Masks": _masks(spec, design),
         "Timing": _timing(spec, link),
     }
     lines = []
@@ -94,6 +95,22 @@ def _use(spec: CoreSpec, design: Design) -> list[str]:
         choices = ", ".join(f"{n} {each.name}" for n, each in enumerate(spec.variants))
         use.append(f"{port} chooses the algorithm: {choices}.")
     return use
+
+
+def _masks(spec: CoreSpec, design: Design) -> list[str]:
+    if not spec.architecture.is_masked:
+        return []
+    seed = f"{SEED_BYTES} bytes from a true source of randomness"
+    if design.top == "crypto_fpga":
+        need = f"hash a message of {seed}, with {SEEDING_VARIANT} on idata during init"
+    elif "seed" in design.inputs:
+        need = f"put {seed} on seed, a word in each cycle with seed_valid, and wait 18 cycles"
+    else:
+        return ["Give each message new shares, and random new bits in every cycle, all secret."]
+    return [
+        f"The generator starts from a constant, so it protects nothing yet. After power-up, {need}.",
+        "The message and the digest are not masked at the ports. Synthesis must not move registers.",
+    ]
 
 
 def _timing(spec: CoreSpec, link: Link | None) -> list[str]:
