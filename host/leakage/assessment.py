@@ -174,6 +174,9 @@ class Assessment(msgspec.Struct, kw_only=True):
         is_unconfirmed = self.max_t > self.threshold and not self.leaking
         if is_unconfirmed:
             figures += " A second set does not confirm it: take more traces."
+        for lower, t in enumerate(self.max_t_by_order[: self.order - 1], 1):
+            if t > self.threshold:
+                figures += f" At order {lower} it is {t:.1f}, which is above that."
         if self.leaks is None:
             return f"No verdict. {self.untested}\n{figures}"
         if self.leaks:

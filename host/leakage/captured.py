@@ -73,9 +73,11 @@ class _Band:
         self._halves: list[Contrast] = []
         with reading(path, [FIXED]) as file:
             tallies = self._tallies(file.chunks, order, slice(start, start + _SAMPLES_IN_A_PASS))
-            share = min(_SAMPLES_IN_A_PASS, file.samples - start) / file.samples / file.traces
+            share = min(_SAMPLES_IN_A_PASS, file.samples - start) / file.samples
             self.evidence = Evidence.of(
-                tallies, order, lambda done: on_progress(start / file.samples + done * share)
+                tallies,
+                order,
+                lambda done: on_progress(start / file.samples + share * done / file.traces),
             )
         self.halves = np.array([each.t(order) for each in self._halves])
         self._halves.clear()

@@ -108,8 +108,8 @@ def _masks(spec: CoreSpec, design: Design) -> list[str]:
     else:
         return ["Give each message new shares, and random new bits in every cycle, all secret."]
     return [
-        f"The generator starts from a constant, so it protects nothing yet. After power-up, {need}.",
-        "The message and the digest are not masked at the ports. Synthesis must not move registers.",
+        f"The generator starts from a constant, which is no secret. After power-up, {need}.",
+        "The message and the digest are plain at the ports. Synthesis must not move registers.",
     ]
 
 

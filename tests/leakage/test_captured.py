@@ -52,7 +52,7 @@ def test_a_board_gets_the_schedule_of_the_simulation_and_the_hmac_is_pythons(tmp
     assert (fixed == np.load(tmp_path / "simulated.npz")["fixed"]).all()
     tag = hmac.digest(b"\x0b" * 20, sample_message(256).to_bytes(), hashlib.sha256)
     assert [each == tag for each in digests[1::2]] == list(fixed)
-    assert (test.leaks, test.samples, test.source) == (False, 6, "simulated board")
+    assert (test.leaks, test.samples, test.source) == (None, 6, "simulated board")
 
 
 @pytest.mark.parametrize("suffix", [".npz", ".h5", ".trs"])
@@ -62,6 +62,11 @@ def test_a_failing_scope_loses_no_more_than_the_last_traces(cli, tmp_path, suffi
     with pytest.raises(BoardError, match="StopIteration"):
         assess_board("sha256", lambda run: [run().cycles.total, next(left)], "sim", save=path)
     assert cli("leakage", "--from", path, "--json").json["traces"] == 32
+
+    earlier, left = path.read_bytes(), iter(range(20))
+    with pytest.raises(BoardError):
+        assess_board("sha256", lambda run: [run().cycles.total, next(left)], "sim", save=path)
+    assert path.read_bytes() == earlier and path.with_suffix(f".part1{suffix}").exists()
 
 
 @pytest.mark.parametrize(

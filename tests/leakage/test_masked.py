@@ -1,5 +1,6 @@
 """Masked cores: the built-in control, and those of a manifest."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from crypto_fpga.algorithms.keccak.masked import MaskedKeccak
 from crypto_fpga.gateware.masks import Masks
 from crypto_fpga.top.module import clocked
 from crypto_fpga.word import mux
-from host import InputError
+from host import Checker, InputError
 from host.leakage import Request, assess
 from tests.leakage.conftest import LWC, STREAM
 
@@ -22,20 +23,28 @@ EXAMPLE = Path(__file__).parents[2] / "examples" / "masked-sha3"
 def test_control_passes_its_vectors_on_its_own_generator(cli):
     assert cli("verify", CONTROL, "--json").json["passed"] >= 50
     cycles = cli("hash", CONTROL, "--text", "abc", "--json").json["cycles"]
-    assert cycles["core"] == find_core(CONTROL).architecture.cycles.busy_cycles(1) == 74
+    assert cycles["core"] == find_core(CONTROL).architecture.cycles.busy_cycles(1) == 75
 
 
 @pytest.mark.parametrize("traces", [20_000, pytest.param(1_000_000, marks=pytest.mark.full)])
 def test_control_has_no_first_order_leak_but_one_at_second(traces):
-    test = assess(CONTROL, Request(traces))
+    test = assess(CONTROL, Request(traces, probing=False))
     first, second = test.max_t_by_order
-    assert not test.leaks and first < test.threshold < second
+    assert test.leaks is None and first < test.threshold < second
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("core", [CONTROL, EXAMPLE])
+@pytest.mark.parametrize("hmac", [False, True])
+def test_no_probe_leaks_in_the_control_or_the_example(core, hmac):
+    test = assess(core, Request(2000, hmac=hmac))
+    assert test.leaks is False and test.probing_sets > 100_000 and not test.probing.large_nets
 
 
 def test_control_leaks_without_masks_and_both_shares_are_named_at_second_order():
-    assert assess(CONTROL, Request(500, masks=False)).leaks
-    registers = assess(CONTROL, Request(20_000, order=2)).registers
-    assert {name[:6] for name in registers} >= {"share0", "share1"}
+    assert assess(CONTROL, Request(500, masks=False, probing=False)).leaks
+    registers = assess(CONTROL, Request(20_000, order=2, probing=False)).registers
+    assert {name[:6] for name in registers} >= {"cross0", "cross1"}
 
 
 class OneBus(MaskedKeccak):
@@ -51,7 +60,7 @@ def test_a_planted_flaw_in_the_control_is_caught_in_its_register():
     spec = find_core(CONTROL)
     build = lambda: OneBus(spec.algorithm)  # noqa: E731
     flawed = replace(spec.architecture, name="flawed", build=build, is_external=True)
-    test = assess(replace(spec, architecture=flawed), Request(2000), workers=1)
+    test = assess(replace(spec, architecture=flawed), Request(2000, probing=False), workers=1)
     assert test.leaks and test.registers == ["bus"]
 
 
@@ -82,28 +91,52 @@ def test_generator_is_trivium():
         model.tick()
 
 
-def test_three_shares_pass_at_both_orders_in_every_cycle(cli, toy):
+def test_the_host_seeds_a_boards_generator_and_other_messages_do_not(toy, tmp_path, monkeypatch):
+    def masks(message, seed):
+        monkeypatch.setattr("host.driver.runners.token_bytes", lambda size: bytes([seed]) * size)
+        with Checker.simulated(toy(keys=LWC), trace=tmp_path / "run.vcd") as checker:
+            checker.hash(message)
+        text = (tmp_path / "run.vcd").read_text()
+        code = re.search(r"(\S+) trivium0_a ", text)[1]
+        return re.findall(rf"b(\d+) {re.escape(code)}\n", text)[-1]
+
+    assert masks(b"abc", 1) == masks(b"xyz", 1) != masks(b"abc", 2)
+
+
+def test_export_has_a_port_for_the_seed_and_says_so(cli, tmp_path):
+    assert cli("export", CONTROL, "--out", tmp_path).status == 0
+    text = (tmp_path / "hash_fifo.v").read_text()
+    assert "input [15:0] seed," in text and "// Masks   | The generator starts" in text
+
+
+def test_three_shares_pass_at_two_orders_in_every_cycle(cli, toy):
     assert cli("verify", toy()).status == 0
     test = assess(toy(), Request(20_000))
     assert max(test.max_t_by_order) < test.threshold and test.left_out == []
-    assert assess(toy(), Request(200, masks=False)).leaks
+    assert test.leaks is False
+    assert assess(toy(), Request(100_000, order=3, message_bytes=4, probing=False), workers=1).leaks
+    assert assess(toy(), Request(200, masks=False, probing=False)).leaks
 
 
 def test_a_users_flaw_is_found_in_its_cycle_and_register(toy):
-    test = assess(toy("joins"), Request(1000))
+    test = assess(toy("joins"), Request(1000, probing=False))
     assert test.leaking[0] == 9 and test.registers == ["joined__q"]
 
 
 def test_headers_are_not_shared(cli, toy):
     assert cli("verify", toy(keys=LWC)).status == 0
-    test = assess(toy(keys=LWC), Request(10_000))
+    test = assess(toy(keys=LWC), Request(10_000, probing=False))
     assert test.max_t_by_order[0] < test.threshold < test.max_t_by_order[1]
 
 
-@pytest.mark.full
-def test_example_leaks_only_without_its_masks():
-    assert not assess(EXAMPLE, Request(20_000)).leaks
-    assert assess(EXAMPLE, Request(500, masks=False)).leaks
+def test_one_plain_bit_is_not_drowned_by_the_other_registers(toy):
+    test = assess(toy("bit"), Request(400, probing=False))
+    assert test.leaks and not test.leaking and test.registers == ["joined__q"]
+
+
+def test_share_ports_may_be_sampled_in_every_cycle(toy):
+    """So the bench must not change the message under a mask that stays."""
+    assert not assess(toy("samples"), Request(4000, probing=False)).registers
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,11 @@
 """The test on simulated cores, plain and masked."""
 
 from dataclasses import replace
+from hashlib import sha256
+from hmac import digest as mac
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 
@@ -12,6 +15,8 @@ from boards.hdl.flip_flops import find_registers
 from crypto_fpga.gateware.verilog import Design
 from host.leakage import Request, assess
 from host.leakage.schedule import Batch, Schedule
+from host.leakage.trace_files import reading
+from tests.leakage.conftest import PLAIN
 from tests.leakage.test_statistics import welch
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -69,7 +74,7 @@ def test_a_seed_gives_one_result_however_the_work_is_split():
 
 
 def test_noise_hides_a_leak_and_nets_are_more_than_registers():
-    assert not assess("sha3-256", Request(200, noise=10_000)).leaks
+    assert assess("sha3-256", Request(200, noise=10_000)).leaks is False
     assert any(
         name.startswith("chi") for name in assess("sha3-256", Request(200, nets=True)).registers
     )
@@ -89,6 +94,30 @@ def test_noise_hides_a_leak_and_nets_are_more_than_registers():
 def test_users_cores_leak_under_their_own_names(name, register, cycles):
     test = assess(EXAMPLES / name, Request(300))
     assert test.registers[0] == register and test.timing.fixed == (cycles, cycles)
+
+
+@pytest.mark.parametrize("noise", [0, 2])
+def test_a_core_whose_secret_moves_only_in_cycles_left_out_gets_no_verdict(cli, toy, noise):
+    core = toy(keys=PLAIN)
+    outcome = cli("leakage", core, "--traces", 200, "--noise", noise, "--json")
+    assert outcome.json["leaks"] is None and outcome.json["untested"]
+    assert "no verdict" in cli("report").out
+    assert assess(core, Request(200, all_cycles=True)).leaks
+
+
+@pytest.mark.parametrize("hmac", [False, True])
+def test_saved_files_hold_the_messages_and_their_digests(tmp_path, hmac):
+    request = Request(100, hmac=hmac, fixed="0b" * 20)
+    for suffix in (".npz", ".h5", ".trs"):
+        assess("sha256", request, save=tmp_path / f"t{suffix}", workers=1)
+    saved = np.load(tmp_path / "t.npz")
+    for message, digest in zip(*(saved[name][saved["fixed"]] for name in ("messages", "digests"))):
+        key, text = b"\x0b" * 20, message.tobytes()
+        assert digest.tobytes() == (mac(key, text, "sha256") if hmac else sha256(key).digest())
+    with h5py.File(tmp_path / "t.h5") as file:
+        assert all((file[name][:] == saved[name]).all() for name in saved)
+    with reading(tmp_path / "t.trs", ["digests"]) as file:
+        assert (np.vstack([each["digests"] for each in file.chunks]) == saved["digests"]).all()
 
 
 def test_registers_are_told_from_nets_and_temporaries():
@@ -128,7 +157,7 @@ def test_registers_are_told_from_nets_and_temporaries():
 
 def test_cycle_count_that_depends_on_the_secret_is_reported(cli, toy, tmp_path):
     path = tmp_path / "traces.npz"
-    outcome = cli("leakage", toy("slow"), "--traces", 400, "--save", path)
+    outcome = cli("leakage", toy("slow"), "--traces", 400, "--no-probing", "--save", path)
     assert "The cycle count depends on the secret: 13 fixed, 13 to 14 random" in outcome.out
     assert np.load(path)["traces"].shape == (400, 14)
 
@@ -169,7 +198,7 @@ def test_results_are_stored_reported_drawn_and_repeated(cli, tmp_path):
         ("--from a.npz --hmac", "takes only"),
         ("--from a.csv", "End it in .npz"),
         ("--from missing.npz", "no file"),
-        ("sha256 --order 3", "from 1 to 2"),
+        ("sha256 --order 4", "from 1 to 3"),
         ("sha256 --traces 3", "from 50"),
         ("sha256 --noise nan", "noise"),
         ("sha256 --bytes 0", "from 1 to 4096"),

@@ -1,5 +1,6 @@
 """The t values against outside code, and files of traces."""
 
+import resource
 import tracemalloc
 
 import h5py
@@ -7,11 +8,15 @@ import numpy as np
 import pytest
 import trsfile
 from scipy import stats
-from trsfile.parametermap import TraceParameterMap
-from trsfile.traceparameter import ShortArrayParameter
+from trsfile.parametermap import TraceParameterMap, TraceSetParameterMap
+from trsfile.traceparameter import ShortArrayParameter, StringParameter
 
+from host import InputError
 from host.leakage import assess_file
 from host.leakage.statistics import FALSE_ALARM, threshold
+from host.leakage.trace_files import saving
+
+SET_PARAMETERS = trsfile.Header.TRACE_SET_PARAMETERS
 
 
 def made_up(count=3000, samples=12, offset=0.0):
@@ -27,6 +32,8 @@ def welch(traces, fixed, order):
     classes = traces[fixed], traces[~fixed]
     if order == 2:
         classes = [(each - each.mean(axis=0)) ** 2 for each in classes]
+    if order == 3:
+        classes = [stats.zscore(each) ** 3 for each in classes]
     return stats.ttest_ind(*classes, equal_var=False).statistic
 
 
@@ -36,7 +43,7 @@ def saved(folder, **arrays):
 
 
 @pytest.mark.parametrize("offset", [0, 1e9])
-@pytest.mark.parametrize("order, leaking", [(1, [3]), (2, [7])])
+@pytest.mark.parametrize("order, leaking", [(1, [3]), (2, [7]), (3, [])])
 def test_t_is_scipys_even_far_from_zero(tmp_path, order, leaking, offset):
     traces, fixed = made_up(offset=offset)
     test = assess_file(saved(tmp_path, traces=traces, fixed=fixed), order)
@@ -72,6 +79,42 @@ def test_constant_samples_give_no_nan_and_no_infinity(cli, tmp_path):
     assert cli("leakage", "--from", path, "--order", 2, "--json").json["t"] == [0, 0]
 
 
+@pytest.mark.parametrize("offset, has_verdict", [(20, False), (3.3, False), (0, True)])
+def test_traces_that_are_clipped_flat_get_no_verdict(tmp_path, offset, has_verdict):
+    random = np.random.default_rng(0)
+    traces = np.clip(random.normal(offset, size=(2000, 9)), -0.5, 0.5)
+    traces[:, 4] = 0.5
+    test = assess_file(saved(tmp_path, traces=traces, fixed=random.random(2000) < 0.5))
+    assert test.leaks is (False if has_verdict else None)
+    assert "clipped" in (test.notes[-1] if has_verdict else test.verdict)
+
+
+def test_long_traces_are_tested_in_several_passes_with_the_same_result(tmp_path, monkeypatch):
+    path = saved(tmp_path, **dict(zip(("traces", "fixed"), made_up())))
+    whole = assess_file(path)
+    monkeypatch.setattr("host.leakage.captured._SAMPLES_IN_A_PASS", 5)
+    parted = assess_file(path)
+    assert parted.t == pytest.approx(whole.t) and parted.leaking == whole.leaking == [3]
+    assert np.allclose(parted.curve, whole.curve) and parted.threshold == whole.threshold
+
+
+@pytest.mark.parametrize("suffix", [".npz", ".h5", ".trs"])
+def test_a_full_disk_is_an_error_and_keeps_the_earlier_file(tmp_path, suffix):
+    path = tmp_path / "disk" / f"traces{suffix}"
+    rows = {"traces": np.ones((100, 100), np.float32), "fixed": np.arange(100) % 2 == 0}
+    with saving(path, force=False) as write:
+        write(rows)
+    earlier, limits = path.read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, limits[1]))
+    try:
+        with pytest.raises(InputError, match="Cannot write"), saving(path, force=False) as write:
+            for _ in range(10):
+                write(rows)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert path.read_bytes() == earlier and list(path.parent.iterdir()) == [path]
+
+
 def test_a_leak_in_one_half_only_is_not_confirmed(tmp_path):
     traces, fixed = made_up()
     traces[fixed, 3] -= 1.5
@@ -93,7 +136,14 @@ def test_files_as_people_save_them_give_the_same_t(tmp_path):
         for row, label in zip(traces, fixed):
             parameters = TraceParameterMap({"TVLA:SET_INDEX": ShortArrayParameter([int(label)])})
             file.append(trsfile.Trace(trsfile.SampleCoding.SHORT, row, parameters))
-    for name in ("a.NPZ.npz", "b.npz", "c.HDF5", "d.trs"):
+    with h5py.File(tmp_path / "e.h5", "w") as file:
+        file["run 1/Traces"], file["run 1/labels/fixed"] = traces, fixed
+    sets = TraceSetParameterMap({"TVLA:SET0": StringParameter("Fixed key")})
+    with trsfile.open(str(tmp_path / "f.trs"), "w", headers={SET_PARAMETERS: sets}) as file:
+        for row, label in zip(traces, ~fixed):
+            parameters = TraceParameterMap({"TVLA:SET_INDEX": ShortArrayParameter([int(label)])})
+            file.append(trsfile.Trace(trsfile.SampleCoding.SHORT, row, parameters))
+    for name in ("a.NPZ.npz", "b.npz", "c.HDF5", "d.trs", "e.h5", "f.trs"):
         assert assess_file(tmp_path / name).t == pytest.approx(welch(1.0 * traces, fixed, 1)), name
 
 

@@ -10,6 +10,14 @@ module shared_stream #(parameter FLAW = "") (
     wire [31:0] plain = a ^ b ^ c;
     wire [7:0] wrong = FLAW == "wrong" && plain[15:8] == 8'hc3 ? 8'h01 : 8'h00;
     assign in_tready = !ended, out_tvalid = ended && !rest, out = {a ^ wrong, b, c};
+    if (FLAW == "bit") begin : drowning
+        reg [1023:0] noise;
+        always @(posedge clk) noise <= {noise[991:0], r0};
+    end
+    if (FLAW == "samples") begin : sampling
+        reg [95:0] sampled;
+        always @(posedge clk) sampled <= shares;
+    end
     always @(posedge clk) begin
         if (in_tvalid && in_tready) begin
             if (in_tkeep) begin
@@ -24,6 +32,7 @@ module shared_stream #(parameter FLAW = "") (
             if (FLAW != "slow" || rest != 2 || !plain[0] || joined__q[0]) rest <= rest - 1;
             if (FLAW == "slow" && rest == 2) joined__q <= 1;
             if (FLAW == "joins" && rest == 3) joined__q <= plain;
+            if (FLAW == "bit" && rest == 3) joined__q <= plain[0];
         end
         if (rst || out_tvalid && out_tready) {a, b, c, joined__q, rest, ended} <= 0;
     end
@@ -50,5 +59,23 @@ module shared_lwc (
         end
         if (do_valid && do_ready) step <= step == 5 ? 0 : step + 1;
         if (rst) step <= 0;
+    end
+endmodule
+
+// The same without masks. Its state changes only as words cross its ports, and `age` all the time.
+module plain_stream (
+    input clk, rst, input [31:0] in_tdata, input [3:0] in_tkeep, input in_tlast, in_tvalid,
+    output in_tready, output reg [31:0] out_tdata, output out_tvalid, input out_tready
+);
+    reg [1:0] ended;
+    reg [7:0] age;
+    wire [31:0] kept = {{8{in_tkeep[3]}}, {8{in_tkeep[2]}}, {8{in_tkeep[1]}}, {8{in_tkeep[0]}}};
+    assign in_tready = !ended, out_tvalid = ended[1];
+    always @(posedge clk) begin
+        age <= age + 1;
+        if (!ended[1]) ended <= {ended[0], in_tvalid && in_tready && in_tlast};
+        if (in_tvalid && in_tready && in_tkeep)
+            out_tdata <= {out_tdata[30:0], out_tdata[31]} ^ in_tdata & kept;
+        if (rst || out_tvalid && out_tready) {out_tdata, ended} <= 0;
     end
 endmodule

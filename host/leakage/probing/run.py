@@ -15,7 +15,7 @@ from host.leakage.probing.stimuli import OutOfStepError, SideBySide
 from host.leakage.schedule import Batch, Schedule
 from protocol.errors import ToolError
 
-MOST_PROBES, MOST_IN_A_CYCLE = 64, 8
+MOST_PROBES, MOST_IN_A_CYCLE = 64, 16
 # A small netlist gets more runs, for about so many words of all its nets together.
 _WORDS = 1 << 21
 _FEWEST_WORDS, _MOST_WORDS = 64, 512
