@@ -12,7 +12,7 @@ from crypto_fpga.algorithms.keccak.masked import MaskedKeccak
 from crypto_fpga.gateware.masks import Masks
 from crypto_fpga.top.module import clocked
 from crypto_fpga.word import mux
-from host import Checker, InputError
+from host import Checker, InputError, Simulation
 from host.leakage import Request, assess
 from tests.leakage.conftest import LWC, STREAM
 
@@ -94,7 +94,7 @@ def test_generator_is_trivium():
 def test_the_host_seeds_a_boards_generator_and_other_messages_do_not(toy, tmp_path, monkeypatch):
     def masks(message, seed):
         monkeypatch.setattr("host.driver.runners.token_bytes", lambda size: bytes([seed]) * size)
-        with Checker.simulated(toy(keys=LWC), trace=tmp_path / "run.vcd") as checker:
+        with Checker(toy(keys=LWC), simulation=Simulation(trace=tmp_path / "run.vcd")) as checker:
             checker.hash(message)
         text = (tmp_path / "run.vcd").read_text()
         code = re.search(r"(\S+) trivium0_a ", text)[1]
