@@ -84,7 +84,9 @@ class Asic(Target):
 
     def mapped(self, job: Job, limits: Limits) -> Checked:
         liberty = self.liberty_of(job)
-        return checked_netlist(job, limits, cell_models(liberty), partial(map_cells, liberty, limits))
+        return checked_netlist(
+            job, limits, cell_models(liberty), partial(map_cells, liberty, limits)
+        )
 
     def final_netlist(self, job: Job, limits: Limits) -> tuple[Netlist, Path | None]:
         """The netlist that the figures are of, and the SPEF file of its wires if it has any."""
