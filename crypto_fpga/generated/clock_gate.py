@@ -1,8 +1,8 @@
-"""Registers that get a clock edge only in the cycles in which they change."""
+"""Latches that save energy: clock gates for registers, and barriers against glitches."""
 
 from typing import Any
 
-from migen import ClockDomain, ClockSignal, Instance
+from migen import ClockDomain, ClockSignal, Instance, Signal
 from migen.fhdl.specials import Special
 
 from crypto_fpga.gateware.circuit import Circuit
@@ -49,6 +49,44 @@ endmodule
     @staticmethod
     def emit_verilog(gates: "ClockGates", names: Any, add_data_file: Any) -> str:
         add_data_file("clock_gate.v", gates.SOURCE)
+        return ""
+
+
+class GlitchBarriers(Special):
+    """Latches that open in the second half of each cycle with `enable`.
+
+    By then the logic before them has come to rest, so the logic behind them sees one change.
+    """
+
+    SOURCE = """
+module glitch_barrier #(parameter WIDTH = 1) (
+    input clk, input enable, input [WIDTH-1:0] given, output reg [WIDTH-1:0] settled
+);
+/* verilator lint_off LATCH */
+always @(*) if (!clk && enable) settled = given;
+/* verilator lint_on LATCH */
+endmodule
+"""
+
+    def __init__(self, circuit: Circuit, enable: Word):
+        super().__init__()
+        self.circuit, self.enable = circuit, enable
+
+    def __call__(self, word: Word) -> Word:
+        """The same value, by the end of the cycle."""
+        circuit, settled = self.circuit, Signal(word.width, name_override="settled")
+        pins = {"i_enable": circuit.wire(self.enable), "i_given": circuit.wire(word)}
+        circuit.specials += (
+            self,
+            Instance(
+                "glitch_barrier", p_WIDTH=word.width, i_clk=ClockSignal(), o_settled=settled, **pins
+            ),
+        )
+        return circuit.read(settled)
+
+    @staticmethod
+    def emit_verilog(barriers: "GlitchBarriers", names: Any, add_data_file: Any) -> str:
+        add_data_file("glitch_barrier.v", barriers.SOURCE)
         return ""
 
 

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 from crypto_fpga.algorithm import Algorithm, Scratch
 from crypto_fpga.core import Core
-from crypto_fpga.generated.clock_gate import ClockGates
+from crypto_fpga.generated.clock_gate import ClockGates, GlitchBarriers
 from crypto_fpga.generated.machine import EDGE, PHASE, Offer
 from crypto_fpga.generated.output import beat_bits, digest_beat, request_for_more
 from crypto_fpga.generated.quiet import QuietMachine, changes, without_bypasses
+from crypto_fpga.generated.sums import with_calm_sums
 from crypto_fpga.word import Word, cat, mux
 
 
@@ -19,6 +20,7 @@ class LowPowerCore(Core):
     - The rounds see the block only in the cycle that takes it.
     - A rare step, such as a feed-forward, sees zeros while the rounds run.
     - The words of a long shift register stay in place, as in a ring buffer.
+    - A sum of several words reaches its carry chain only when the clock falls.
     """
 
     def __init__(self, algorithm: Algorithm, input_bits: int):
@@ -41,11 +43,14 @@ class LowPowerCore(Core):
             offer, ready = self._collect(beat, algorithm.block_bits // input_bits, is_idle)
         cycle = machine.cycle(state, replace(offer, block=offer.block.when(offer.valid & is_idle)))
 
-        simpler = without_bypasses([value for _, value in cycle.updates.values()])
+        values = [value for _, value in cycle.updates.values()]
+        simpler = without_bypasses(values)
+        calm = with_calm_sums([simpler[each] for each in values], GlitchBarriers(self, cycle.busy))
+        quieter = dict(zip(values, calm))
         for group, registers in state.items():
             for register, start in zip(registers, initial[group]):
                 enable, value = cycle.updates.get(register, (Word(0, 1), register))
-                differs, value = changes(register, simpler.get(value, value))
+                differs, value = changes(register, quieter.get(value, value))
                 enable &= differs
                 if not isinstance(start, Scratch):
                     enable, value = enable | self.init, mux(self.init, start, value)

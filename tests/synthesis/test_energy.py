@@ -3,6 +3,7 @@
 import shutil
 import tracemalloc
 from pathlib import Path
+from random import Random
 
 import pytest
 
@@ -10,6 +11,8 @@ from benchmarks.energy import PAGE, load, plan, with_tables
 from benchmarks.synthesis import is_stale
 from boards.cores import find_core
 from boards.tools.synthesis.job import Limits
+from crypto_fpga.generated.sums import with_calm_sums
+from crypto_fpga.word import OPERATORS, Word, cat, in_order
 from host import Checker
 from host.measurement import Scope
 from host.report import Options, stored_report
@@ -134,6 +137,29 @@ def test_low_power_cores_pass_on_the_link_and_behind_padding(algorithm):
 
     assert verdict.passed >= 30 and not verdict.failed
     assert len({each.cycles_per_block for each in speeds}) == 1
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_sums_keep_their_values_when_they_are_arranged_against_glitches(seed):
+    random = Random(seed)
+    inputs = [Word.input(number, 8) for number in range(5)]
+    words = list(inputs)
+    for _ in range(12):
+        a, b = random.sample(words, 2)
+        words.append(random.choice([a + b, a + b, a + b, a + 77, a + a, a ^ b.rotl(3)]))
+    values = random.sample(words, 4)
+    calm = with_calm_sums(values, barrier=lambda word: word)
+
+    known = {each: Word(random.getrandbits(8), 8) for each in inputs}
+    for word in in_order([*values, *calm], set(known)):
+        operands = [known[each] for each in word.operands]
+        if word.op == "slice":
+            known[word] = operands[0][word.detail : word.detail + word.width]
+        elif word.op == "cat":
+            known[word] = cat(*operands)
+        else:
+            known[word] = OPERATORS[word.op](*operands) if operands else word
+    assert [int(known[each]) for each in calm] == [int(known[each]) for each in values]
 
 
 def test_the_page_shows_figures_of_todays_verilog():
