@@ -30,8 +30,7 @@ def with_calm_sums(values: Sequence[Word], barrier: Callable[[Word], Word]) -> l
         if not behind_barrier.isdisjoint(word.operands):
             behind_barrier.add(word)
         if word.op != "add":
-            operands = tuple(new[each] for each in word.operands)
-            new[word] = word if operands == word.operands else word.with_operands(operands)
+            new[word] = _on(word, [new[each] for each in word.operands])
             continue
         parts = [part for each in word.operands for part in terms.get(each) or [new[each]]]
         if word not in needed_whole:
@@ -42,8 +41,13 @@ def with_calm_sums(values: Sequence[Word], barrier: Callable[[Word], Word]) -> l
         if len(parts) > 2 and word not in behind_barrier:
             pair = [each if each.value is not None else barrier(each) for each in pair]
             behind_barrier.add(word)
-        new[word] = pair[0] + pair[1]
+        new[word] = _on(word, pair)
     return [new[value] for value in values]
+
+
+def _on(word: Word, operands: list[Word]) -> Word:
+    """The same operation on `operands`; the same word, if they are its own."""
+    return word if tuple(operands) == word.operands else word.with_operands(operands)
 
 
 def _two_of(terms: list[Word], arrivals: dict[Word, float]) -> list[Word]:
