@@ -1,6 +1,7 @@
 """Finding algorithms and cores by name. Nothing here imports Migen."""
 
 import pkgutil
+import re
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -16,7 +17,6 @@ from crypto_fpga import algorithms as families
 from crypto_fpga.algorithm import Algorithm
 from crypto_fpga.architecture import Architecture, deferred
 from crypto_fpga.external.algorithm import check_algorithm, load_algorithm
-from crypto_fpga.external.framings import WordFraming
 from crypto_fpga.external.hdl import HdlReader
 from crypto_fpga.external.keys import plain, suggestion
 from crypto_fpga.external.manifest import FILE_NAME, Manifest
@@ -75,8 +75,7 @@ class CoreSpec:
 
     def refusal(self, message: Message) -> str | None:
         """Why the core's ports cannot carry this message, or its output."""
-        framing = self.framing
-        return framing.refusal(message) if isinstance(framing, WordFraming) else None
+        return self.user.framing.refusal(message) if self.user else None
 
     def counts_core(self, message: Message) -> bool:
         """Whether a link's `core` count means something for this message."""
@@ -117,6 +116,8 @@ def algorithms() -> dict[str, HashFunction]:
 def find_algorithm(name: str) -> HashFunction:
     # Looking for plug-ins takes time, which a built-in name need not wait for.
     algorithm = _built_in().get(plain(name)) or _plugged_in().get(plain(name))
+    if algorithm is None and (parts := re.fullmatch(r"(.+)rate(\d{1,5})", plain(name))):
+        return _at_rate(find_algorithm(parts[1]), int(parts[2]))
     if algorithm is None:
         hint = suggestion(name, algorithms())
         raise InputError(f"Unknown algorithm {name!r}.{hint} `checker list` shows them all.")
@@ -208,6 +209,11 @@ def user_core(manifest: Manifest, read_hdl: HdlReader) -> CoreSpec:
         algorithm = copy(algorithm)
         algorithm.partial_output_byte = algorithm.partial_output_byte or algorithm.partial_byte
         algorithm.partial_byte = None
+    if (most := manifest.max_output_bytes) and 8 * most < algorithm.digest_bits:
+        if not algorithm.output_block_bits:
+            raise manifest.error(f"{algorithm.name} gives more than `max_output_bytes`. Remove it.")
+        algorithm = copy(algorithm)
+        algorithm.digest_bits = 8 * most
     user = UserCore(manifest, algorithm, read_hdl)
     build = deferred("crypto_fpga.external.wrappers:as_core", user)
     summary = f"{manifest.top}, a user's {manifest.interface} core"
@@ -233,6 +239,18 @@ def _architecture(algorithm: HashFunction, name: str) -> Architecture | None:
     if isinstance(algorithm, Algorithm):
         return generic_architecture(algorithm, name.lower(), own)
     return None
+
+
+@cache
+def _at_rate(algorithm: HashFunction, block_bits: int) -> HashFunction:
+    if block_bits == algorithm.block_bits:
+        return algorithm
+    if other := algorithm.with_rate(block_bits):
+        return other
+    raise InputError(
+        f"{algorithm.name} is not defined at the rate {block_bits}. Keccak's rate is a multiple of "
+        "64 bits below 1600, and holds the digest."
+    )
 
 
 def _namesake(name: str) -> HashFunction | None:

@@ -32,6 +32,8 @@ class HashFunction:
     # The fields of `Keying` that the function has, and their values unless a message has its own.
     takes: tuple[str, ...] = ()
     keying = NO_KEYING
+    # It may come without known answers, and a core is then held to the software model.
+    has_trusted_model = False
 
     def pad(self, tail: bytes, length_bits: int) -> bytes:
         """The last blocks of a message, given `tail`, the part after its last whole block.
@@ -64,6 +66,17 @@ class HashFunction:
         if refusal := self.keying_refusal(other.keying):
             raise InputError(f"Cannot use that: {refusal}.")
         return other
+    def sponge_state(self) -> bytes | None:
+        """For a sponge on one permutation: the state before the first block, the rate first."""
+        return None
+
+    def initial_chain(self) -> bytes | None:
+        """For a plain Merkle-Damgård hash: its initial value. The digest starts the last value."""
+        return None
+
+    def with_rate(self, block_bits: int) -> "HashFunction | None":
+        """For a sponge that is defined at other rates: the same function at this one."""
+        return None
 
     @property
     def offered_bits(self) -> int:

@@ -26,7 +26,7 @@ def _build(spec: CoreSpec) -> tuple[Design, str]:
     from crypto_fpga.top.user import user_ports_design
 
     if spec.user:
-        driven, timed = user_ports_design(spec), core_design(spec)
+        driven, timed = user_ports_design(spec, probed=True), core_design(spec)
     else:
         driven, timed = fifo_design(spec, probed=True), fifo_design(spec)
     return driven, timed.content_hash[: 2 * DESIGN_HASH_BYTES]

@@ -9,6 +9,7 @@ from boards.benches.shapes import shape_of
 from boards.benches.streams import NO_PAUSES, Outcome, Pauses, Stream, Streams
 from boards.tools.verilator.model import Model
 from crypto_fpga.catalog import CoreSpec
+from crypto_fpga.external.roles import CHANCE_BITS
 from crypto_fpga.gateware.verilog import Design
 from crypto_fpga.message import Message
 from protocol.commands import DEFAULT_WATCHDOG_CYCLES
@@ -76,6 +77,9 @@ class PortBench:
         count = self.spec.architecture.streams if shape.is_numbered else 1
         assert len(lanes) <= (1 if apart else count)
         self._runs += 1
+        if "harsh_chance" in self.widths and shape.source_may_pause:
+            self.model["harsh_chance"] = int(pauses.chance * (1 << CHANCE_BITS))
+            self.model["harsh_seed"] = (self._seed + self._runs) % 2**32
         streams = Streams(
             self.model,
             self.widths,

@@ -30,6 +30,7 @@ class OwnAlgorithm(HashFunction):
     version = "a user's own"
     family = "own"
     partial_byte = None
+    has_trusted_model = True
 
     def padding(self, tail: bytes, length_bits: int) -> bytes:
         """The last blocks of a message, given `tail`, the part after its last whole block."""
@@ -93,6 +94,12 @@ def check_algorithm(algorithm: HashFunction) -> None:
     for key, unit, limit in sizes:
         if getattr(algorithm, key, None) not in range(unit, limit + 1, unit):
             raise ValueError(f"set `{key}` to a multiple of {unit}, at most {limit}")
+    for key, state, least in (
+        ("sponge_state", algorithm.sponge_state(), algorithm.block_bits),
+        ("initial_chain", algorithm.initial_chain(), algorithm.offered_bits),
+    ):
+        if state is not None and not (isinstance(state, bytes) and least <= 8 * len(state)):
+            raise ValueError(f"`{key}` must return bytes, at least {least // 8}")
     extends = algorithm.output_block_bits is not None
     if isinstance(algorithm, Algorithm) and bool(algorithm.squeeze_phases()) != extends:
         raise ValueError("an extendable output needs both `output_block_bits` and `squeeze_phases`")

@@ -54,32 +54,12 @@ def _cut(pieces: Iterable[bytes], size: int, extra: int = 0) -> Runs:
 
 
 @dataclass(frozen=True, kw_only=True)
-class WordFraming(Framing):
-    """Words for the core's own port, and side-band values for the gateware around it.
+class UserFraming(Framing):
+    """`limits`: for some `quantities`, the highest value that the core can be given, and why."""
 
-    On a link the side-band values go first, and the words follow.
-
-    limits      : For some `quantities`, the highest value that the core can be given, and why.
-    burst_bytes : The most that a link collects for the core, apart from a header.
-    """
-
-    port_bytes: int
     pads: bool = False
     whole_bytes: bool = False
-    sideband_names: tuple[str, ...] = ()
     limits: tuple[tuple[str, int, str], ...] = ()
-    burst_bytes: int = 0
-    filler: bytes = b"\0"
-
-    @property
-    def entry_bytes(self) -> int:
-        """The least that is whole words of both the core and a link."""
-        return lcm(WORD_BYTES, self.port_bytes)
-
-    @property
-    def header_bytes(self) -> int:
-        """What the core is sent before the message."""
-        return 0
 
     def refusal(self, message: Message) -> str | None:
         """Why the core cannot be given this message."""
@@ -94,6 +74,43 @@ class WordFraming(Framing):
                 unit = "bytes" if name.endswith("bytes") else "bits"
                 return f"The {what} has {values[name]} {unit}, and the limit is {most}: {reason}."
         return None
+
+    def request(self, message: Message) -> Runs:
+        if refusal := self.refusal(message):
+            raise InputError(refusal)
+        return super().request(message)
+
+    def _quantities(self, message: Message) -> dict[str, int]:
+        output_bytes = (output_bits(self.algorithm, message) + 7) // 8
+        return quantities(self._bare(message).bits, output_bytes)
+
+    def _bare(self, message: Message) -> Message:
+        return absorbed(self.algorithm, message)
+
+
+@dataclass(frozen=True, kw_only=True)
+class WordFraming(UserFraming):
+    """Words for the core's own port, and side-band values for the gateware around it.
+
+    On a link the side-band values go first, and the words follow.
+
+    burst_bytes : The most that a link collects for the core, apart from a header.
+    """
+
+    port_bytes: int
+    sideband_names: tuple[str, ...] = ()
+    burst_bytes: int = 0
+    filler: bytes = b"\0"
+
+    @property
+    def entry_bytes(self) -> int:
+        """The least that is whole words of both the core and a link."""
+        return lcm(WORD_BYTES, self.port_bytes)
+
+    @property
+    def header_bytes(self) -> int:
+        """What the core is sent before the message."""
+        return 0
 
     def sidebands(self, message: Message) -> dict[str, int]:
         values = self._quantities(message) | {"size": self.size(message)}
@@ -145,13 +162,6 @@ class WordFraming(Framing):
         held = first_bits(held, self.size(message) - 8 * sent, self.algorithm.partial_byte)
         yield swapped(held.ljust(size - sent, self.filler), self.message_swap)
 
-    def _quantities(self, message: Message) -> dict[str, int]:
-        output_bytes = (output_bits(self.algorithm, message) + 7) // 8
-        return quantities(self._bare(message).bits, output_bytes)
-
-    def _bare(self, message: Message) -> Message:
-        return absorbed(self.algorithm, message)
-
 
 @dataclass(frozen=True, kw_only=True)
 class UnitFraming(WordFraming):
@@ -189,9 +199,7 @@ class LaneFraming(UnitFraming):
     """For a `block` core that does not pad, which a link feeds as it does a built-in core."""
 
     def request(self, message: Message) -> Runs:
-        if refusal := self.refusal(message):
-            raise InputError(refusal)
-        return Framing.request(self, message)
+        return UserFraming.request(self, message)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -59,10 +59,10 @@ def choice(keys: dict[str, Any], key: str, choices: Iterable[str], default: str 
     return by_plain[plain(value)]
 
 
-def bounded(keys: dict[str, Any], key: str, most: int) -> int | None:
+def bounded(keys: dict[str, Any], key: str, most: int, least: int = 0) -> int | None:
     value: int | None = keys.get(key)
-    if value is not None and not 0 <= value <= most:
-        raise Invalid(f"`{key}` is from 0 to {most}, not {value}.")
+    if value is not None and not least <= value <= most:
+        raise Invalid(f"`{key}` is from {least} to {most}, not {value}.")
     return value
 
 

@@ -45,6 +45,8 @@ class Manifest:
     stalls: bool
     starts_from_zero: bool
     burst_bytes: int | None
+    max_message_bytes: int | None
+    max_output_bytes: int | None
     byte_order: str
     digest_byte_order: str
     word_bits: int | None

@@ -30,7 +30,7 @@ _KEYS: dict[str, tuple[type, ...]] = {
     **dict.fromkeys(("sources", "include"), (list,)),
     **dict.fromkeys(("name", "link", "byte_order", "digest_byte_order"), (str,)),
     **dict.fromkeys(("key", "customisation"), (str,)),
-    "word_bits": (int,),
+    **dict.fromkeys(("word_bits", "max_message_bytes", "max_output_bytes"), (int,)),
     "starts_from_zero": (bool,),
     **dict.fromkeys(("ports", "constants", "parameters", "defines"), (dict,)),
     **dict.fromkeys(("libraries", "modes", "masks"), (dict,)),
@@ -84,8 +84,8 @@ def _manifest(path: Path, keys: dict[str, Any], sources: list[str], one: Choice)
     if not re.fullmatch(r"[\w.+-]{1,48}", name, re.ASCII):
         raise Invalid(f"Set `name` to at most 48 letters, digits and ._+-, unlike {name!r}.")
     options = interface.read_options(keys)
-    program = interface.read_program(keys, bool(one.modes))
     ports = {role.lower(): port for role, port in table(keys, "ports", str, int, list).items()}
+    program = interface.read_program(keys, bool(one.modes))
     pads = keys.get("pads", interface.pads_by_default(ports, options, program))
     masking = read_masking(keys.get("masks", {}), interface.takes_shares)
     byte_order = choice(keys, "byte_order", _BYTE_ORDERS, interface.byte_order)
@@ -109,6 +109,8 @@ def _manifest(path: Path, keys: dict[str, Any], sources: list[str], one: Choice)
         stalls=keys.get("stalls", interface.stalls),
         starts_from_zero=keys.get("starts_from_zero", False),
         burst_bytes=bounded(keys, "burst_bytes", MAX_BURST_BYTES),
+        max_message_bytes=bounded(keys, "max_message_bytes", 1 << 62),
+        max_output_bytes=bounded(keys, "max_output_bytes", 1 << 62, least=1),
         byte_order=byte_order,
         digest_byte_order=choice(keys, "digest_byte_order", _BYTE_ORDERS, byte_order),
         word_bits=keys.get("word_bits"),

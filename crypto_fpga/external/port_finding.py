@@ -9,7 +9,8 @@ from crypto_fpga.external.hdl import Hdl
 from crypto_fpga.external.interfaces.interface import Interface
 from crypto_fpga.external.keys import Invalid, suggestion
 from crypto_fpga.external.manifest import Manifest
-from crypto_fpga.external.roles import Role, mask_roles
+from crypto_fpga.external.roles import Role, mask_roles, step_roles
+from crypto_fpga.external.steps import is_pulse
 from crypto_fpga.external.wiring import Piece, Wire, Wiring
 from crypto_fpga.hash_function import HashFunction
 
@@ -21,6 +22,7 @@ def find_wiring(
 ) -> Wiring:
     """Raises one error that names every port that is missing, left over or of the wrong kind."""
     every = [*interface.roles(algorithm), *mask_roles(manifest.masking)]
+    every += step_roles(manifest.program)
     known = {role.name: role for role in every}
     shares = manifest.masking.ports(*interface.channels[:2])
     problems = [
@@ -28,7 +30,7 @@ def find_wiring(
         for name, port in shares.items()
         if manifest.ports.get(name, port) != port
     ]
-    manifest = replace(manifest, ports=manifest.ports | shares)
+    manifest = replace(manifest, ports=manifest.ports | shares | dict(manifest.program.ports))
     constants = _constants(interface, manifest, hdl, problems)
     found: dict[str, tuple[Wire, ...]] = {}
     for name, written in manifest.ports.items():
@@ -44,7 +46,9 @@ def find_wiring(
             problems.append(str(problem))
 
     # A port that the manifest has given a use is not also found by its name.
-    used = {piece.port for wires in found.values() for wire in wires for piece in wire.pieces}
+    watched = {role for role, _ in manifest.program.ports if not is_pulse(role)}
+    claims = (wire for role, wires in found.items() if role not in watched for wire in wires)
+    used = {piece.port for wire in claims for piece in wire.pieces}
     free = [port for port in hdl.inputs | hdl.outputs if port not in {*used, *constants}]
     unwanted = {*manifest.ports, *([] if manifest.modes else ["mode"])}
     wanted = [role for name, role in known.items() if name not in unwanted]
@@ -163,7 +167,8 @@ def _misfits(role: Role, wires: Sequence[Wire], hdl: Hdl) -> Iterator[str]:
 
 
 def _conflicts(wiring: Wiring, hdl: Hdl) -> Iterator[str]:
-    inputs = [wire for wires in wiring.inputs.values() for wire in wires]
+    inputs = [wire for role, wires in wiring.inputs.items() if not is_pulse(role) for wire in wires]
+    pulsed = (wire for role, wires in wiring.inputs.items() if is_pulse(role) for wire in wires)
     levels, strobes = (
         Counter(
             (piece.port, bit)
@@ -179,6 +184,7 @@ def _conflicts(wiring: Wiring, hdl: Hdl) -> Iterator[str]:
     twice |= {port for port in wiring.constants if driven[port] == hdl.inputs[port]}
     yield from (f"The manifest gives `{port}` two uses." for port in sorted(twice))
     connected = {*wiring.constants, *(port for port, _ in [*levels, *strobes])}
+    connected |= {piece.port for wire in pulsed for piece in wire.pieces}
     yield from (
         f"The input `{port}` is not connected: name it in [ports], or give it a value in "
         "[constants]."

@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from crypto_fpga.external.masking import RANDOM, Masking
+from crypto_fpga.external.steps import Program, is_pulse
 
 MAX_PORT_BITS = 1 << 14
+# Of the input with which a bench makes the masters harsh.
+CHANCE_BITS = 8
 
 ANY_WIDTH = range(1, MAX_PORT_BITS + 1)
 WHOLE_BYTES = range(8, MAX_PORT_BITS + 1, 8)
@@ -53,6 +56,10 @@ def byte_mask(name: str, is_input: bool, data: str) -> Role:
     return Role(name, is_input, ANY_WIDTH, is_optional=True, marks=data)
 
 
+def step_roles(program: Program) -> list[Role]:
+    return [Role(name, is_pulse(name)) for name, _ in program.ports]
+
+
 def mask_roles(masking: Masking) -> list[Role]:
     return [
         *(Role(name, True, ANY_WIDTH) for name in masking.input_roles),
@@ -63,8 +70,8 @@ def mask_roles(masking: Masking) -> list[Role]:
 
 _LOW_RESETS = ("reset_n", "resetn", "aresetn", "presetn", "rstn", "nrst", "n_rst", "n_reset")
 CLOCK_AND_RESETS = (
-    Role("clk", True, aliases=("clock", "aclk", "pclk")),
-    Role("rst_n", True, is_optional=True, aliases=(*_LOW_RESETS, "nreset", "rst_ni")),
+    Role("clk", True, aliases=("clock", "aclk", "pclk", "hclk")),
+    Role("rst_n", True, is_optional=True, aliases=(*_LOW_RESETS, "nreset", "rst_ni", "hresetn")),
     Role("rst", True, is_optional=True, aliases=("reset", "areset")),
 )
 MODE = Role("mode", True, ANY_WIDTH, is_optional=True)

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from crypto_fpga.external.framings import WordFraming
+from crypto_fpga.external.framings import UserFraming, WordFraming
 from crypto_fpga.external.hdl import Hdl, HdlReader
 from crypto_fpga.external.interfaces import INTERFACES
 from crypto_fpga.external.interfaces.interface import Cycles, Problems, Wired
@@ -13,7 +13,6 @@ from crypto_fpga.external.manifest import Manifest
 from crypto_fpga.external.port_finding import find_wiring
 from crypto_fpga.external.wiring import Wiring
 from crypto_fpga.hash_function import HashFunction
-from crypto_fpga.interfaces.framing import Framing
 from crypto_fpga.message import Message
 
 
@@ -60,6 +59,11 @@ class UserCore:
         return self.manifest.is_bare
 
     @property
+    def restores_state(self) -> bool:
+        """Whether the caller can start the core from any state, such as one that it has kept."""
+        return self.interface.restores_state(self.manifest)
+
+    @property
     def has_busy(self) -> bool:
         """Whether the link's `busy` wire tells when the core works."""
         if self.manifest.has_own_link:
@@ -71,6 +75,7 @@ class UserCore:
         """All that the gateware around the core depends on."""
         names = ("block_bits", "digest_bits", "output_block_bits", "needs_length")
         sizes = [getattr(self.algorithm, name) for name in names]
+        sizes += [self.algorithm.sponge_state(), self.algorithm.initial_chain()]
         return self.hdl, replace(self.manifest, path=Path()), sizes
 
     @property
@@ -95,7 +100,8 @@ class UserCore:
         """What a hung core does not answer on, when it `takes` no word or gives none."""
         roles = [role for role in self.channels[2 if takes else 3] if self.has(role)][:1]
         names = [self.named(role) for role in ["idle"] * (takes and self.has("idle")) + roles]
-        waits = [f"`{step.text}`" for step in self.manifest.program.steps if step.verb == "wait"]
+        steps = self.manifest.program.steps
+        waits = [f"`{step.text}`" for step in steps if step.verb in ("wait", "await")]
         return f"{' or '.join(dict.fromkeys(names + waits)) or 'the bus'} of {self.manifest.top}"
 
     @cached_property
@@ -138,7 +144,7 @@ class UserCore:
         return self.wired.swaps
 
     @cached_property
-    def framing(self) -> Framing:
+    def framing(self) -> UserFraming:
         return self.interface.framing(self.wired)
 
     @property

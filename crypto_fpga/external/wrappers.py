@@ -4,6 +4,7 @@ from pkgutil import resolve_name
 from typing import Any, cast
 
 from crypto_fpga.core import Core
+from crypto_fpga.external.adapters.harshness import Harshness
 from crypto_fpga.external.adapters.link import LinkWires
 from crypto_fpga.external.adapters.module import UserModule
 from crypto_fpga.external.adapters.words import WordPorts
@@ -13,9 +14,11 @@ from crypto_fpga.interfaces.link import LinkInterface
 from protocol.link import Link
 
 
-def word_ports(user: UserCore, bare: Design | None = None) -> WordPorts:
+def word_ports(
+    user: UserCore, bare: Design | None = None, harsh: Harshness | None = None
+) -> WordPorts:
     """Any core but a `link` core, between two streams of words."""
-    return cast(WordPorts, resolve_name(user.interface.adapter)(user, bare))
+    return cast(WordPorts, resolve_name(user.interface.adapter)(user, bare, harsh))
 
 
 def on_link(user: UserCore, link: Link) -> tuple[Any, UserModule, WordPorts | None]:

@@ -13,8 +13,6 @@ from crypto_fpga.top.module import clocked
 from protocol.descriptor import DESIGN_HASH_BYTES, Descriptor
 from protocol.link import WIRES, Link
 
-WATCHED = ("din_valid", "taken", "given", "ends")
-
 
 @stable_names()
 def link_design(spec: CoreSpec, link: Link = Link.CLASSIC, probed: bool = False) -> Design:
@@ -22,13 +20,13 @@ def link_design(spec: CoreSpec, link: Link = Link.CLASSIC, probed: bool = False)
 
     If `probed`, a user's core shows its roles as outputs `probe_ROLE`, and its own ports as
     `pin_probe_N`, in the order of `UserCore.pins`. The inputs `stall_input` and `stall_output` then
-    hold words back from a core that takes words, which also shows the `WATCHED` signals as roles.
+    hold words back from a core that takes words, which also shows its `watched` signals as roles.
     """
     probes, stalls = {}, {}
     if spec.user:
         interface, core, ports = on_link(spec.user, link)
         if probed:
-            watched = {name: getattr(ports, name) for name in WATCHED} if ports else {}
+            watched = ports.watched() if ports else {}
             probes = {f"probe_{role}": port for role, port in (core.port | watched).items()}
             probes |= {f"pin_probe_{number}": pin for number, pin in enumerate(core.pins.values())}
         if probed and ports:

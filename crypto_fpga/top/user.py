@@ -2,12 +2,17 @@
 
 from dataclasses import replace
 
+from migen import Signal
+
 from crypto_fpga.catalog import CoreSpec
+from crypto_fpga.external.adapters.harshness import Harshness
 from crypto_fpga.external.adapters.module import UserModule
 from crypto_fpga.external.wrappers import word_ports
 from crypto_fpga.gateware.signal_names import stable_names
 from crypto_fpga.gateware.verilog import Design
 from crypto_fpga.top.module import clocked, numbered_ports
+
+_WIDEST_PROBED_INPUT = 64
 
 
 @stable_names()
@@ -19,13 +24,23 @@ def bare_design(spec: CoreSpec) -> Design:
 
 
 @stable_names()
-def user_ports_design(spec: CoreSpec, bare: Design | None = None) -> Design:
-    """Module `hash_ports`: `WordPorts` around the core, or around a netlist of `bare_design`."""
+def user_ports_design(spec: CoreSpec, bare: Design | None = None, probed: bool = False) -> Design:
+    """Module `hash_ports`: `WordPorts` around the core, or around a netlist of `bare_design`.
+
+    The inputs `harsh_chance` and `harsh_seed` are those of `Harshness`. If `probed`, the outputs
+    `probe_ROLE` show what the interface's rules are about.
+    """
     assert spec.user
-    ports = word_ports(spec.user, bare)
+    harsh = Harshness()
+    ports = word_ports(spec.user, bare, harsh)
     inputs, outputs = numbered_ports([ports])
-    inputs, outputs = inputs | {"rst": ports.rst}, outputs | {"busy": ports.busy}
-    design = clocked(spec, "hash_ports", [ports], inputs, outputs)
+    inputs |= {"rst": ports.rst, "harsh_chance": harsh.chance, "harsh_seed": harsh.seed}
+    outputs |= {"busy": ports.busy}
+    for role, signal in (ports.user.port | ports.watched()).items() if probed else ():
+        if role in ports.user.outputs or len(signal) <= _WIDEST_PROBED_INPUT:
+            outputs[f"probe_{role}"] = probe = Signal(len(signal))
+            ports.comb += probe.eq(signal)
+    design = clocked(spec, "hash_ports", [ports, harsh], inputs, outputs)
     if bare is None:
         return design
     return replace(design, files={"hash_ports.v": design.files["hash_ports.v"]} | bare.files)

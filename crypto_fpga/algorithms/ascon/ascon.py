@@ -55,6 +55,10 @@ class Ascon(Algorithm):
         one = b"\x01" if self.byte_order == "little" else b"\x80"
         return fill(tail + one, self.block_bits)
 
+    def sponge_state(self) -> bytes:
+        words = self.initial()["s"]
+        return b"".join(int(word).to_bytes(WORD_BITS // 8, self.byte_order) for word in words)
+
     def initial(self) -> State:
         return {"s": list(initial_words(self.iv))}
 

@@ -1,6 +1,7 @@
 """The sponge on Keccak-f[1600]. Its versions differ in their padding and their rate."""
 
 from collections.abc import Sequence
+from copy import copy
 
 from crypto_fpga.algorithm import Algorithm, Context, Phase, State
 from crypto_fpga.algorithms.keccak import permutation as f
@@ -41,6 +42,21 @@ class Keccak(Algorithm):
         count = 8 * len(tail) - unused
         bits = int.from_bytes(tail, "little") | self.suffix << count
         return bits, bits.bit_length()
+
+    def sponge_state(self) -> bytes:
+        return bytes(LANES * LANE_BITS // 8)
+
+    def with_rate(self, block_bits: int) -> "Keccak | None":
+        """In whole lanes, with room for a fixed digest and a capacity."""
+        least = LANE_BITS if self.output_block_bits else self.digest_bits
+        if block_bits % LANE_BITS or not least <= block_bits < LANES * LANE_BITS:
+            return None
+        other = copy(self)
+        other.block_bits, other.hashlib_name, other.has_trusted_model = block_bits, None, True
+        other.output_block_bits = self.output_block_bits and block_bits
+        other.name = f"{self.name}-rate{block_bits}"
+        other.version = f"{self.version}, but at the rate {block_bits}"
+        return other
 
     def initial(self) -> State:
         return {"a": constants([0] * LANES, LANE_BITS)}

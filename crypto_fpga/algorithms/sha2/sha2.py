@@ -77,6 +77,9 @@ class Sha2(Algorithm):
         length = length_bits.to_bytes(self.word_bits // 4)
         return fill(append_one(tail, length_bits), self.block_bits, length)
 
+    def initial_chain(self) -> bytes:
+        return int(cat(*self.initial()["h"])).to_bytes(self.word_bits)
+
     def initial(self) -> State:
         h = constants(initial_hash(self.word_bits, self.digest_bits), self.word_bits)
         return {"h": h, "v": h, "w": scratch(16, self.word_bits)}

@@ -44,6 +44,9 @@ class Sm3(Algorithm):
     def pad(self, tail: bytes, length_bits: int) -> bytes:
         return fill(append_one(tail, length_bits), self.block_bits, length_bits.to_bytes(8))
 
+    def initial_chain(self) -> bytes:
+        return int(IV).to_bytes(self.digest_bits // 8)
+
     def initial(self) -> State:
         return {"v": IV.split(WORD_BITS), "r": IV.split(WORD_BITS), "w": scratch(16, WORD_BITS)}
 

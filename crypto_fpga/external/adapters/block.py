@@ -1,10 +1,13 @@
 """A `block` core: it takes a whole block at once, and shows its digest."""
 
+from pkgutil import resolve_name
 from typing import Any, cast
 
 from migen import If, Signal
 
 from crypto_fpga.core import Core
+from crypto_fpga.external.adapters.commands import Commands
+from crypto_fpga.external.adapters.harshness import Harshness
 from crypto_fpga.external.adapters.module import UserModule, lengths, reordered
 from crypto_fpga.external.adapters.words import Progress, WordPorts
 from crypto_fpga.external.framings import UnitFraming
@@ -43,6 +46,17 @@ class BlockCore(Core):
             for name in ("opens", "starts", "started", "ended", "done", "was_done", "wants_more")
         )
         may_start = ready & ~lane.init & ~ended
+        has_digest = port.get("digest_valid", ready)
+        gives_command: Any = opens | starts
+        if user.manifest.program.phases:
+            self.submodules.steps = steps = Commands(user.manifest.program.phases, core, lane.init)
+            self.comb += [
+                steps.offered.eq(lane.valid & ~ended),
+                steps.after["block"].eq(starts),
+                steps.after["finish"].eq(starts & lane.last),
+            ]
+            may_start, has_digest = may_start & steps.may_send, has_digest & steps.is_clear
+            gives_command |= steps.opens
         # Beside `update`, `init` carries no block.
         init: Any = starts & lane.first
         if user.has("update") and user.has("init"):
@@ -79,16 +93,17 @@ class BlockCore(Core):
         working = port["busy"] if "busy" in port else started & ~done & (~ready | ended)
         self.comb += [
             core.variant.eq(lane.variant),
-            done.eq(was_done | (ended & ~wants_more & port.get("digest_valid", ready))),
+            done.eq(was_done | (ended & ~wants_more & has_digest)),
             digest.eq(reordered(port["digest"], user.swaps[1])),
             lane.digest.eq(digest[-shown:] << len(lane.digest) - shown),
             lane.digest_valid.eq(done & ~lane.init),
-            self.commands.eq(opens | starts),
+            self.commands.eq(gives_command),
             self.busy.eq(self.commands | wants_more | working),
         ]
+        begins = opens | starts if user.manifest.program.phases else self.commands
         self.sync += [
             was_done.eq(done),
-            If(self.commands, started.eq(1), ended.eq(starts & lane.last)),
+            If(begins, started.eq(1), ended.eq(starts & lane.last)),
         ]
         if algorithm.output_block_bits and user.has("more"):
             self.sync += [
@@ -102,17 +117,18 @@ class BlockCore(Core):
 class BlockPorts(WordPorts):
     """Each word is a block, and each word of the reply the digest or an output block."""
 
-    def __init__(self, user: UserCore, bare: Design | None = None):
-        super().__init__(user, user.algorithm.offered_bits)
+    def __init__(self, user: UserCore, bare: Design | None = None, harsh: Harshness | None = None):
+        super().__init__(user, user.algorithm.offered_bits, harsh)
 
         # # #
 
-        self.submodules.core = core = BlockCore(user, bare)
+        self.submodules.core = core = resolve_name(str(user.interface.core_adapter))(user, bare)
         self.user = core.user
         [lane] = core.lanes
         self.submodules.progress = progress = Progress(
             cast(UnitFraming, user.words), self._size, self.rst, lane.valid & lane.ready
         )
+        counts = {"block_bytes": progress.bytes, "block_bits": progress.bits}
         is_last = self._count_reply(self.given, len(self.dout) // 8, self._digest_bytes)
         self.comb += [
             lane.init.eq(self.rst),
@@ -121,8 +137,7 @@ class BlockPorts(WordPorts):
             lane.valid.eq(self.din_valid),
             lane.first.eq(progress.first),
             lane.last.eq(progress.last),
-            core.counts["block_bytes"].eq(progress.bytes),
-            core.counts["block_bits"].eq(progress.bits),
+            *(count.eq(counts[role]) for role, count in core.counts.items()),
             self.din_ready.eq(lane.ready),
             self.taken.eq(core.commands),
             self.dout.eq(lane.digest[-len(self.dout) :]),

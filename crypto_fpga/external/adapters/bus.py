@@ -1,70 +1,35 @@
 """A core on a register bus, driven by a master that follows the manifest's steps."""
 
 from functools import reduce
-from operator import or_
+from itertools import pairwise
+from operator import and_, or_
 from typing import Any, cast
 
 from litex.soc.interconnect import wishbone
-from migen import Case, Cat, If, Module, Mux, Signal
+from migen import Case, Cat, If, Mux, Signal
 
+from crypto_fpga.external.adapters import bridges
+from crypto_fpga.external.adapters.harshness import Harshness
 from crypto_fpga.external.adapters.module import UserModule, reordered
 from crypto_fpga.external.adapters.words import WordPorts
 from crypto_fpga.external.framings import SIDEBAND_BITS, UnitFraming
-from crypto_fpga.external.interfaces.bus import Bus
-from crypto_fpga.external.steps import BLOCK_PHASES, MAX_PAUSE_CYCLES, Step
+from crypto_fpga.external.interfaces.bus import Bus, words_moved
+from crypto_fpga.external.interfaces.chained import initial_state
+from crypto_fpga.external.steps import BLOCK_PHASES, MAX_PAUSE_CYCLES, Step, is_pulse
 from crypto_fpga.external.user_core import UserCore
 from crypto_fpga.gateware.verilog import Design
 
 _IDLE = 0
-
-
-class BusBridge(Module):
-    """From the master's Wishbone to the core's bus, each access as short as that bus allows.
-
-    LiteX's `Wishbone2AXILite` rests for a cycle before each access, which would count against the
-    core, and LiteX has no APB.
-    """
-
-    def __init__(self, interface: Bus, bus: Any, core: UserModule, rst: Signal):
-        port, writes, reads = core.port, bus.stb & bus.we, bus.stb & ~bus.we
-
-        def since(event: Any) -> Signal:
-            """High from the cycle after `event` until the access has ended."""
-            flag = Signal(name="since")
-            self.sync += flag.eq((flag | event) & bus.stb & ~bus.ack & ~rst)
-            return flag
-
-        roles = dict.fromkeys(interface.addresses, bus.adr)
-        roles |= dict.fromkeys(("write_data", "dat_w", "pwdata", "wdata"), bus.dat_w)
-        roles |= dict.fromkeys(("pstrb", "wstrb"), Mux(bus.we, bus.sel, 0))
-        roles |= dict.fromkeys(("cti", "bte", "pprot", "awprot", "arprot"), 0)
-        if interface.name == "secworks":
-            roles |= {"cs": bus.stb, "we": writes}
-            data, answers = port["read_data"], 1
-        elif interface.name == "wishbone":
-            # A pipelined slave takes each cycle of `stb` for another request.
-            asks = bus.stb & ~since(~port["stall"]) if "stall" in port else bus.stb
-            roles |= {"cyc": bus.stb, "stb": asks, "we": writes, "sel": bus.sel}
-            data, answers = port["dat_r"], port["ack"] | port.get("err", 0)
-        elif interface.name == "apb":
-            enables = since(1)
-            roles |= {"psel": bus.stb, "penable": enables, "pwrite": writes}
-            data, answers = port["prdata"], enables & port.get("pready", 1)
-        else:
-            for channel, wanted in (("aw", writes), ("w", writes), ("ar", reads)):
-                roles[f"{channel}valid"] = wanted & ~since(port[f"{channel}ready"])
-            roles |= {"bready": writes, "rready": reads}
-            data, answers = port["rdata"], Mux(bus.we, port["bvalid"], port["rvalid"])
-        self.comb += [bus.dat_r.eq(data), bus.ack.eq(bus.stb & answers)]
-        core.drive(rst, **roles)
+# A status that has not fallen so many cycles after a command fell and rose during a pause.
+_LONGEST_LAG = 512
 
 
 class BusPorts(WordPorts):
     """One state for each step. An access starts in the cycle after the one before it has ended."""
 
-    def __init__(self, user: UserCore, bare: Design | None = None):
+    def __init__(self, user: UserCore, bare: Design | None = None, harsh: Harshness | None = None):
         word_bits = user.width(user.channels.message)
-        super().__init__(user, word_bits)
+        super().__init__(user, word_bits, harsh)
 
         # # #
 
@@ -74,7 +39,9 @@ class BusPorts(WordPorts):
         address_bits = max(map(user.width, self._interface.addresses))
         bus: Any = wishbone.Interface(data_width=word_bits, adr_width=address_bits)
         self._bus = bus
-        self.submodules += BusBridge(self._interface, bus, core, self.rst)
+        self.submodules += getattr(bridges, self._interface.bridge)(
+            user, bus, core, self.rst, harsh
+        )
 
         # The first state of each phase.
         self._entries, count = {}, _IDLE + 1
@@ -86,16 +53,20 @@ class BusPorts(WordPorts):
         # The bits of the message from the current block on; the reply is complete.
         self._left, self._replied = Signal(SIDEBAND_BITS["size"], name="left"), Signal()
         self._add_reply()
+        if any(step.part for step in self._program.steps):
+            self._add_state()
         self._add_states()
 
         # Only the first access counts as a word taken if it carries none, and then only once.
         was_idle, has_accessed = Signal(name="was_idle"), Signal(name="has_accessed")
+        pulses = [core.port[role] for role, _ in self._program.ports if is_pulse(role)]
+        acts = reduce(or_, pulses, bus.stb)
         self.sync += [
-            was_idle.eq((state == _IDLE) | (was_idle & ~bus.stb)),
+            was_idle.eq((state == _IDLE) | (was_idle & ~acts)),
             has_accessed.eq((state != _IDLE) & (has_accessed | bus.ack)),
             If(self.rst, state.eq(_IDLE), self._index.eq(0)),
         ]
-        self.comb += self.taken.eq(bus.stb & (was_idle | (self.din_ready & has_accessed)))
+        self.comb += self.taken.eq(acts & (was_idle | (self.din_ready & has_accessed)))
 
     def _add_reply(self) -> None:
         """A register holds each word, since an access cannot be called off."""
@@ -116,6 +87,26 @@ class BusPorts(WordPorts):
             ),
         ]
 
+    def _add_state(self) -> None:
+        """The caller's copy of the state: the initial one, until a step has read another."""
+        size, first = len(self._bus.dat_w) // 8, initial_state(self._core.algorithm)
+        self._saves, has_saved = Signal(name="saves"), Signal(name="has_saved")
+        self._kept, word = Signal(8 * size, name="kept"), Signal(8 * size, name="word")
+        reads, writes = {}, {}
+        for number in range(len(first) // size):
+            initial = int.from_bytes(first[number * size : (number + 1) * size])
+            saved = Signal(8 * size, name="saved")
+            reads[number] = self._kept.eq(Mux(has_saved, saved, initial))
+            writes[number] = saved.eq(word)
+        self.comb += [
+            word.eq(reordered(self._bus.dat_r, self._core.swaps[1])),
+            Case(self._index, reads),
+        ]
+        self.sync += [
+            If(self._saves, Case(self._index, writes)),
+            has_saved.eq((has_saved | self._saves) & (self._state != _IDLE)),
+        ]
+
     def _add_states(self) -> None:
         state, index, bus = self._state, self._index, self._bus
         opening = self._entries.get("start") or self._block_entry(True, self._size)
@@ -124,7 +115,7 @@ class BusPorts(WordPorts):
         counts, ends = Signal(name="counts"), Signal(name="ends")
         for phase, steps in self._program.phases.items():
             for number, step in enumerate(steps, self._entries[phase]):
-                actions[number] = self._action(step, counts, ends)
+                actions[number] = self._action(phase, step, counts, ends)
                 is_final = number == self._entries[phase] + len(steps) - 1
                 moves[number] = If(
                     ends, *self._after(phase) if is_final else [state.eq(number + 1)]
@@ -132,22 +123,33 @@ class BusPorts(WordPorts):
         self.comb += [bus.sel.eq(2 ** len(bus.sel) - 1), If(~self.rst, Case(state, actions))]
         self.sync += [Case(state, moves), If(ends, index.eq(0)).Elif(counts, index.eq(index + 1))]
 
-    def _action(self, step: Step, counts: Signal, ends: Signal) -> list[Any]:
+    def _action(self, phase: str, step: Step, counts: Signal, ends: Signal) -> list[Any]:
         """What a step drives. It raises `counts` to advance its index, and `ends` at its end."""
         user, bus, index = self._core, self._bus, self._index
         if step.verb == "pause":
             return [counts.eq(1), ends.eq(index == step.value - 1)]
+        ports = [self.user.port[role] for role in step.roles]
+        if step.verb == "pulse":
+            return [*(port.eq(1) for port in ports), ends.eq(1)]
+        if step.verb == "await":
+            return [ends.eq(reduce(and_, ports))]
         word_bits = len(bus.dat_w)
         if step.verb == "wait":
-            is_met = (bus.dat_r & step.mask) == step.value
-            return [bus.adr.eq(step.address), bus.stb.eq(1), ends.eq(bus.ack & is_met)]
+            is_met, access = (bus.dat_r & step.mask) == step.value, []
+            if self.harsh and self._awaits_lag(phase, step):
+                access = [counts.eq(index < _LONGEST_LAG)]
+                is_met |= self.harsh.is_on & (index == _LONGEST_LAG)
+            return [*access, bus.adr.eq(step.address), bus.stb.eq(1), ends.eq(bus.ack & is_met)]
         if step.verb == "write":
             access = [bus.adr.eq(step.address), bus.stb.eq(1), bus.we.eq(1)]
             return [*access, bus.dat_w.eq(self._value(step)), ends.eq(bus.ack)]
         distance = self._interface.stride(step, word_bits) % (1 << len(bus.adr))
         address = bus.adr.eq(step.address + index * distance)
+        words = words_moved(user.wired, step)
+        if step.part:
+            moves = self._move_state(phase, step)
+            return [address, *moves, counts.eq(bus.ack), ends.eq(bus.ack & (index == words - 1))]
         if step.verb == "read":
-            words = -(-user.algorithm.offered_bits // word_bits)
             return [
                 address,
                 bus.stb.eq(~self.dout_valid | self.dout_ready),
@@ -156,6 +158,36 @@ class BusPorts(WordPorts):
                 ends.eq(bus.ack & (self._is_last | (index == words - 1))),
             ]
         return [address, *self._send(counts, ends)]
+
+    def _awaits_lag(self, phase: str, step: Step) -> bool:
+        """Whether the next step waits for the same bits, so that this one may miss its moment."""
+        steps, phases = self._program.phases[phase], self._program.phases
+        following = [after for each, after in pairwise(steps) if each is step]
+        if not following:
+            following = [each[0] for each in phases.values()]
+        return any(
+            (each.verb, each.address) == ("wait", step.address)
+            and (each.value ^ step.value) & each.mask & step.mask
+            for each in following
+        )
+
+    def _move_state(self, phase: str, step: Step) -> list[Any]:
+        """A sponge's state goes out with the block added."""
+        user, bus = self._core, self._bus
+        if step.verb == "save":
+            return [bus.stb.eq(1), self._saves.eq(bus.ack)]
+        if not self._program.absorbs(phase):
+            group = user.swaps[0 if user.algorithm.sponge_state() else 1]
+            return [bus.stb.eq(1), bus.we.eq(1), bus.dat_w.eq(reordered(self._kept, group))]
+        in_rate = self._index < user.algorithm.block_bits // len(bus.dat_w)
+        word = Signal(len(bus.dat_w), name="absorbed")
+        self.comb += word.eq(self._kept ^ Mux(in_rate, self.din, 0))
+        return [
+            bus.stb.eq(self.din_valid | ~in_rate),
+            bus.we.eq(1),
+            bus.dat_w.eq(reordered(word, user.swaps[0])),
+            self.din_ready.eq(bus.ack & in_rate),
+        ]
 
     def _send(self, counts: Signal, ends: Signal) -> list[Any]:
         user, bus, index = self._core, self._bus, self._index

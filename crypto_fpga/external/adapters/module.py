@@ -8,6 +8,7 @@ from typing import Any
 from migen import Cat, ClockSignal, Constant, If, Instance, Module, Mux, Signal
 
 from crypto_fpga.external.masking import RANDOM
+from crypto_fpga.external.steps import is_pulse
 from crypto_fpga.external.user_core import UserCore
 from crypto_fpga.external.wiring import Wire
 from crypto_fpga.gateware.masks import Masks
@@ -90,6 +91,8 @@ class UserModule(Module):
         }
         inputs = {port: self.pins[port] for port in hdl.inputs if port not in clocks}
         wires = [(role, w) for role, each in wiring.inputs.items() for w in each if role != "clk"]
+        # The pulse of a step wins over a role that shares its port.
+        wires.sort(key=lambda pair: is_pulse(pair[0]))
         whole = {wire.text for _, wire in wires}
         # Later statements win, so a constant is what a port has where and when no role drives it.
         self.comb += [

@@ -4,6 +4,7 @@ from typing import Any
 
 from migen import If, Module, Mux, Signal
 
+from crypto_fpga.external.adapters.harshness import Harshness
 from crypto_fpga.external.adapters.module import UserModule, lengths
 from crypto_fpga.external.framings import SEGMENT_HEADER_BYTES, SIDEBAND_BITS, UnitFraming
 from crypto_fpga.external.user_core import UserCore
@@ -26,11 +27,15 @@ class WordPorts(Module):
     writes, ends : out  A word of the reply, up to the digest's end, leaves `dout`; the last does.
     one_at_a_time : in  Offer no message while a digest is due.
     checked      : Outputs of the core that a bench compares with what the protocol demands.
+    is_due       : out  What the core offers now counts as its reply. `None` if it always does.
+
+    Only a bench has `harsh`, with which the gateware does all that the core's interface allows.
     """
 
     user: UserModule
 
-    def __init__(self, user: UserCore, out_bits: int):
+    def __init__(self, user: UserCore, out_bits: int, harsh: Harshness | None):
+        self.harsh = harsh
         self.rst = Signal(name="rst")
         self.din, self.dout = Signal(8 * user.words.port_bytes), Signal(out_bits)
         self.din_valid, self.din_ready = Signal(), Signal()
@@ -42,6 +47,7 @@ class WordPorts(Module):
         self.writes, self.ends = Signal(), Signal()
         self.one_at_a_time = Signal(name="one_at_a_time")
         self.checked: dict[str, Signal] = {}
+        self.is_due: Signal | None = None
 
         # # #
 
@@ -57,6 +63,11 @@ class WordPorts(Module):
         names = ("din_ready", "dout", "dout_valid", "taken", "given")
         return {name: getattr(self, name) for name in names} | self.checked
 
+    def watched(self) -> dict[str, Signal]:
+        """What the rules of an interface see beside the core's roles."""
+        names = ("din_valid", "taken", "given", "ends", "is_due")
+        return {name: signal for name in names if (signal := getattr(self, name)) is not None}
+
     def _count_reply(self, moves: Any, step_bytes: Any, total_bytes: Any) -> Signal:
         """A signal that is high while the next move completes `total_bytes`."""
         moved, completes = Signal(32, name="moved"), Signal(name="completes")
@@ -65,6 +76,14 @@ class WordPorts(Module):
             moves, moved.eq(moved + step_bytes)
         )
         return completes
+
+    def _after_valid(self, listens: Any, valid: Any) -> Any:
+        """`listens`, but in the harshest runs only once the core has offered a word."""
+        if not self.harsh:
+            return listens
+        was_offered = Signal(name="was_offered")
+        self.sync += was_offered.eq(valid & listens)
+        return listens & (was_offered | ~self.harsh.chance[-1])
 
     def _count_busy(self, gives_last: Any) -> None:
         running = Signal(name="running")
@@ -103,8 +122,8 @@ class Progress(Module):
 class FifoPorts(WordPorts):
     """A `fifo` or `lwc` core. The headers in its stream tell it where a message ends."""
 
-    def __init__(self, user: UserCore, bare: Design | None = None):
-        super().__init__(user, user.width(user.channels.digest))
+    def __init__(self, user: UserCore, bare: Design | None = None, harsh: Harshness | None = None):
+        super().__init__(user, user.width(user.channels.digest), harsh)
 
         # # #
 
@@ -117,10 +136,14 @@ class FifoPorts(WordPorts):
             self.given, framing.port_bytes, self._digest_bytes + header_bytes
         )
         self._count_busy(self.ends)
+        valid, ready = port[user.channels.gives[0]], self.dout_ready
+        if harsh and not is_gmu:
+            listens = self._after_valid(1, valid)
+            valid, ready = valid & listens, ready & listens
         self.comb += [
             self.din_ready.eq(port[user.channels.takes[0]]),
             self.dout.eq(port[user.channels.digest]),
-            self.dout_valid.eq(port[user.channels.gives[0]]),
+            self.dout_valid.eq(valid),
             self.taken.eq(self.din_valid & self.din_ready),
             self.given.eq(moves & ~in_status),
             self.writes.eq(self.given),
@@ -132,7 +155,7 @@ class FifoPorts(WordPorts):
             roles = {"din": self.din, "src_ready": ~self.din_valid, "dst_ready": ~self.dout_ready}
             self.comb += moves.eq(self.dout_valid)
         else:
-            roles = {"pdi_data": self.din, "pdi_valid": self.din_valid, "do_ready": self.dout_ready}
+            roles = {"pdi_data": self.din, "pdi_valid": self.din_valid, "do_ready": ready}
             self.comb += moves.eq(self.dout_valid & self.dout_ready)
             self.sync += If(self.rst, in_status.eq(0)).Elif(moves, in_status.eq(self.ends))
         is_shared = self._follows_header(user) if user.manifest.masking.input_shares else 0

@@ -1,6 +1,6 @@
 """The interfaces that a user's core may have, one file each (docs/interfaces.md)."""
 
-from crypto_fpga.external.interfaces import axis, block, bus, fifo, link, lwc
+from crypto_fpga.external.interfaces import axis, block, bus, chained, fifo, link, lwc
 from crypto_fpga.external.interfaces.interface import Interface
 from crypto_fpga.external.keys import choice, plain
 
@@ -9,6 +9,8 @@ INTERFACES: dict[str, Interface] = {
     for each in (
         link.OwnLink(),
         block.Block(),
+        chained.Permutation(),
+        chained.Compression(),
         fifo.Fifo(),
         lwc.Lwc(),
         axis.Axis(),
@@ -16,6 +18,9 @@ INTERFACES: dict[str, Interface] = {
         bus.Wishbone(),
         bus.Apb(),
         bus.AxiLite(),
+        bus.AhbLite(),
+        bus.Obi(),
+        bus.Ram(),
     )
 }
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
+from crypto_fpga.external.framings import UserFraming
 from crypto_fpga.external.interfaces.interface import (
     ADAPTED_KEYS,
     FINISH,
@@ -18,6 +19,7 @@ from crypto_fpga.external.interfaces.interface import (
     Wired,
     held,
     unit_framing,
+    whole_words_in_block,
     whole_words_in_output_block,
 )
 from crypto_fpga.external.keys import bounded
@@ -34,9 +36,9 @@ from crypto_fpga.external.roles import (
     count_role,
     optional,
 )
-from crypto_fpga.external.steps import Program
+from crypto_fpga.external.steps import Program, read_port_program
 from crypto_fpga.hash_function import HashFunction
-from crypto_fpga.interfaces.framing import Framing, swapped
+from crypto_fpga.interfaces.framing import swapped
 from crypto_fpga.message import Message, output_bits
 
 MAX_DIGEST_DELAY = 64
@@ -55,6 +57,7 @@ class Axis(Interface):
     keys = {
         "digest_delay": (int,),
         **dict.fromkeys(("valid_waits", "zero_fill", "empty_word"), (bool,)),
+        "steps": (dict,),
         **PADDING_KEYS,
         **ADAPTED_KEYS,
     }
@@ -90,6 +93,9 @@ class Axis(Interface):
             "empty_word": keys.get("empty_word"),
         }
 
+    def read_program(self, keys: dict[str, Any], has_modes: bool) -> Program:
+        return read_port_program(keys, ("start", "block", "finish", "more", "stop"))
+
     def pads_by_default(
         self, ports: Collection[str], options: dict[str, Any], program: Program
     ) -> bool:
@@ -124,6 +130,7 @@ class Axis(Interface):
             yield "`s_axis_tvalid` is missing: expected an input of 1 bit."
         if manifest.options["digest_delay"] and "m_axis_tready" in has:
             yield "`digest_delay` is for a core without `m_axis_tready`."
+        has = has | manifest.program.phases.keys()
         if manifest.pads and not has & {"s_axis_tlast", "finish", *LENGTH_ROLES}:
             yield (
                 "Nothing tells the core where a message ends: expected `s_axis_tlast`, `finish` or "
@@ -135,12 +142,14 @@ class Axis(Interface):
         most = core.in_bits // 8 - (not core.manifest.full_last)
         if core.has("s_axis_empty") and most >> core.width("s_axis_empty"):
             yield f"`{core.text('s_axis_empty')}` has too few bits to count to {most}."
-        if core.has("more"):
+        if "block" in core.manifest.program.phases:
+            yield from whole_words_in_block(core)
+        if core.takes_command("more"):
             yield from whole_words_in_output_block(core)
 
-    def framing(self, core: Wired) -> Framing:
+    def framing(self, core: Wired) -> UserFraming:
         fields: dict[str, Any] = {
-            "takes_empty": has_empty_word(core) or core.has("start", "finish")
+            "takes_empty": has_empty_word(core) or core.takes_command("start", "finish")
         }
         if not core.has(*LENGTH_ROLES, *_COUNTS):
             fields["granularity"] = core.in_bits
@@ -174,9 +183,12 @@ class Axis(Interface):
         # The digest is one packet: no word before it or after it, and its end marked.
         expected = self.expected_with_digest(core, message)
         knows_its_end = not core.algorithm.output_block_bits or core.is_told(*OUTPUT_LENGTH_ROLES)
+        # Without `tlast`, valid may mean "the state can be read", which stays true.
+        has_packets = core.has("m_axis_tready") and (is_axi(core) or core.has("m_axis_tlast"))
         has_ended = False
         for cycle, now in enumerate(cycles[1:]):
-            if has_ended and now["m_axis_tvalid"] and "m_axis_tready" in now and knows_its_end:
+            has_ended &= not now["is_due"]
+            if has_ended and now["m_axis_tvalid"] and has_packets and knows_its_end:
                 yield cycle, "{m_axis_tvalid} offers another word after the digest's last."
                 return
             for role, values in expected.items() if now["given"] else ():

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from itertools import pairwise
 from typing import Any
 
-from crypto_fpga.external.framings import LaneFraming
+from crypto_fpga.external.framings import LaneFraming, UserFraming
 from crypto_fpga.external.interfaces.interface import (
     ADAPTED_KEYS,
     FINISH,
@@ -33,9 +33,8 @@ from crypto_fpga.external.roles import (
     count_role,
     optional,
 )
-from crypto_fpga.external.steps import Program
+from crypto_fpga.external.steps import Program, is_pulse, read_port_program
 from crypto_fpga.hash_function import HashFunction
-from crypto_fpga.interfaces.framing import Framing
 from crypto_fpga.message import Message
 from protocol.link import LENGTH_BITS
 
@@ -48,7 +47,7 @@ class Block(Interface):
     channels = Channels("block", "digest", ("ready", "busy"), ("digest_valid", "ready", "busy"))
     adapter = "crypto_fpga.external.adapters.block:BlockPorts"
     core_adapter = "crypto_fpga.external.adapters.block:BlockCore"
-    keys = {"hold_block": (bool,), **PADDING_KEYS, **ADAPTED_KEYS}
+    keys = {"hold_block": (bool,), "steps": (dict,), **PADDING_KEYS, **ADAPTED_KEYS}
     has_one_width = False
     port_words = {
         "block": [".*"],
@@ -67,6 +66,9 @@ class Block(Interface):
 
     def read_options(self, keys: dict[str, Any]) -> dict[str, Any]:
         return {"hold_block": keys.get("hold_block", False)}
+
+    def read_program(self, keys: dict[str, Any], has_modes: bool) -> Program:
+        return read_port_program(keys, ("start", "block", "finish"))
 
     def pads_by_default(
         self, ports: Collection[str], options: dict[str, Any], program: Program
@@ -111,7 +113,7 @@ class Block(Interface):
         if core.has("more"):
             yield from whole_words_in_output_block(core, at_once=True)
 
-    def framing(self, core: Wired) -> Framing:
+    def framing(self, core: Wired) -> UserFraming:
         algorithm, bits = core.algorithm, core.algorithm.block_bits
         if core.manifest.is_bare:
             return unit_framing(core, bits)
@@ -127,10 +129,11 @@ class Block(Interface):
         return True
 
     def broken_rules(self, core: Wired, message: Message, cycles: Cycles) -> Problems:
+        commands = [*_COMMANDS, *filter(is_pulse, core.wiring.inputs)]
         for cycle, (before, now) in enumerate(pairwise(cycles)):
             stays_valid = before.get("digest_valid") and now["digest_valid"]
             has_changed = before["digest"] != now["digest"]
-            if stays_valid and has_changed and not any(map(before.get, _COMMANDS)):
+            if stays_valid and has_changed and not any(map(before.get, commands)):
                 yield cycle, "{digest} changed while {digest_valid} was high."
 
     def may_be(self, role: Role, width: int, data_bits: int | None) -> bool:

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
+from crypto_fpga.external.framings import UserFraming
+from crypto_fpga.external.interfaces.chained import initial_state
 from crypto_fpga.external.interfaces.interface import (
     ADAPTED_KEYS,
     PADDING_KEYS,
@@ -11,15 +13,18 @@ from crypto_fpga.external.interfaces.interface import (
     Limit,
     Problems,
     Wired,
+    held,
     unit_framing,
     whole_words_in_block,
     whole_words_in_output_block,
 )
+from crypto_fpga.external.keys import bounded
 from crypto_fpga.external.roles import ANY_WIDTH, Channels, Role, byte_mask, optional
-from crypto_fpga.external.steps import Program, Step, read_program
+from crypto_fpga.external.steps import Program, Step, read_bus_program
 from crypto_fpga.hash_function import HashFunction
-from crypto_fpga.interfaces.framing import Framing
 from crypto_fpga.message import Message
+
+MAX_READ_DELAY = 8
 
 _WORD_BITS = (8, 16, 32, 64, 128)
 
@@ -29,6 +34,8 @@ class Bus(Interface):
     keys = {**PADDING_KEYS, **ADAPTED_KEYS, "registers": (dict,), "steps": (dict,)}
     takes_shares = False
     guesses_optional_roles = True
+    # Its class in `adapters/bridges.py`.
+    bridge: str
     addresses: tuple[str, ...]
     # Its addresses count bytes, and not words.
     counts_bytes = False
@@ -47,7 +54,7 @@ class Bus(Interface):
         return word_bits // 8 if self.counts_bytes else 1
 
     def read_program(self, keys: dict[str, Any], has_modes: bool) -> Program:
-        return read_program(keys, has_modes)
+        return read_bus_program(keys, has_modes)
 
     def pads_by_default(
         self, ports: Collection[str], options: dict[str, Any], program: Program
@@ -59,15 +66,15 @@ class Bus(Interface):
         return [role._replace(aliases=role.aliases or (role.name,)) for role in self.signals()]
 
     def size_problems(self, core: Wired) -> Iterator[str]:
-        program, algorithm, word_bits = core.manifest.program, core.algorithm, core.in_bits
+        program, word_bits = core.manifest.program, core.in_bits
         yield from whole_words_in_block(core)
         if "more" in program.phases:
             yield from whole_words_in_output_block(core)
         address = min(self.addresses, key=core.width)
         address_bits = core.width(address)
-        moved_bits = {"send": algorithm.block_bits, "read": algorithm.offered_bits}
+        yield from _state_problems(core)
         for step in program.steps:
-            words = -(-moved_bits.get(step.verb, 1) // word_bits)
+            words = words_moved(core, step)
             end = step.address + (words - 1) * self.stride(step, word_bits)
             if not all(0 <= each < 1 << address_bits for each in (step.address, end)):
                 port = core.text(address)
@@ -75,7 +82,7 @@ class Bus(Interface):
             if step.verb != "pause" and not 0 <= step.value | step.mask < 1 << word_bits:
                 yield f"The value in `{step.text}` does not fit a {word_bits}-bit word."
 
-    def framing(self, core: Wired) -> Framing:
+    def framing(self, core: Wired) -> UserFraming:
         if core.manifest.program.sends_to_one_register:
             return unit_framing(core, core.in_bits, full_last=True)
         return unit_framing(core, core.algorithm.block_bits)
@@ -90,6 +97,7 @@ class Bus(Interface):
 
 class Secworks(Bus):
     name = "secworks"
+    bridge = "SecworksBridge"
     channels = Channels("write_data", "read_data", (), ())
     addresses = ("address",)
 
@@ -108,6 +116,7 @@ class Secworks(Bus):
 
 class Wishbone(Bus):
     name = "wishbone"
+    bridge = "WishboneBridge"
     channels = Channels("dat_w", "dat_r", ("ack",), ("ack",))
     addresses = ("adr",)
 
@@ -125,16 +134,20 @@ class Wishbone(Bus):
         ]
 
     def broken_rules(self, core: Wired, message: Message, cycles: Cycles) -> Problems:
-        yield from _refused(cycles, "err", "adr")
+        yield from _refused(cycles, "err", "adr", asks=("stb",))
+        # A slave without wait states may hold `ack` high (B4, permission 3.35).
+        if all(now["ack"] for now in cycles[1:]):
+            return
+        # A pipelined slave answers after `stb` has fallen.
+        requests = [role for role in ("stb", "cyc")[core.has("stall") :] if core.has(role)]
         for cycle, now in enumerate(cycles[1:]):
-            # A pipelined slave answers after `stb` has fallen.
-            request = "cyc" if "stall" in now and "cyc" in now else "stb"
-            if now["ack"] and not now[request] and ("stall" not in now or request == "cyc"):
-                yield cycle, f"{{ack}} is high without {{{request}}}."
+            if now["ack"] and (missing := [role for role in requests if not now[role]]):
+                yield cycle, f"{{ack}} is high without {{{missing[0]}}}."
 
 
 class Apb(Bus):
     name = "apb"
+    bridge = "ApbBridge"
     channels = Channels("pwdata", "prdata", ("pready",), ("pready",))
     addresses = ("paddr",)
     counts_bytes = True
@@ -155,6 +168,7 @@ class Apb(Bus):
 
 class AxiLite(Bus):
     name = "axi-lite"
+    bridge = "AxiLiteBridge"
     other_names = ("axi4-lite",)
     channels = Channels("wdata", "rdata", ("bvalid",), ("rvalid",))
     addresses = ("awaddr", "araddr")
@@ -172,22 +186,153 @@ class AxiLite(Bus):
         ]
 
     def broken_rules(self, core: Wired, message: Message, cycles: Cycles) -> Problems:
-        yield from _refused(cycles, "bresp", "awaddr", "bvalid")
-        yield from _refused(cycles, "rresp", "araddr", "rvalid")
-        for answer, requests in (("b", ("aw", "w")), ("r", ("ar",))):
-            # A response may come only after the cycles that took its requests.
-            waiting = dict.fromkeys(requests, 0)
-            for cycle, now in enumerate(cycles[1:]):
-                missing = [channel for channel in requests if waiting[channel] <= 0]
-                if now[f"{answer}valid"] and missing:
-                    problem = f"is high before {{{missing[0]}ready}} took a request."
-                    yield cycle, f"{{{answer}valid}} {problem}"
-                for channel in requests:
-                    waiting[channel] += now[f"{channel}valid"] & now[f"{channel}ready"]
-                    waiting[channel] -= now[f"{answer}valid"] & now[f"{answer}ready"]
+        yield from _refused(cycles, "bresp", "awaddr", "bvalid", asks=("awvalid",))
+        yield from _refused(cycles, "rresp", "araddr", "rvalid", asks=("arvalid",))
+        yield from held(cycles, "bvalid", "bready", "bresp")
+        yield from held(cycles, "rvalid", "rready", "rdata", "rresp")
+        for channel, answer in (("aw", "b"), ("w", "b"), ("ar", "r")):
+            request = f"{channel}valid", f"{channel}ready"
+            yield from _unasked(cycles, request, (f"{answer}valid", f"{answer}ready"))
 
 
-def _refused(cycles: Cycles, error: str, address: str, *completes: str) -> Problems:
+class AhbLite(Bus):
+    name = "ahb-lite"
+    other_names = ("ahb",)
+    bridge = "AhbLiteBridge"
+    channels = Channels("hwdata", "hrdata", ("hreadyout",), ("hreadyout",))
+    addresses = ("haddr",)
+    counts_bytes = True
+
+    def signals(self) -> list[Role]:
+        return [
+            Role("haddr", True, ANY_WIDTH),
+            Role("htrans", True, (2,)),
+            Role("hwrite", True),
+            *self.data(),
+            *optional(True, "hsel", "hmastlock"),
+            Role("hready", True, is_optional=True, aliases=("hreadyin", "hready_in")),
+            *optional(True, "hsize", "hburst", "hprot", widths=ANY_WIDTH),
+            Role("hreadyout", False, is_optional=True, aliases=("hready", "hready_out")),
+            *optional(False, "hresp", widths=(1, 2)),
+        ]
+
+    def broken_rules(self, core: Wired, message: Message, cycles: Cycles) -> Problems:
+        address = None
+        for cycle, now in enumerate(cycles[1:]):
+            if now.get("hresp") and address is not None:
+                yield cycle, f"{{hresp}} refuses the access to {address:#x}."
+            if now.get("hready", now.get("hreadyout", 1)):
+                address = now["haddr"] if now["htrans"] and now.get("hsel", 1) else None
+
+
+class Obi(Bus):
+    name = "obi"
+    bridge = "ObiBridge"
+    channels = Channels("wdata", "rdata", ("gnt",), ("rvalid",))
+    addresses = ("addr",)
+    counts_bytes = True
+
+    def signals(self) -> list[Role]:
+        return [
+            *(Role(name, True) for name in ("req", "we")),
+            Role("addr", True, ANY_WIDTH),
+            *self.data(),
+            *(Role(name, False) for name in ("gnt", "rvalid")),
+            byte_mask("be", True, "wdata"),
+            *optional(True, "rready"),
+            *optional(False, "err"),
+        ]
+
+    def broken_rules(self, core: Wired, message: Message, cycles: Cycles) -> Problems:
+        yield from _refused(cycles, "err", "addr", "rvalid", asks=("req", "gnt"), is_late=True)
+        yield from held(cycles, "rvalid", "rready", "err")
+        yield from _unasked(cycles, ("req", "gnt"), ("rvalid", "rready"))
+
+
+class Ram(Bus):
+    """Like a synchronous memory: the word that is read comes after its address."""
+
+    name = "ram"
+    other_names = ("sram", "memory")
+    bridge = "RamBridge"
+    channels = Channels("write_data", "read_data", ("ready",), ("ready",))
+    addresses = ("address",)
+    keys = {**Bus.keys, "read_delay": (int,)}
+
+    def read_options(self, keys: dict[str, Any]) -> dict[str, Any]:
+        delay = bounded(keys, "read_delay", MAX_READ_DELAY)
+        return {"read_delay": 1 if delay is None else delay}
+
+    def signals(self) -> list[Role]:
+        return [
+            Role("we", True, (1, 2, 4, 8, 16), aliases=("wen", "wr", "wr_en", "write", "wstrb")),
+            Role("cs", True, is_optional=True, aliases=("sel", "ce", "en", "chipselect")),
+            Role("address", True, ANY_WIDTH, aliases=("addr", "adr")),
+            Role("write_data", True, _WORD_BITS, aliases=("wdata", "writedata", "din")),
+            Role("read_data", False, _WORD_BITS, aliases=("rdata", "readdata", "dout")),
+            Role("re", True, is_optional=True, aliases=("ren", "rd", "rd_en", "read")),
+            byte_mask("be", True, "write_data")._replace(aliases=("byteenable",)),
+            *optional(False, "ready"),
+        ]
+
+    def size_problems(self, core: Wired) -> Iterator[str]:
+        if core.width("we") not in (1, core.in_bits // 8):
+            yield f"`{core.text('we')}` must be one bit, or have a bit for each byte of a word."
+        yield from super().size_problems(core)
+
+
+def words_moved(core: Wired, step: Step) -> int:
+    """How many accesses a step makes, at the most. A wait's are all of one address."""
+    algorithm, program = core.algorithm, core.manifest.program
+    bits = 1
+    if step.verb == "send" or step.part == "rate":
+        bits = algorithm.block_bits
+    elif step.part == "state":
+        bits = 8 * len(initial_state(algorithm))
+    elif step.verb == "read":
+        bits = algorithm.offered_bits
+        if algorithm.sponge_state() and "more" in program.phases:
+            bits = min(bits, algorithm.block_bits)
+    return -(-bits // core.in_bits)
+
+
+def _state_problems(core: Wired) -> Iterator[str]:
+    algorithm, program = core.algorithm, core.manifest.program
+    for phase, steps in program.phases.items():
+        for step in (step for step in steps if step.part):
+            is_for_sponge = step.part == "rate" or program.absorbs(phase)
+            if is_for_sponge and not algorithm.sponge_state():
+                yield (
+                    f"`{step.text}` is for a sponge, which {algorithm.name} is not. Beside "
+                    "`send state`, a compression function needs a `send` of the block."
+                )
+            elif not initial_state(algorithm):
+                yield f"`{step.text}` needs a plain sponge or Merkle-Damgård hash."
+            elif 8 * len(initial_state(algorithm)) % core.in_bits:
+                yield f"The state of {algorithm.name} is not whole {core.in_bits}-bit words."
+
+
+def _refused(
+    cycles: Cycles,
+    error: str,
+    address: str,
+    *completes: str,
+    asks: tuple[str, ...] = (),
+    is_late: bool = False,
+) -> Problems:
+    """The `address` counts while all of `asks` are high, or if the error `is_late`, before."""
+    latest = 0
     for cycle, now in enumerate(cycles[1:]):
+        before, latest = latest, now[address] if all(now[role] for role in asks) else latest
         if now.get(error) and all(now.get(role, 1) for role in completes):
-            yield cycle, f"{{{error}}} refuses the access to {now[address]:#x}."
+            yield cycle, f"{{{error}}} refuses the access to {before if is_late else latest:#x}."
+
+
+def _unasked(cycles: Cycles, request: tuple[str, str], answer: tuple[str, str]) -> Problems:
+    """A response may come only after the cycle that took its request. Each is valid and ready."""
+    waiting = 0
+    for cycle, now in enumerate(cycles[1:]):
+        if now[answer[0]] and waiting <= 0:
+            yield cycle, f"{{{answer[0]}}} is high before {{{request[1]}}} took a request."
+        waiting += now[request[0]] & now[request[1]]
+        waiting -= now[answer[0]] & now.get(answer[1], 1)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from crypto_fpga.external.framings import GmuFraming
+from crypto_fpga.external.framings import GmuFraming, UserFraming
 from crypto_fpga.external.header import Header, read_header
 from crypto_fpga.external.interfaces.interface import (
     ADAPTED_KEYS,
@@ -19,7 +19,6 @@ from crypto_fpga.external.manifest import Manifest
 from crypto_fpga.external.roles import OUTPUT_LENGTHS, Channels, Role, optional
 from crypto_fpga.external.steps import Program
 from crypto_fpga.hash_function import HashFunction
-from crypto_fpga.interfaces.framing import Framing
 from crypto_fpga.message import Message
 
 
@@ -65,7 +64,7 @@ class Fifo(Interface):
             if field.name == "mode" and highest_mode >> len(bits):
                 yield f"The mode {highest_mode} does not fit its {len(bits)} bits in `header`."
 
-    def framing(self, core: Wired) -> Framing:
+    def framing(self, core: Wired) -> UserFraming:
         # A header keeps its byte order, so the host turns the rest round, and not wires.
         own = {"fields": core.manifest.options["header"], "mode": core.manifest.mode}
         return GmuFraming(core.algorithm, False, *core.swaps, **word_keys(core) | own)

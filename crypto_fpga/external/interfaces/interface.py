@@ -7,7 +7,7 @@ from itertools import pairwise
 from math import lcm
 from typing import Any
 
-from crypto_fpga.external.framings import UnitFraming
+from crypto_fpga.external.framings import UnitFraming, UserFraming
 from crypto_fpga.external.manifest import Manifest
 from crypto_fpga.external.roles import (
     CLOCK_AND_RESETS,
@@ -20,7 +20,6 @@ from crypto_fpga.external.roles import (
 from crypto_fpga.external.steps import Program
 from crypto_fpga.external.wiring import Wiring
 from crypto_fpga.hash_function import HashFunction
-from crypto_fpga.interfaces.framing import Framing
 from crypto_fpga.message import Message
 from protocol.link import WORD_BYTES
 
@@ -66,6 +65,10 @@ class Wired:
     def is_told(self, *names: str) -> bool:
         """Whether any of these reaches the core: by a port, in its header, or in a register."""
         return not {*self.wiring.inputs, *self.interface.variables(self.manifest)}.isdisjoint(names)
+
+    def takes_command(self, *names: str) -> bool:
+        """Whether it has an input of any of these names, or steps."""
+        return self.has(*names) or not self.manifest.program.phases.keys().isdisjoint(names)
 
     @property
     def in_bits(self) -> int:
@@ -139,6 +142,10 @@ class Interface:
         """What the core is told in a header or a register, and not by a port."""
         return manifest.program.variables
 
+    def restores_state(self, manifest: Manifest) -> bool:
+        """Whether the caller can start the core from any state, such as one that it has kept."""
+        return manifest.program.has("restore")
+
     # The ports.
 
     tied_low: tuple[str, ...] = ()
@@ -166,7 +173,7 @@ class Interface:
 
     # What the core is sent.
 
-    def framing(self, core: Wired) -> Framing:
+    def framing(self, core: Wired) -> UserFraming:
         raise NotImplementedError
 
     def reordered_bits(self, core: Wired) -> tuple[int, int]:
@@ -174,6 +181,10 @@ class Interface:
         return core.in_bits, core.out_bits
 
     def limits(self, core: Wired) -> Iterator[Limit]:
+        if (most := core.manifest.max_message_bytes) is not None:
+            yield "length_bytes", most, "the manifest's `max_message_bytes`"
+        if (most := core.manifest.max_output_bytes) is not None:
+            yield "output_bytes", most, "the manifest's `max_output_bytes`"
         for role in filter(core.has, (*LENGTH_ROLES, *OUTPUT_LENGTH_ROLES)):
             bits = core.width(role)
             yield role, (1 << bits) - 1, f"`{core.text(role)}` has {bits} bits"
@@ -182,8 +193,7 @@ class Interface:
 
     def needs_reset(self, core: Wired) -> bool:
         """Before each message, unless the manifest says: if nothing else ends its output."""
-        stops = core.has("output_last", "stop") or "stop" in core.manifest.program.phases
-        knows_end = stops or core.is_told(*OUTPUT_LENGTH_ROLES)
+        knows_end = core.takes_command("output_last", "stop") or core.is_told(*OUTPUT_LENGTH_ROLES)
         return bool(core.algorithm.output_block_bits) and not knows_end
 
     def can_hold_reply(self, core: Wired) -> bool:
@@ -271,10 +281,11 @@ def whole_words_in_output_block(core: Wired, at_once: bool = False) -> Iterator[
 
 
 def held(cycles: Cycles, valid: str, ready: str, *payload: str) -> Problems:
-    """What is offered must stay until it is taken."""
+    """What is offered must stay until it is taken, or called off."""
     for cycle, (before, now) in enumerate(pairwise(cycles)):
-        is_called_off = any(at.get(role) for at in (before, now) for role in ("stop", "more"))
-        if not before[valid] or before.get(ready, 1) or is_called_off:
+        if not before[valid] or before.get(ready, 1) or not before.get("is_due", 1):
+            continue
+        if any(at.get(role) for at in (before, now) for role in ("stop", "more")):
             continue
         if not now[valid]:
             yield cycle, f"{{{valid}}} fell before {{{ready}}} took the word."

@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from typing import Any
 
+from crypto_fpga.external.framings import UserFraming
 from crypto_fpga.external.interfaces.interface import Interface, Wired
 from crypto_fpga.external.keys import bounded
 from crypto_fpga.external.roles import Channels, Role
 from crypto_fpga.hash_function import HashFunction
-from crypto_fpga.interfaces.framing import Framing
 from protocol.link import WIRES
 
 MAX_FETCH_DELAY = 10_000
@@ -34,10 +34,11 @@ class OwnLink(Interface):
             if wire.name != "rst_n"
         ]
 
-    def framing(self, core: Wired) -> Framing:
+    def framing(self, core: Wired) -> UserFraming:
         length = core.manifest.options["length"]
         sends_length = core.algorithm.needs_length if length is None else length
-        return Framing(core.algorithm, sends_length, *core.swaps)
+        limits = tuple(self.limits(core))
+        return UserFraming(core.algorithm, sends_length, *core.swaps, limits=limits)
 
     def reordered_bits(self, core: Wired) -> tuple[int, int]:
         """The link can carry words wider than itself, since nothing else shares its stream."""

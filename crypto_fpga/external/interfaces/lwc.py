@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from crypto_fpga.external.framings import MAX_SEGMENT_BYTES, LwcFraming
+from crypto_fpga.external.framings import MAX_SEGMENT_BYTES, LwcFraming, UserFraming
 from crypto_fpga.external.interfaces.interface import (
     Cycles,
     Interface,
@@ -16,7 +16,6 @@ from crypto_fpga.external.interfaces.interface import (
 from crypto_fpga.external.roles import OUTPUT_LENGTH_ROLES, OUTPUT_LENGTHS, Channels, Role
 from crypto_fpga.external.steps import Program
 from crypto_fpga.hash_function import HashFunction
-from crypto_fpga.interfaces.framing import Framing
 from crypto_fpga.message import Message
 
 
@@ -43,7 +42,7 @@ class Lwc(Interface):
             *OUTPUT_LENGTHS,
         ]
 
-    def framing(self, core: Wired) -> Framing:
+    def framing(self, core: Wired) -> UserFraming:
         # A header keeps its byte order, so the host turns the rest round, and not wires.
         return LwcFraming(core.algorithm, False, *core.swaps, **word_keys(core))
 
