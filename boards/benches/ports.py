@@ -1,6 +1,6 @@
 """Driving a design at its ports, in any scope but `link`, and counting each message's cycles."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
 from pathlib import Path
 
@@ -123,6 +123,17 @@ class PortBench:
                 column[byte::size] = self.rows[start + byte :: row_bytes]
             columns[port] = bytes(column)
         return columns
+
+    def levels(self, names: Mapping[str, str]) -> Iterator[dict[str, int]]:
+        """For each cycle of the `trace`, the values of some ports, each under another name."""
+        columns = self.trace()
+
+        def values(port: str) -> Iterator[int]:
+            column, size = columns[port], (self.widths[port] + 7) // 8
+            starts = range(0, len(column), size)
+            return (int.from_bytes(column[at : at + size], "little") for at in starts)
+
+        return (dict(zip(names.values(), row)) for row in zip(*map(values, names)))
 
     def close(self) -> None:
         """Finish the waveform."""

@@ -26,7 +26,7 @@ def link_design(spec: CoreSpec, link: Link = Link.CLASSIC, probed: bool = False)
     if spec.user:
         interface, core, ports = on_link(spec.user, link)
         if probed:
-            watched = ports.watched() if ports else {}
+            watched = ports.watched if ports else {}
             probes = {f"probe_{role}": port for role, port in (core.port | watched).items()}
             probes |= {f"pin_probe_{number}": pin for number, pin in enumerate(core.pins.values())}
         if probed and ports:

@@ -19,6 +19,7 @@ from protocol.link import SEED_BYTES, SEEDING_VARIANT, Link
 
 if TYPE_CHECKING:
     from boards.benches.period import Period
+    from boards.benches.streams import Pauses
 
 OnSent = Callable[[int], object]
 Replies = Iterator[tuple[Message, bytes, Cycles]]
@@ -137,11 +138,10 @@ class PortRunner:
         # Imported here, since a command on a link never needs them.
         from boards.benches.own_ports import own_ports
         from boards.benches.ports import PortBench
-        from boards.benches.streams import Pauses
 
         design, design_hash = own_ports(spec)
         self._bench = PortBench(design, spec, simulation.trace, simulation.seed)
-        self._pauses = Pauses(min(simulation.stall_chance, MAX_PAUSE_CHANCE), LONGEST_PAUSE_CYCLES)
+        self._pauses = port_pauses(simulation)
         self.setup = Setup(
             core=spec.name,
             algorithm=spec.algorithm.name,
@@ -166,6 +166,12 @@ class PortRunner:
 
     def close(self) -> None:
         self._bench.close()
+
+
+def port_pauses(simulation: Simulation) -> "Pauses":
+    from boards.benches.streams import Pauses
+
+    return Pauses(min(simulation.stall_chance, MAX_PAUSE_CHANCE), LONGEST_PAUSE_CYCLES)
 
 
 def simulated(spec: CoreSpec, link: Link, simulation: Simulation) -> Runner:

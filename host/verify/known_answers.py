@@ -7,14 +7,16 @@ from itertools import islice
 from pathlib import Path
 from random import Random
 
-from crypto_fpga.external.algorithm import OwnAlgorithm
+from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.hash_function import HashFunction
 from crypto_fpga.message import Message
 from crypto_fpga.model import model_digest
 from host.verify.diagnosis import Mismatch
 from host.verify.hasher import Hasher
+from host.verify.long_messages import long_runs
 from host.verify.repeat import EARLIER_MESSAGES, Circumstances, trace_option
 from host.verify.selection import Selection
+from host.verify.stress import Failure, in_a_row
 from host.verify.stress import stress as stress_runs
 from host.verify.vectors import Answer, Chain, Terms, Vector, VectorFile
 from host.verify.verdict import Case, OnProgress, Verdict
@@ -30,7 +32,7 @@ RANDOM_OUTPUT_BLOCKS = 3
 def shipped_vectors(algorithm: HashFunction, long: bool = False) -> list[VectorFile]:
     paths = algorithm.vector_files[: 1 + long]
     if not paths[0].exists():
-        if isinstance(algorithm, OwnAlgorithm):
+        if algorithm.has_trusted_model:
             return [sweep_vectors(algorithm)]
         raise InputError(f"{algorithm.name} ships no vectors. Name a file, or use `--sweep`.")
     return _read([path for path in paths if path.exists()])
@@ -83,6 +85,8 @@ def verify(
     is_wanted = checker.spec.architecture.is_external or setup.link is Link.PORTS
     if stress and is_wanted and setup.source == "simulated" and not run.verdict.failed:
         run.run_stress()
+        if checker.spec.architecture.is_external and run.is_default and not run.verdict.failed:
+            run.run_long()
     user = checker.spec.user
     if stress and user and user.hdl.rewritten and not run.verdict.failed:
         from host.verify.conversion import check_rewritten
@@ -98,9 +102,25 @@ def require_known_answers(checker: Hasher) -> None:
     Our models share code with our cores, so agreeing with one is not proof enough.
     """
     algorithm = checker.algorithm
-    has_vectors = algorithm.vector_files[0].exists() or isinstance(algorithm, OwnAlgorithm)
+    has_vectors = algorithm.vector_files[0].exists() or algorithm.has_trusted_model
     if has_vectors and (failure := verify(checker, stress=False).shortest):
         raise WrongDigestError(f"No figures until the vectors pass. {failure.explain()}")
+
+
+def require_consecutive_messages(checker: Hasher) -> None:
+    """Raise if a user's core fails when messages follow each other. For a figure of many.
+
+    A link resets the core before each, so only its own ports show that.
+    """
+    spec, algorithm = checker.spec, checker.algorithm
+    if not spec.user or spec.user.manifest.has_own_link or checker.setup.source != "simulated":
+        return
+    if not (algorithm.vector_files[0].exists() or algorithm.has_trusted_model):
+        return
+    run = _Run(checker, shipped_vectors(algorithm), False, None)
+    run.note_failures(in_a_row(spec, [vector for _, vector, _ in run.vectors]))
+    if failure := run.verdict.shortest:
+        raise WrongDigestError(f"No figures until consecutive messages pass. {failure.explain()}")
 
 
 def _read(paths: Sequence[Path]) -> list[VectorFile]:
@@ -108,6 +128,17 @@ def _read(paths: Sequence[Path]) -> list[VectorFile]:
     from host.verify.vector_file import read_vector_files
 
     return read_vector_files(paths)
+
+
+def _within_longest_output(spec: CoreSpec, vector: Vector) -> Vector:
+    """A core whose output is short can still give the start of a longer one."""
+    most = spec.user and spec.user.manifest.max_output_bytes
+    if not most or len(vector.digest) <= most or not spec.algorithm.output_block_bits:
+        return vector
+    start = vector._replace(message=vector.message.with_output(8 * most), digest=vector.digest[:most])
+    # KMAC's output depends on its length.
+    is_start = not spec.algorithm.takes or model_digest(spec.algorithm, start.message) == start.digest
+    return start if is_start else vector
 
 
 class _Run:
@@ -131,6 +162,8 @@ class _Run:
         paths = [str(file.path.absolute()) if file.path else "--sweep" for file in files]
         self.command = ["verify", checker.spec.reference, *paths, *["--large"] * large]
         self.command += checker.options
+        own = (None, checker.algorithm.vector_files[0])
+        self.is_default = any(file.path in own for file in files)
 
     def run_vectors(self) -> None:
         messages = [vector.message for _, vector, _ in self.vectors]
@@ -161,14 +194,29 @@ class _Run:
         vectors = [vector for _, vector, _ in self.vectors]
         for failures in stress_runs(checker.spec, vectors, checker.simulation.seed, self.command):
             verdict.stress_runs += 1
-            for index, digest, seen in failures:
-                file, vector, case = self.vectors[index]
-                case.failure = replace(self._mismatch(file, vector, digest, seen), link=Link.PORTS)
-                verdict.passed -= 1
-                verdict.fail(case.failure)
+            self.note_failures(failures)
             self._advance(0)
             if failures:
                 return
+
+    def run_long(self) -> None:
+        spec, verdict = self.checker.spec, self.verdict
+        for run in long_runs(spec):
+            verdict.remarks.append(run.remark)
+            if run.got != run.expected:
+                seen = Circumstances(command=self.command)
+                failure = Mismatch(spec, Link.PORTS, run.message, run.expected, run.got, seen=seen)
+                verdict.cases.append(Case("the model", f"{run.size} bytes", failure=failure))
+                verdict.fail(failure)
+            self._advance(0)
+
+    def note_failures(self, failures: Sequence[Failure]) -> None:
+        """Of vectors that had passed."""
+        for index, digest, seen in failures:
+            file, vector, case = self.vectors[index]
+            case.failure = replace(self._mismatch(file, vector, digest, seen), link=Link.PORTS)
+            self.verdict.passed -= 1
+            self.verdict.fail(case.failure)
 
     def _select(self, file: VectorFile, selection: Selection) -> None:
         """Keep what this core can run of a file. Running nothing of one is an error."""
@@ -180,6 +228,7 @@ class _Run:
             return cases[-1]
 
         for vector in map(selection.fitted, file.vectors):
+            vector = _within_longest_output(self.checker.spec, vector)
             if not case(vector.line, vector.terms, selection.skips_vector(vector)).skip_reason:
                 self.vectors.append((file, vector, cases[-1]))
         for chain in file.chains:

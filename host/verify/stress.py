@@ -11,6 +11,7 @@ from boards.simulation.board import Simulation
 from crypto_fpga.catalog import CoreSpec
 from host.driver.runners import simulated
 from host.verify.repeat import EARLIER_MESSAGES, SHORT_BITS, Circumstances, advice, find_repeat
+from host.verify.rules import require_rules
 from host.verify.vectors import Vector
 from protocol.errors import BoardError
 from protocol.link import Link
@@ -20,6 +21,8 @@ SAMPLE_VECTORS = 64
 STALL_CHANCES = (0, 0.25, 0.75)
 # Only the first messages meet the registers as they power up, so these further runs are short.
 POWER_UPS, POWER_UP_VECTORS = 16, 2
+# So many vectors of each full run are also watched cycle by cycle.
+RULE_VECTORS = 6
 MAX_SEED = 2**31 - 1
 
 # A vector's index, the core's digest of it, and how it was run.
@@ -31,6 +34,30 @@ def stress(
 ) -> Iterator[list[Failure]]:
     """The failures of each run. `command` is that of the whole verification."""
     random = Random(seed)
+    sample = _sample(vectors, random)
+    runs = [(chance, len(sample)) for chance in STALL_CHANCES]
+    is_random = spec.user is None or spec.user.promises.any_initial_state
+    if is_random:
+        runs += [(0, min(len(sample), POWER_UP_VECTORS))] * POWER_UPS
+    for number, (chance, count) in enumerate(runs if sample else []):
+        power_up = (seed + number) % MAX_SEED + 1 if is_random else 0
+        simulation = Simulation(stall_chance=chance, seed=power_up)
+        order = random.sample(sample, count)
+        if _has_rules(spec, number):
+            brief = [index for index in order if _is_brief(spec, vectors[index])] or order
+            messages = [vectors[index].message for index in brief[:RULE_VECTORS]]
+            require_rules(spec, messages, simulation)
+        yield _run(spec, vectors, order, simulation, command)
+
+
+def in_a_row(spec: CoreSpec, vectors: Sequence[Vector]) -> list[Failure]:
+    """The failures of one run in which the messages follow each other, and nothing else is harsh."""
+    random = Random(0)
+    sample = _sample(vectors, random)
+    return _run(spec, vectors, random.sample(sample, len(sample)), Simulation(), ())
+
+
+def _sample(vectors: Sequence[Vector], random: Random) -> list[int]:
     short = [
         index
         for index, each in enumerate(vectors)
@@ -39,17 +66,21 @@ def stress(
     # The shortest and the longest are the likeliest to go wrong.
     short.sort(key=lambda index: vectors[index].message.bits)
     inner = short[1:-1]
-    sample = [
-        *{*short[:1], *short[-1:], *random.sample(inner, min(len(inner), SAMPLE_VECTORS - 2))}
-    ]
-    runs = [(chance, len(sample)) for chance in STALL_CHANCES]
-    is_random = spec.user is None or spec.user.promises.any_initial_state
-    if is_random:
-        runs += [(0, min(len(sample), POWER_UP_VECTORS))] * POWER_UPS
-    for number, (chance, count) in enumerate(runs if sample else []):
-        power_up = (seed + number) % MAX_SEED + 1 if is_random else 0
-        simulation = Simulation(stall_chance=chance, seed=power_up)
-        yield _run(spec, vectors, random.sample(sample, count), simulation, command)
+    return [*{*short[:1], *short[-1:], *random.sample(inner, min(len(inner), SAMPLE_VECTORS - 2))}]
+
+
+def _has_rules(spec: CoreSpec, run_number: int) -> bool:
+    """A link never stalls, so one run shows all of a `link` core."""
+    if spec.user is None:
+        return False
+    return run_number < (1 if spec.user.manifest.has_own_link else len(STALL_CHANCES))
+
+
+def _is_brief(spec: CoreSpec, vector: Vector) -> bool:
+    """Long enough for a second block, and short enough for a command line."""
+    return max(vector.message.bits, 8 * len(vector.digest)) <= max(
+        2 * spec.algorithm.block_bits, 512
+    )
 
 
 def _run(

@@ -80,9 +80,9 @@ class StreamPorts(WordPorts):
         may_open = Signal(name="may_open")
         self.comb += may_open.eq(has_room & port.get("idle", 1) & ~finishes & ~self.rst)
         is_open = opened if user.has("start") else opened | may_open
-        gives_command: Any = starts
+        wakes: Any = starts
         if steps := self._steps:
-            is_open, gives_command = steps.may_send, steps.opens
+            is_open, wakes = steps.may_send, steps.opens
             is_last = self._block_ends(moves, progress.last) if "block" in steps.phases else 0
             self.comb += [
                 steps.offered.eq(self.din_valid & may_open),
@@ -100,7 +100,7 @@ class StreamPorts(WordPorts):
             valid.eq(offers & ready if user.manifest.options["valid_waits"] else offers),
             self.din_ready.eq(is_open & (ready | skips)),
             moves.eq(self.din_valid & self.din_ready),
-            self.taken.eq(gives_command | (moves & ~(skips & self._pulses("start")))),
+            self.taken.eq(wakes | (moves & ~(skips & self._pulses("start")))),
             handed_over.eq(finishes if self._pulses("finish") else ends),
         ]
         self.sync += [
@@ -125,7 +125,7 @@ class StreamPorts(WordPorts):
             "s_axis_tdata": reordered(word, group),
             "s_axis_tvalid": valid,
             "s_axis_first": valid & progress.first,
-            "s_axis_tlast": (valid & progress.last) | (gives_command & skips) | misleads,
+            "s_axis_tlast": (valid & progress.last) | (wakes & skips) | misleads,
             "s_axis_tkeep": reordered(keep, group, unit_bits=1),
             "s_axis_bytes": progress.bytes,
             "s_axis_bits": progress.bits,
@@ -158,12 +158,12 @@ class StreamPorts(WordPorts):
         if steps := self._steps:
             is_due &= steps.is_clear
             self.comb += [steps.after["stop"].eq(self.ends), steps.has_room.eq(self.dout_ready)]
-        self.is_due = listens
-        accepts = self._after_valid(listens, valid) if user.has("m_axis_tready") else listens
+        self.watched["is_due"] = listens
+        takes = self._after_valid(listens, valid) if user.has("m_axis_tready") else listens
         self.comb += [
             data.eq(reordered(port["m_axis_tdata"], user.swaps[1])),
             listens.eq(is_due),
-            offered.eq(valid & accepts),
+            offered.eq(valid & takes),
             self.given.eq(offered & self.dout_ready),
             self.writes.eq(self.dout_valid & self.dout_ready),
             self.ends.eq(self.writes & is_last),
@@ -192,7 +192,7 @@ class StreamPorts(WordPorts):
                     self.given, wants_more.eq(wanted)
                 )
         return {
-            "m_axis_tready": accepts & self.dout_ready,
+            "m_axis_tready": takes & self.dout_ready,
             "output_last": listens & is_last,
             "more": asks,
             "stop": stops,

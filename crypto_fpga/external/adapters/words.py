@@ -27,7 +27,8 @@ class WordPorts(Module):
     writes, ends : out  A word of the reply, up to the digest's end, leaves `dout`; the last does.
     one_at_a_time : in  Offer no message while a digest is due.
     checked      : Outputs of the core that a bench compares with what the protocol demands.
-    is_due       : out  What the core offers now counts as its reply. `None` if it always does.
+    watched      : What an interface's rules see beside the roles. If not all that the core offers
+                   counts as its reply, `is_due` says when it does.
 
     Only a bench has `harsh`, with which the gateware does all that the core's interface allows.
     """
@@ -47,7 +48,9 @@ class WordPorts(Module):
         self.writes, self.ends = Signal(), Signal()
         self.one_at_a_time = Signal(name="one_at_a_time")
         self.checked: dict[str, Signal] = {}
-        self.is_due: Signal | None = None
+        self.watched = {
+            name: getattr(self, name) for name in ("din_valid", "taken", "given", "ends")
+        }
 
         # # #
 
@@ -62,11 +65,6 @@ class WordPorts(Module):
     def outputs(self) -> dict[str, Signal]:
         names = ("din_ready", "dout", "dout_valid", "taken", "given")
         return {name: getattr(self, name) for name in names} | self.checked
-
-    def watched(self) -> dict[str, Signal]:
-        """What the rules of an interface see beside the core's roles."""
-        names = ("din_valid", "taken", "given", "ends", "is_due")
-        return {name: signal for name in names if (signal := getattr(self, name)) is not None}
 
     def _count_reply(self, moves: Any, step_bytes: Any, total_bytes: Any) -> Signal:
         """A signal that is high while the next move completes `total_bytes`."""

@@ -16,7 +16,7 @@ from host.studies.sweep import board_check, place_json, saying_what_is_kept, ver
 from host.studies.workloads.calls import Shape
 from host.studies.workloads.cost import Cost, Measured
 from host.studies.workloads.workload import Workload
-from host.verify.known_answers import sample_message
+from host.verify.known_answers import require_consecutive_messages, sample_message
 from protocol.errors import InputError
 from protocol.link import Link
 
@@ -126,6 +126,7 @@ def _measure(checker: Checker, job: Job, place: Place, run: Run | None) -> Measu
     core, link, shapes = job
     asked = {"core": core, "link": link} | place_json(place)
     with verified(checker, asked, run) as (request, origin):
+        require_consecutive_messages(checker)
         algorithm, measured = checker.algorithm, {}
         messages = (
             sample_message(8 * shape.input_bytes).with_output(8 * shape.output_bytes or None)
