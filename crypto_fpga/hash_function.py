@@ -66,6 +66,7 @@ class HashFunction:
         if refusal := self.keying_refusal(other.keying):
             raise InputError(f"Cannot use that: {refusal}.")
         return other
+
     def sponge_state(self) -> bytes | None:
         """For a sponge on one permutation: the state before the first block, the rate first."""
         return None

@@ -21,7 +21,7 @@ from host.studies.profile import measure_profile
 from host.studies.rows import Origin
 from host.studies.traffic import measure_traffic
 from host.verify import require_known_answers
-from host.verify.known_answers import sample_message
+from host.verify.known_answers import require_consecutive_messages, sample_message
 from protocol.errors import BoardError, InputError, ToolError, WrongDigestError
 from protocol.link import WIRED_LINKS, Link
 
@@ -192,6 +192,8 @@ def _measure(
 
     output = request.get("output_bits")
     with verified(checker, request, run) as (request, origin):
+        if any(piece.mixes for piece in pieces):
+            require_consecutive_messages(checker)
         profile = measure_profile(checker)
         for piece in pieces:
             findings = Findings(request, checker.setup, profile, origin=origin)

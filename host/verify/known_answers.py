@@ -135,9 +135,13 @@ def _within_longest_output(spec: CoreSpec, vector: Vector) -> Vector:
     most = spec.user and spec.user.manifest.max_output_bytes
     if not most or len(vector.digest) <= most or not spec.algorithm.output_block_bits:
         return vector
-    start = vector._replace(message=vector.message.with_output(8 * most), digest=vector.digest[:most])
+    start = vector._replace(
+        message=vector.message.with_output(8 * most), digest=vector.digest[:most]
+    )
     # KMAC's output depends on its length.
-    is_start = not spec.algorithm.takes or model_digest(spec.algorithm, start.message) == start.digest
+    is_start = (
+        not spec.algorithm.takes or model_digest(spec.algorithm, start.message) == start.digest
+    )
     return start if is_start else vector
 
 

@@ -31,7 +31,7 @@ class Reach(NamedTuple):
 
 
 class LongRun(NamedTuple):
-    """The longest length if that is right. Else a wrong one, with half of which the core is right."""
+    """The longest length if that is right. Else the first power of two that is wrong, if any."""
 
     reach: Reach
     size: int

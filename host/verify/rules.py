@@ -23,7 +23,7 @@ MAX_CYCLES = 20_000
 
 
 def require_rules(spec: CoreSpec, messages: Sequence[Message], simulation: Simulation) -> None:
-    """Raises `BoardError` for the first rule that the core breaks. A hang is left to the vectors."""
+    """Raises `BoardError` for the first rule that is broken. A hang is left to the vectors."""
     assert spec.user
     if spec.user.manifest.has_own_link:
         problems = _on_link(spec, messages[-1], simulation)

@@ -51,7 +51,7 @@ def stress(
 
 
 def in_a_row(spec: CoreSpec, vectors: Sequence[Vector]) -> list[Failure]:
-    """The failures of one run in which the messages follow each other, and nothing else is harsh."""
+    """The failures of one run whose only harshness is that the messages follow each other."""
     random = Random(0)
     sample = _sample(vectors, random)
     return _run(spec, vectors, random.sample(sample, len(sample)), Simulation(), ())

@@ -42,7 +42,8 @@ def measure_workload(
     or_default: Sequence[Link | None] = links or [None]
     chosen = [(team, link) for team in teams(workload, cores) for link in or_default]
     wanted = {(core, link): name for team, link in chosen for name, core in team.items()}
-    jobs = [(core, link, workload.shapes(name)) for (core, link), name in wanted.items()]
+    as_run = {core: workload.on_cores([find_core(core)]) for core, _ in wanted}
+    jobs = [(core, link, as_run[core].shapes(name)) for (core, link), name in wanted.items()]
     found: dict[tuple[str, Link | None], Measured] = {}
     costs: dict[int, list[Cost]] = {}
 
@@ -51,7 +52,8 @@ def measure_workload(
         on_progress(len(found) / len(jobs))
         for number, (team, link) in enumerate(chosen):
             if number not in costs and all((core, link) in found for core in team.values()):
-                costs[number] = list(_costs(workload, [found[c, link] for c in team.values()]))
+                members = [(found[core, link], as_run[core]) for core in team.values()]
+                costs[number] = list(_costs(workload, members))
                 if run:
                     for cost in costs[number]:
                         cost.save(run, number)
@@ -139,11 +141,13 @@ def _measure(checker: Checker, job: Job, place: Place, run: Run | None) -> Measu
         return Measured(request, checker.setup, origin, measured, board_check(checker))
 
 
-def _costs(workload: Workload, team: Sequence[Measured]) -> Iterable[Cost]:
-    if len({each.setup.link for each in team}) > 1:
+def _costs(workload: Workload, team: Sequence[tuple[Measured, Workload]]) -> Iterable[Cost]:
+    """Each core comes with the calls as it gets them."""
+    if len({each.setup.link for each, _ in team}) > 1:
         raise InputError("These cores run on different links. Choose a wired one with --link.")
-    for operation, counts in workload.calls.items():
-        shares = [share for each in team if (share := each.share(counts)).calls]
+    for operation in workload.calls:
+        every = (each.share(as_run.calls[operation]) for each, as_run in team)
+        shares = [share for share in every if share.calls]
         yield Cost(workload.name, workload.checksum, workload.file, operation, shares)
 
 

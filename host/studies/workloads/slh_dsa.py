@@ -9,7 +9,7 @@ import struct
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from host.studies.workloads.calls import SIGNED, Calls, Recorder, seed_bytes
+from host.studies.workloads.calls import SIGNED, Calls, Recorder, Shape, seed_bytes
 
 W = 16
 # The types of address (4.2).
@@ -44,6 +44,19 @@ class SlhDsa(NamedTuple):
             if scheme.root_from(signature, scheme.h_msg(r, root)) != root:
                 raise AssertionError("the signature does not verify")
         return hashes.calls
+
+    def shapes_with_common_block(self) -> frozenset[Shape]:
+        """On SHA-2, the first block of F, PRF, H and T is the padded public seed (11.2)."""
+        if not self.is_sha2:
+            return frozenset()
+        wide = "sha256" if self.n == 16 else "sha512"
+        nodes = [("sha256", 1), (wide, 2), (wide, 2 * self.n + 3), (wide, self.k)]
+        return frozenset(
+            Shape(
+                name, _BLOCK_BYTES[name] + _ADDRESS_BYTES + count * self.n, _BLOCK_BYTES[name] // 2
+            )
+            for name, count in nodes
+        )
 
 
 PARAMETER_SETS = {
@@ -206,6 +219,7 @@ class _Scheme:
 
 
 _BLOCK_BYTES = {"sha256": 64, "sha512": 128}
+_ADDRESS_BYTES = 22
 
 
 def _node(leaf: Callable[[int], bytes], parent: Parent, height: int, number: int) -> bytes:
