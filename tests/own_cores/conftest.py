@@ -53,8 +53,13 @@ def toy(tmp_path):
         extends.replace("xof", "other").replace("seed = 1", "seed = 3")
     )
 
+    sponge = (folder / "sponge.py").read_text()
+    (folder / "sponge_xof.py").write_text(
+        sponge.replace("= 160", "= 160\n    output_block_bits = 64")
+    )
+
     def manifest(interface, top, lines="", algorithm="toy.py"):
-        source = "buses" if top.startswith("on_") else top
+        source = {"on": "buses", "kept": "kept"}.get(top.partition("_")[0], top)
         (folder / "core.toml").write_text(
             f'algorithm = "{algorithm}"\ninterface = "{interface}"\ntop = "{top}"\n'
             f'sources = ["{source}.v"]\n{lines}\n'

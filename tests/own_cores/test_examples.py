@@ -20,6 +20,7 @@ def test_there_is_an_example_for_each_kind_of_interface_and_one_in_vhdl():
     assert {spec.user.manifest.interface for spec in specs} == {
         "link",
         "block",
+        "permutation",
         "fifo",
         "lwc",
         "axis",
@@ -85,6 +86,7 @@ def test_lwc_message_goes_in_several_segments_when_long():
         ("block-sha256", Scope.FIFO, 66),
         pytest.param("block-sha256", Scope.CORE, 66, marks=pytest.mark.full),
         pytest.param("fifo-cubehash", Scope.FIFO, 8 + 16, marks=pytest.mark.full),
+        pytest.param("permutation-ascon", Scope.CORE, 12, marks=pytest.mark.full),
         ("lwc-ascon", Scope.FIFO, 2 + 12),
         ("lwc-ascon", Scope.CORE, 2 + 12),
         ("link-sha1", Scope.LINK, 96 + 81),

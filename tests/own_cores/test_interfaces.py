@@ -102,6 +102,10 @@ CORES = [
     case("pipelined wishbone", "wishbone", "on_pipelined", by_blocks(1), marks=full),
     case("apb", "apb", "on_apb", by_windows(4), "xof.py", marks=full),
     case("axi-lite", "AXI4-Lite", "on_axi", by_blocks(4) + stream(SLOW=1)),
+    case("prompt axi-lite", "axi-lite", "on_axi", by_windows(4), "xof.py", marks=full),
+    case("ahb-lite", "ahb-lite", "on_ahb", by_blocks(4)),
+    case("obi", "obi", "on_obi", by_windows(4), "xof.py"),
+    case("ram", "ram", "on_ram", by_windows(1), "xof.py", marks=full),
 ]
 
 
@@ -143,6 +147,9 @@ def test_core_keeps_the_rules_of_its_protocol(cli, toy, core):
         # Two cycles for each access, and the pause.
         (("wishbone", "on_wishbone", by_windows(1), "other.py"), 2 * (1 + 4 + 3) + 2),
         pytest.param(("axi-lite", "on_axi", by_windows(4), "xof.py"), 2 * 8 + 2, marks=full),
+        # One cycle for each write, and two for each read.
+        (("obi", "on_obi", by_windows(4), "xof.py"), 1 + 4 + 2 * 3 + 2),
+        pytest.param(("ram", "on_ram", by_windows(1), "xof.py"), 1 + 4 + 2 * 3 + 2, marks=full),
     ],
 )
 def test_adapter_adds_no_cycle(toy, core, cycles):

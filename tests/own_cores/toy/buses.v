@@ -1,4 +1,4 @@
-// One register file behind four buses. By word: 0 control, 1 status, 2 count, 3 a data window that
+// One register file behind each bus. By word: 0 control, 1 status, 2 count, 3 a data window that
 // takes the strobed bytes at once, 4 and 5 a block, 6 an output window, 8 to 10 the digest.
 // Control: 1 begins with bits 5:4 as the mode, 2 hashes `count` bytes of the block in 5 cycles.
 module registers (
@@ -44,9 +44,17 @@ module on_wishbone #(parameter BUG = "") (
     input [3:0] wb_sel_i, input [31:0] wb_dat_i, output reg [31:0] wb_dat_o, output reg wb_ack_o
 );
     wire [31:0] out;
-    wire asked = wb_cyc_i && wb_stb_i && (!wb_ack_o || BUG == "twice");
+    wire asked = (wb_cyc_i || BUG == "no cyc") && wb_stb_i && (!wb_ack_o || BUG == "twice");
     registers file (wb_clk_i, wb_rst_i, asked && wb_we_i, asked && !wb_we_i, wb_adr_i, wb_sel_i, wb_dat_i, out, );
     always @(posedge wb_clk_i) {wb_ack_o, wb_dat_o} <= {asked && !wb_rst_i, out};
+endmodule
+
+// It has no wait states, and holds `ack` high.
+module on_prompt (
+    input clk, rst, cyc, stb, we, input [3:0] adr, input [31:0] dat_w, output [31:0] dat_r, output ack
+);
+    registers file (clk, rst, cyc && stb && we, cyc && stb && !we, adr, 4'hf, dat_w, dat_r, );
+    assign ack = 1;
 endmodule
 
 module on_pipelined (
@@ -64,11 +72,15 @@ module on_pipelined (
     end
 endmodule
 
-module on_apb (
+module on_apb #(parameter BUG = "") (
     input pclk, presetn, psel, penable, pwrite, input [5:0] paddr, input [3:0] pstrb,
     input [31:0] pwdata, output [31:0] prdata, output reg pready, output pslverr
 );
-    registers file (pclk, !presetn, pready && pwrite, pready && !pwrite, paddr[5:2], pstrb, pwdata, prdata, pslverr);
+    reg [7:0] idle;
+    wire writes = pwrite && (pready || BUG == "unselected" && penable && !psel);
+    wire is_lost = BUG == "forgetful" && paddr == 0 && pwdata == 2 && idle > 20;
+    registers file (pclk, !presetn, writes && !is_lost, pready && !pwrite, paddr[5:2], pstrb, pwdata, prdata, pslverr);
+    always @(posedge pclk) idle <= pready || !presetn ? 0 : idle + (idle != 255);
     always @(posedge pclk) pready <= psel && penable && !pready;
 endmodule
 
@@ -85,7 +97,8 @@ module on_axi #(parameter SLOW = 0, BUG = "") (
     reg has_data, answers;
     wire writes = S_AXI_AWVALID && S_AXI_AWREADY;
     wire [35:0] data = SLOW ? held : {S_AXI_WSTRB, S_AXI_WDATA};
-    assign S_AXI_AWREADY = SLOW ? has_data : S_AXI_WVALID, S_AXI_WREADY = 1, S_AXI_ARREADY = 1;
+    assign S_AXI_AWREADY = SLOW ? has_data : S_AXI_WVALID, S_AXI_ARREADY = 1;
+    assign S_AXI_WREADY = SLOW || BUG == "together" || S_AXI_AWVALID;
     assign S_AXI_BVALID = BUG == "early" ? writes : answers, S_AXI_BRESP = 0, S_AXI_RRESP = 0;
     registers file (S_AXI_ACLK, !S_AXI_ARESETN, writes, S_AXI_ARVALID,
                     writes ? S_AXI_AWADDR[5:2] : S_AXI_ARADDR[5:2], data[35:32], data[31:0], out, );
@@ -93,7 +106,47 @@ module on_axi #(parameter SLOW = 0, BUG = "") (
         if (S_AXI_WVALID) held <= {S_AXI_WSTRB, S_AXI_WDATA};
         if (S_AXI_ARVALID) S_AXI_RDATA <= out;
         has_data <= S_AXI_ARESETN && !writes && (has_data || S_AXI_WVALID);
-        answers <= S_AXI_ARESETN && (writes || answers && !S_AXI_BREADY);
+        answers <= S_AXI_ARESETN && (writes || answers && !S_AXI_BREADY && BUG != "pulse");
         S_AXI_RVALID <= S_AXI_ARESETN && (S_AXI_ARVALID || S_AXI_RVALID && !S_AXI_RREADY);
     end
+endmodule
+
+// It waits for a cycle in the data phase of each read.
+module on_ahb #(parameter BUG = "") (
+    input HCLK, HRESETn, HSEL, HWRITE, HREADY, input [1:0] HTRANS, input [2:0] HSIZE,
+    input [5:0] HADDR, input [31:0] HWDATA, output [31:0] HRDATA, output reg HREADYOUT, output HRESP
+);
+    reg [3:0] index;
+    reg writes, reads;
+    wire asked = (HSEL || BUG == "unselected") && HTRANS[1] && HSIZE == 2;
+    registers file (HCLK, !HRESETn, writes, reads && HREADYOUT, index, 4'hf, HWDATA, HRDATA, );
+    assign HRESP = writes && index == 7;
+    always @(posedge HCLK)
+        if (!HRESETn) {writes, reads, HREADYOUT} <= 1;
+        else if (!HREADYOUT) HREADYOUT <= 1;
+        else if (HREADY || BUG == "impatient")
+            {index, writes, reads, HREADYOUT} <= {HADDR[5:2], asked && HWRITE, asked && !HWRITE, !asked || HWRITE};
+        else {writes, reads} <= 0;
+endmodule
+
+module on_obi #(parameter BUG = "") (
+    input clk_i, rst_ni, req_i, we_i, rready_i, input [3:0] be_i, input [5:0] addr_i,
+    input [31:0] wdata_i, output gnt_o, output reg rvalid_o, output reg [31:0] rdata_o
+);
+    wire [31:0] out;
+    wire asked = req_i && gnt_o;
+    assign gnt_o = !rvalid_o || rready_i;
+    registers file (clk_i, !rst_ni, asked && we_i, asked && !we_i, addr_i[5:2], be_i, wdata_i, out, );
+    always @(posedge clk_i) begin
+        if (asked) rdata_o <= out;
+        rvalid_o <= rst_ni && (asked || rvalid_o && !rready_i && BUG != "pulse");
+    end
+endmodule
+
+module on_ram #(parameter BUG = "") (
+    input clk, rst, sel, input [3:0] wen, addr, input [31:0] wdata, output reg [31:0] rdata
+);
+    wire [31:0] out;
+    registers file (clk, rst, (sel || BUG == "unselected") && wen != 0, sel && wen == 0, addr, wen, wdata, out, );
+    always @(posedge clk) rdata <= sel ? out : 0;
 endmodule

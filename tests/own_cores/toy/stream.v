@@ -7,13 +7,13 @@ module stream #(parameter IN = 32, OUT = 32, DELAY = 0, FINAL = 3, RATE = 0, BUG
     input out_tready, input [15:0] output_bytes
 );
     `include "toy.vh"
-    reg [31:0] state, next, given, rest;
+    reg [31:0] state, next, given, rest, words;
     reg ended;
     wire [31:0] in_block = RATE ? RATE - given % RATE : OUT / 8, left = output_bytes - given;
     wire [31:0] count = in_block < OUT / 8 && in_block < left ? in_block : left < OUT / 8 ? left : OUT / 8;
     wire takes = in_tready && (in_tvalid || BUG == "tlast" && in_tlast);
     assign in_tready = !rest && (!ended || BUG == "eager");
-    assign out_tvalid = !rest && ended && BUG != "silent";
+    assign out_tvalid = !rest && ended && BUG != "silent" && (out_tready || BUG != "shy");
     assign out_tlast = count == left && BUG != "endless";
     integer i, j;
     always @* begin
@@ -24,10 +24,14 @@ module stream #(parameter IN = 32, OUT = 32, DELAY = 0, FINAL = 3, RATE = 0, BUG
             out_tkeep[j] = j < count;
             out_tdata[8*j+:8] = j < count ? squeeze(state, given + j) : 8'hee;
         end
+        if (BUG == "unsteady" && !out_tready) out_tdata = 0;
+        if (BUG == "narrow" && words >= 65536 / (IN / 8)) out_tdata = 0;
     end
     always @(posedge clk) begin
         if (rest) rest <= rest - 1;
         if (takes && !ended) {state, ended, rest} <= {next, in_tlast, 32'd0 + DELAY + FINAL * in_tlast};
+        if (takes && !ended && &in_tkeep) words <= words + 1;
+        if (rst || out_tvalid && out_tready && count == left) words <= 0;
         if (out_tvalid && (out_tready || BUG == "hasty")) begin
             given <= given + count;
             if (count == left) {state, given, ended} <= {32'd1, 32'd0, 1'b0};
