@@ -16,6 +16,7 @@ def renamed(algorithm: HashFunction) -> HashFunction:
     members = {"__module__": kind.__module__, "vector_files": algorithm.vector_files}
     object.__setattr__(twin, "__class__", type(kind.__name__, (kind,), members))
     methods = (name for name, _ in inspect.getmembers(kind, inspect.isfunction) if name[0] != "_")
-    vars(twin).update({name: getattr(algorithm, name) for name in methods})
+    # `keyed` gives the algorithm itself, or a copy, which must have the new name.
+    vars(twin).update({name: getattr(algorithm, name) for name in methods if name != "keyed"})
     vars(twin)["name"] = PREFIX + algorithm.name
     return twin

@@ -14,11 +14,12 @@ MAX_STEPS = 256
 MAX_PAUSE_CYCLES = 10_000
 
 _PORT_FORMS = {"pulse": "pulse PORT", "wait": "wait PORT [and PORT]", "pause": "pause CYCLES"}
-_BUS_FORMS = _PORT_FORMS | {
+_BUS_FORMS = {
     "write": "write REGISTER VALUE",
     "wait": "wait REGISTER MASK [VALUE]",
     "send": "send [state|rate] REGISTER [STRIDE]",
     "read": "read [state|rate] REGISTER [STRIDE]",
+    **{verb: _PORT_FORMS[verb] for verb in ("pause", "pulse")},
 }
 
 

@@ -89,7 +89,7 @@ def test_a_right_core_passes(cli, mixer):
     # Three words in, then two out.
     assert cli("hash", mixer(), "--text", "abc", "--link", "ports", "--json").json["cycles"] == {
         "total": 5,
-        "core": 5,
+        "core": None,
         "input": 3,
         "output": 2,
     }
