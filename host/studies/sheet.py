@@ -19,6 +19,7 @@ MAX_TITLE_ROWS = 100
 _SEPARATORS = ",;\t| "
 _UNIT_BYTES = {"byte": 1, "octet": 1, "bit": 1 / 8, "kib": 1 << 10, "mib": 1 << 20}
 _OTHER_UNITS = r"(?:bit|kib|mib|[kmg]b|[km]byte|[km]bit|(?:kilo|mega)\w+|word|block)s?"
+_PLAIN = re.compile(r"[1-9][0-9]{0,19}")
 _NUMBER = re.compile(r"[-+]?\.?\d[\d.,'’\s]*(e[-+]?\d+)?\s*%?", re.IGNORECASE)
 _SPACE_IN_A_HEADING = re.compile(r"(?i) (?=[(\[]|of )|(?<= of) |(?<=packet) (?=size|len)|(?<=put) ")
 # An empty row, a rule or a Markdown fence.
@@ -64,6 +65,8 @@ class Sheet:
         return row.cell(self.columns[name]) if name in self.columns else ""
 
     def number(self, row: Row, text: str) -> float:
+        if _PLAIN.fullmatch(text):
+            return float(text)
         # Beside semicolons, the point is as likely as the comma to part thousands.
         marks = ",." if self.separator == ";" else ","
         if re.fullmatch(rf"[1-9]\d{{0,2}}([{marks}]\d{{3}}|\.000)|0\d\d", text):
@@ -148,7 +151,7 @@ def _rows(path: Path, lines: list[str], separator: str) -> Iterator[Row]:
                 row.cells.pop()
             if len(row.cells) > MAX_COLUMNS:
                 raise csv.Error(f"there are more than {MAX_COLUMNS} columns")
-            if line > row.line + 1 and re.search(r"[\r\n].*\d", "".join(cells)):
+            if line > row.line + 1 and any(re.search(r"[\r\n].*\d", each) for each in cells):
                 raise csv.Error("a quote is open over several lines, which may hide rows")
             if not _DECORATION.fullmatch("".join(cells)):
                 yield row
@@ -238,8 +241,10 @@ def _is_another_unit(cell: str, heading: str) -> bool:
 
 def _is_comment(sheet: Sheet, row: Row) -> bool:
     first = row.cells[0]
+    if not first.startswith("#"):
+        return False
     has_numbers = any(_NUMBER.fullmatch(row.cell(column)) for column in sheet.columns.values())
-    if not first.startswith("#") or (has_numbers and _SPREADSHEET_ERROR.fullmatch(first)):
+    if has_numbers and _SPREADSHEET_ERROR.fullmatch(first):
         return False
     holds_names = 0 not in [sheet.columns.get(name) for name in (*sheet.layout.required, "count")]
     if not (holds_names and has_numbers):

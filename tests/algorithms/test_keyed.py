@@ -55,6 +55,12 @@ def test_outputs_agree_with_pycryptodome(core):
             assert found.digest == OUTSIDE[checker.algorithm.name](data, size, keying)
 
 
+def test_the_masked_core_squeezes_in_its_declared_cycles():
+    with Checker("kmac128:masked") as checker:
+        declared = checker.spec.architecture.cycles.busy_cycles(3, output_blocks=3)
+        assert checker.hash(b"abc", output_bits=3 * 1344).cycles.core == declared
+
+
 def test_the_options_the_name_and_the_api_give_one_tag(cli):
     tag = OUTSIDE["kmac128"](b"\0\1\2\3", 32, Keying(KEY, "Étiquette".encode()))
     options = "--key", KEY.hex(), "--customisation", "Étiquette", "--output-bits", 256
