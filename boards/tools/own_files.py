@@ -17,9 +17,7 @@ from boards.tools.cache import cache_folder
 from protocol.errors import BoardError, InputError, WrongDigestError
 
 
-def write_files(
-    files: Mapping[Path, bytes], replace: Container[Path] = (), kind: str = "report"
-) -> None:
+def write_files(files: Mapping[Path, bytes], replace: Container[Path] = (), *, kind: str) -> None:
     """Write all of them or none. Only those in `replace` may take the place of a user's file."""
     for path, content in files.items():
         is_same = _checksum(path) == hashlib.sha256(content).hexdigest()

@@ -39,8 +39,8 @@ COMMANDS = {
     "cache": "cache:cache",
 }
 # Those that hash on the cores that they are given, and so take a key and a customisation string.
-KEYED_COMMANDS = ("hash", "verify", "soak", "latency", "throughput", "workload", "leakage")
-KEYED_COMMANDS += ("monitor", "synth", "energy")
+KEYED_COMMANDS = {"hash", "verify", "soak", "latency", "throughput", "workload", "leakage"}
+KEYED_COMMANDS |= {"monitor", "synth", "energy"}
 
 
 def _print_version(wanted: bool) -> None:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from html import escape
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
@@ -139,7 +140,7 @@ class HashView(View):
 
     @property
     def given(self) -> MessageInput:
-        form = self.form.currentText().lower()
+        form: Any = self.form.currentText().lower()
         output = self.output.text() * self.picker.extends
         takes = self.picker.function.takes
         key = self.key.text() if "key" in takes else ""
@@ -147,7 +148,7 @@ class HashView(View):
         keying = self._entered.keying if self._entered and takes else None
         return MessageInput(
             form, self.content.text(), self.bits.text(), output, key, string, keying
-        )  # type: ignore[arg-type]
+        )
 
     def input_files(self) -> list[Path]:
         return [self.given.path] if self.given.form == "file" else []

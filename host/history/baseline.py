@@ -59,7 +59,7 @@ def save_baseline(stored: Stored, path: Path, force: bool = False) -> Saved:
     text = f'{json.dumps(FORMAT)[:-1]}, "results": [\n{body}\n]}}\n'
     if len(text) > MAX_FILE_BYTES:
         raise InputError(f"A baseline has at most {MAX_FILE_BYTES >> 20} MiB. Name fewer cores.")
-    write_files({path: text.encode()}, [path] if force else [])
+    write_files({path: text.encode()}, [path] if force else [], kind="baseline")
     return Saved(len(lines), left_out)
 
 

@@ -101,7 +101,7 @@ def assess(
 def algorithm_name(spec: CoreSpec) -> str:
     """Only an algorithm in a user's file makes a worker read the manifest."""
     is_in_file = spec.user and spec.user.manifest.algorithm.lower().endswith(".py")
-    return spec.reference if is_in_file else spec.algorithm.name
+    return spec.reference if is_in_file else spec.algorithm.keying.applied_to(spec.algorithm.name)
 
 
 def _simulator(spec: CoreSpec, bench: TraceBench, request: Request) -> Simulator:

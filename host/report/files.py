@@ -58,7 +58,7 @@ def save(
     for kept in filter(Path.exists, keep):
         if any(file.exists() and file.samefile(kept) for file in files):
             raise InputError(f"The report would overwrite {kept}. Name another file.")
-    write_files(files, files if replace is True else replace or ())
+    write_files(files, files if replace is True else replace or (), kind="report")
     return list(files)
 
 

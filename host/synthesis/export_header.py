@@ -47,6 +47,8 @@ _EXTENDING = {
     "crypto_fpga": "Raise eom with fetch while a further block of output is to be fetched.",
 }
 
+_ENCODED = "Encode any key and strings as the standard says, and send them as part of the message."
+
 
 def header(
     spec: CoreSpec, design: Design, link: Link | None, design_hash: str, command: str
@@ -54,6 +56,7 @@ def header(
     """`link` is `None` outside the scope `link`."""
     entries = {
         "Core": [f"{spec.name}: {spec.algorithm.version}; {spec.architecture.summary}"],
+        "Message": [_ENCODED] if spec.algorithm.takes else [],
         "Design": [f"{design_hash}, as results name it. This comment is no part of the hash."],
         "Made by": [f"sasebo-checker {version('sasebo-checker')}:", command],
         "Module": [design.top],

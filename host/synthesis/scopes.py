@@ -119,6 +119,7 @@ def bench_key(spec: CoreSpec, design: Design) -> object:
     return (
         design.content_hash,
         spec.algorithm.name,
+        spec.algorithm.keying,
         spec.user and spec.user.cache_key,
         digests,
         ours,

@@ -9,6 +9,8 @@ from Crypto.Hash import KMAC128, KMAC256, TurboSHAKE128, TurboSHAKE256, cSHAKE12
 
 from boards.cores import find_core
 from host import Checker, InputError, Keying, Message
+from host.measurement import Scope
+from host.synthesis.scopes import measure_scope
 from host.verify import verify
 
 KEY = bytes(range(0x40, 0x60))
@@ -83,6 +85,16 @@ def test_a_study_with_a_long_key_counts_its_blocks_and_can_be_repeated(cli):
     assert cli("rerun", "--json").json["differences"] == []
     report = cli("report", "--format", "markdown").out
     assert "| kmac128 |" in report and "| kmac128 (200-byte key) |" in report
+
+
+def test_the_key_reaches_simulated_traces_and_cached_cycles(cli):
+    outcome = cli("leakage", "kmac128", "--key", KEY.hex(), "--traces", 200, "--jobs", 1, "--json")
+    short, long = (
+        measure_scope(find_core(f"kmac128@key={'00' * size}"), Scope.FIFO) for size in (16, 200)
+    )
+
+    assert outcome.json["leaks"] is True
+    assert long.latency_cycles - short.latency_cycles == 24
 
 
 @pytest.mark.parametrize(

@@ -30,9 +30,9 @@ def contents(folder):
 
 def test_a_full_disk_leaves_every_earlier_file(tmp_path):
     small, large = tmp_path / "small", tmp_path / "large"
-    write_files({small: b"one", large: b"two"})
+    write_files({small: b"one", large: b"two"}, kind="report")
     with pytest.raises(OSError) as caught, full_disk(1000):
-        write_files({small: b"new", large: bytes(2000)})
+        write_files({small: b"new", large: bytes(2000)}, kind="report")
 
     assert caught.value.filename == str(large)
     assert contents(tmp_path) == {"small": b"one", "large": b"two"}
@@ -64,12 +64,19 @@ def test_links_permissions_and_devices_stay_what_they_are(tmp_path):
     real, link, null = tmp_path / "real", tmp_path / "link", tmp_path / "null"
     link.symlink_to(real)
     null.symlink_to(os.devnull)
-    write_files({link: b"one", null: b"gone"})
+    write_files({link: b"one", null: b"gone"}, kind="report")
     real.chmod(0o600)
-    write_files({link: b"two"})
+    write_files({link: b"two"}, kind="report")
 
     assert link.is_symlink() and null.is_char_device()
     assert (real.read_bytes(), real.stat().st_mode & 0o777) == (b"two", 0o600)
+
+
+def test_a_report_does_not_replace_a_baseline(cli, tmp_path):
+    cli("latency", "sha256", "--bytes", 64)
+    assert cli("baseline", tmp_path / "b.json").status == 0
+
+    assert "is the baseline" in cli("report", "--out", tmp_path / "b.json").err
 
 
 def test_a_failed_command_leaves_the_earlier_waveform(cli, tmp_path):

@@ -81,7 +81,7 @@ class TurboShake(Derived):
     """SHAKE with the last 12 rounds. Its domain byte takes the place of the suffix."""
 
     rounds = 12
-    partial_byte = None
+    partial_byte = None  # type: ignore[assignment]
     takes = ("domain",)
 
     def __init__(self, security_bits: int):

@@ -113,7 +113,7 @@ def throughput(every: Sequence[Subject]) -> Chart:
         series = [Series(n, n, [row.get(n) for row in rows]) for n in names[:MAX_WORKLOADS]]
         unit = f"Payload ({'Mbit/s' if group[0].clock.mhz else 'bits a cycle'})"
         panels.append(Panel(title, unit, "", series, [each.label_with_output for each in group]))
-    note = f"One message at a time. {_origin(subjects, in_time=True)}{without_busy(subjects)}"
+    note = f"{_origin(subjects, in_time=True)}{without_busy(subjects)}"
     shown = {each.label for each in subjects}
     note += left_out("with no packets measured", (e.label for e in every if e.label not in shown))
     if len(names) > MAX_WORKLOADS:

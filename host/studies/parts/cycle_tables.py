@@ -263,8 +263,9 @@ def throughput(subjects: Sequence[Subject]) -> Table:
             rows.append(each.cells | figures)
         seen.add(design)
     note = (
-        "One message at a time. Bits and cycles are for one block of a long message, or for the "
-        f"mean packet of a mix.{clock_note(subjects)}"
+        "A link takes one message at a time, and the ports as many as they can. Bits and cycles "
+        "are for one block of a long message, or for the mean packet of a mix."
+        f"{clock_note(subjects)}"
     )
     return Table(
         "throughput",
