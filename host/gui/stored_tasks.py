@@ -10,9 +10,9 @@ from host.gui.settings import Values
 from host.gui.study_tasks import run_report
 from host.gui.worker import Progress, Reporter
 from host.history.kinds import kind_of
+from host.history.reading import collector_paused
 from host.history.select import NoResultsError, select
 from host.report import Options, Report, stored_report
-from host.report.content import collector_paused
 from host.report.literature import literature
 from host.results.store import Run, RunInfo, Store
 from protocol.errors import InputError

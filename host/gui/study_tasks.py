@@ -9,9 +9,9 @@ from typing import NamedTuple
 from host.gui.board_tasks import name_the_board, reporting
 from host.gui.requests import Study
 from host.gui.worker import Progress, Reporter
+from host.history.reading import collector_paused
 from host.history.select import NoResultsError, known_results, select
 from host.report import Options, Report, make_report
-from host.report.content import collector_paused
 from host.results.context import Context
 from host.results.form import Form
 from host.results.store import Run, Store

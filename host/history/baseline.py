@@ -3,14 +3,14 @@
 import json
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from boards.tools.own_files import write_files
 from host.history.kinds import KINDS, kind_of
-from host.history.reading import read_entries
+from host.history.reading import collector_paused, read_entries
 from host.history.select import Stored, teams
 from host.results.entry import Entry
 from host.results.rows import FAILURE, is_path
@@ -30,6 +30,7 @@ class Saved(NamedTuple):
     left_out: list[str]
 
 
+@collector_paused()
 def save_baseline(stored: Stored, path: Path, force: bool = False) -> Saved:
     """Write the results of each core's newest design. Without `force`, only over a baseline."""
     stale = {id(each) for each in stored.entries if not each.name.is_current}
@@ -52,9 +53,9 @@ def save_baseline(stored: Stored, path: Path, force: bool = False) -> Saved:
     with suppress(InputError, OSError):
         force = force or bool(_rows(path))
         why = "only the file that this one replaces had them"
-        left_out += _unguarded(why, read_baseline(path), [*stored.entries, *kept])
+        left_out += _unguarded(why, read_baseline(path), stored.entries)
     # One result a line, so that a change reads well in a review.
-    lines = dict.fromkeys(json.dumps(_row(each, path.parent.resolve())) for each in kept)
+    lines = dict.fromkeys(map(json.dumps, _portable(kept, path.parent.resolve())))
     body = ",\n".join(lines)
     text = f'{json.dumps(FORMAT)[:-1]}, "results": [\n{body}\n]}}\n'
     if len(text) > MAX_FILE_BYTES:
@@ -80,12 +81,14 @@ def read_baseline(path: Path) -> list[Entry[Any]]:
     return read_entries(records, refuse)
 
 
-def _unguarded(why: str, entries: Iterable[Entry[Any]], kept: Sequence[Entry[Any]]) -> list[str]:
+def _unguarded(why: str, entries: Sequence[Entry[Any]], kept: Sequence[Entry[Any]]) -> list[str]:
     """A sentence for each core that has results among `entries` which are not among `kept`."""
 
     def identity(entry: Entry[Any]) -> tuple[str, str, str]:
         return entry.request["core"], kind_of(entry).name, kind_of(entry).title(entry)
 
+    if entries == kept:
+        return []
     guarded = set(map(identity, kept))
     cores: dict[str, dict[str, None]] = defaultdict(dict)
     for reference, kind, title in map(identity, entries):
@@ -100,14 +103,18 @@ def _unguarded(why: str, entries: Iterable[Entry[Any]], kept: Sequence[Entry[Any
     return sentences
 
 
-def _row(entry: Entry[Any], folder: Path) -> Json:
+def _portable(entries: Iterable[Entry[Any]], folder: Path) -> Iterator[Json]:
     def relative(path: str) -> str:
         near = Path(os.path.relpath(path, folder)).as_posix()
         return near if is_path(near) else f"./{near}"
 
-    kind = kind_of(entry)
-    request = _moved(kind.name, entry.request, relative)
-    return {"kind": kind.name, "request": request, "result": kind.saved(entry.stored)}
+    # A sweep's rows share their request.
+    requests: dict[int, Json] = {}
+    for each in entries:
+        kind, shared = kind_of(each), id(each.request)
+        if shared not in requests:
+            requests[shared] = _moved(kind.name, each.request, relative)
+        yield {"kind": kind.name, "request": requests[shared], "result": kind.saved(each.stored)}
 
 
 def _moved(kind: str, request: Json, move: Callable[[str], str]) -> Json:

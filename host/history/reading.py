@@ -1,6 +1,8 @@
 """From rows to entries. A row that is damaged is named, and the others still open."""
 
-from collections.abc import Callable, Iterable, Sequence
+import gc
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -15,6 +17,18 @@ from host.results.upgrade import upgraded
 from protocol.errors import InputError
 
 OnDamage = Callable[[Record, str], object]
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Reading a large store makes no garbage, and looking for some would double its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def stored_entries(store: Store, runs: Iterable[int] | None = None) -> list[Entry[Any]]:

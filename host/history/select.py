@@ -9,7 +9,7 @@ from typing import Any
 
 from boards.cores import find_cores
 from host.history.kinds import KINDS, kind_of
-from host.history.reading import stored_entries
+from host.history.reading import collector_paused, stored_entries
 from host.results.entry import Entry, Selection
 from host.results.names import Design, Name, design_names
 from host.results.rows import Failure, is_path
@@ -31,6 +31,7 @@ class Stored(Selection):
     named: dict[str, set[Design]] = field(default_factory=dict)
 
 
+@collector_paused()
 def select(
     store: Store, cores: Sequence[str] = (), links: Sequence[Link] = (), runs: Sequence[int] = ()
 ) -> Stored:
@@ -87,7 +88,15 @@ def with_implied(selection: Selection) -> Selection:
 
 def with_copies_joined(selection: Selection) -> Selection:
     """The same sources in two folders have one name, and so share their rows."""
-    return replace(selection, entries=_newest(selection.entries, lambda each: each.name.label))
+    folders = defaultdict(set)
+    for each in selection.entries:
+        folders[each.name.label].add(each.design.reference)
+    # A sweep's many rows need no second look unless their core has a copy.
+    alone, others = [], []
+    for each in selection.entries:
+        is_alone = kind_of(each).basis and len(folders[each.name.label]) == 1
+        (alone if is_alone else others).append(each)
+    return replace(selection, entries=[*_newest(others, lambda each: each.name.label), *alone])
 
 
 def teams(entries: Iterable[Entry[Any]]) -> list[list[Entry[Any]]]:
@@ -128,8 +137,10 @@ def trusted(entries: Entries) -> list[Entry[Any]]:
 
 def _with_teams(chosen: Entries, every: Entries) -> tuple[list[Entry[Any]], set[str]]:
     """With the fellows of each, but without the teams that lack one: those are named."""
+    if not (found := teams(every)):
+        return list(chosen), set()
     kept, lacking = set(map(id, chosen)), set()
-    for members in teams(every):
+    for members in found:
         team, ids = kind_of(members[0]).team(members[0]), set(map(id, members))
         if team and not kept.isdisjoint(ids):
             if len(members) == team.size:
@@ -150,8 +161,9 @@ def _newest(entries: Entries, whose: Callable[[Entry[Any]], Hashable]) -> list[E
         if each.design.design_hash == last[place]:
             kind = kind_of(each)
             key = place, kind, kind.key(each)
-            if key not in newest or kind.replaces(each.result, newest[key].result):
-                newest.pop(key, None)
+            earlier = newest.setdefault(key, each)
+            if earlier is not each and kind.replaces(each.result, earlier.result):
+                del newest[key]
                 newest[key] = each
     return list(newest.values())
 

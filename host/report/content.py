@@ -1,12 +1,11 @@
 """A report: the tables and figures that each kind of measurement gives."""
 
-import gc
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 from host.history.kinds import KINDS
+from host.history.reading import collector_paused
 from host.history.select import select, with_copies_joined, with_implied
 from host.report.literature import literature
 from host.results.chart import Chart, normalised
@@ -39,18 +38,6 @@ class Report:
             [each for each in self.tables if each.name in names],
             [each for each in self.charts if each.name in names],
         )
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Reading a large store makes no garbage, and looking for some would double its time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 @collector_paused()

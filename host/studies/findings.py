@@ -15,6 +15,8 @@ from host.studies.rows import LatencyRow, Origin, ProfileRow, TrafficRow
 from host.studies.traffic import Mix, Traffic
 from protocol.link import Link
 
+_ON_A_PROFILE = (LatencyRow, TrafficRow)
+
 
 @dataclass
 class Findings:
@@ -89,22 +91,24 @@ def gathered(selection: Selection) -> list[Findings]:
 
     designs: dict[object, Findings] = {}
     for entry in selection.of(ProfileRow):
-        row = entry.result
-        found = Findings(entry.request, row.setup, row.profile, origin=row.origin, name=entry.name)
+        first = entry.result
+        found = Findings(
+            entry.request, first.setup, first.profile, origin=first.origin, name=entry.name
+        )
         if earlier := designs.get(whose(entry)):
             found.merge(earlier)
         found.runs.add(entry.run)
-        if row.board_check:
-            found.board_checks[entry.run] = row.board_check
+        if first.board_check:
+            found.board_checks[entry.run] = first.board_check
         designs[whose(entry)] = found
     for each in selection.entries:
-        if isinstance(each.result, LatencyRow | TrafficRow) and whose(each) in designs:
-            found = designs[whose(each)]
-            found.runs.add(each.run)
-            if isinstance(each.result, LatencyRow):
-                found.latencies[each.result.message_bits] = each.result.measurement(found.setup)
+        row = each.result
+        if isinstance(row, _ON_A_PROFILE) and (own := designs.get(whose(each))):
+            own.runs.add(each.run)
+            if isinstance(row, LatencyRow):
+                own.latencies[row.message_bits] = row.measurement(own.setup)
             else:
-                found.traffic[each.result.mix] = each.result.traffic
+                own.traffic[row.mix] = row.traffic
 
     def order(each: Findings) -> tuple[object, ...]:
         link = list(Link).index(each.setup.link)
