@@ -10,6 +10,8 @@ from crypto_fpga.word import Word, cat
 from protocol.link import SEEDING_VARIANT, VARIANT_BITS, WORD_BITS
 
 STEP_BITS = 64
+# Python refuses to print the constants of more.
+_MOST_IN_A_BANK = 128
 
 # Trivium's three shift registers. Each has a length, a tap that goes to the output with its last
 # bit, and a tap that is added to its own input. Taps count from 1 at the newest bit.
@@ -69,29 +71,36 @@ class Masks(Circuit):
 
     def do_finalize(self) -> None:
         if not self._is_supplied:
-            seed = self.read(self.seed).when(self.read(self.seeds)).resize(STEP_BITS)
-            words = [self.trivium(number, seed) for number in range(len(self.source) // STEP_BITS)]
-            self.drive(self.source, cat(*words))
+            count = len(self.source) // STEP_BITS
+            sizes = [
+                min(count - done, _MOST_IN_A_BANK) for done in range(0, count, _MOST_IN_A_BANK)
+            ]
+            self.drive(self.source, cat(*(self.triviums(*each) for each in enumerate(sizes))))
 
-    def trivium(self, number: int, seed: Word) -> Word:
-        """64 steps of the stream cipher in each cycle, the earliest in the lowest bit."""
+    def triviums(self, bank: int, count: int) -> Word:
+        """64 steps of `count` stream ciphers in each cycle, the earliest in the lowest bits.
+
+        Their bits are interleaved, so that all share a few wide operations and compile quickly.
+        """
         registers = []
         for name, (length, _, _) in zip("abc", _TRIVIUM):
-            name = f"trivium{number}_{name}"
-            start = int.from_bytes(hashlib.sha256(name.encode()).digest()) % 2**length
-            registers.append(self.register(length, name, start))
+            name, width = f"trivium{bank}_{name}", length * count
+            start = int.from_bytes(hashlib.shake_128(name.encode()).digest(width)) % 2**width
+            registers.append(self.register(width, name, start))
 
         def tap(which: int, place: int) -> Word:
-            return registers[which][registers[which].width - place :][:STEP_BITS]
+            return registers[which][registers[which].width - place * count :][: STEP_BITS * count]
 
+        seed = self.read(self.seed).when(self.read(self.seeds))
+        stirred = cat(*(Word(-1, count).when(bit) for bit in seed.split(1)))
         outputs = [tap(n, out) ^ tap(n, length) for n, (length, out, _) in enumerate(_TRIVIUM)]
         for n, (_, _, own) in enumerate(_TRIVIUM):
-            length = registers[n - 1].width
+            length = _TRIVIUM[n - 1][0]
             product = tap(n - 1, length - 2) & tap(n - 1, length - 1)
             entering = outputs[n - 1] ^ product ^ tap(n, own)
             if n == 0:
-                entering ^= seed
-            self.update(registers[n], cat(entering, registers[n][STEP_BITS:]))
+                entering ^= stirred.resize(entering.width)
+            self.update(registers[n], cat(entering, registers[n][STEP_BITS * count :]))
         return outputs[0] ^ outputs[1] ^ outputs[2]
 
 

@@ -15,7 +15,9 @@ MOST_DRAWN = 8
 
 
 def renamed(test: Assessment, label: str) -> Assessment:
-    """Under the name that a report gives its design."""
+    """Under the name that a report gives its design, if that says more than its own."""
+    if label == test.core.removesuffix(":basic"):
+        return test
     return msgspec.structs.replace(test, core=label)
 
 
@@ -107,11 +109,14 @@ def _panels(test: Assessment) -> list[Panel]:
 
 def _note(tests: Sequence[Assessment]) -> str:
     if len(tests) == 1:
-        return " ".join(filter(None, [tests[0].untested, *tests[0].notes]))
-    reasons = [f" {each.title}: {each.untested}" for each in tests if each.leaks is None]
+        return " ".join([*_reasons(tests), *tests[0].notes])
     method = (
         "A simulated sample is the number of bits that change in a cycle. Cycles in which an "
         "unmasked word crosses a port are left out. Passing that is no proof for silicon."
     )
     is_simulated = any(each.source == "simulated" for each in tests)
-    return "".join([method if is_simulated else "", *reasons]).strip()
+    return " ".join([*_reasons(tests), *([method] if is_simulated else [])])
+
+
+def _reasons(tests: Sequence[Assessment]) -> list[str]:
+    return [f"{each.title} has no verdict. {each.untested}" for each in tests if each.leaks is None]
