@@ -92,7 +92,8 @@ def with_copies_joined(selection: Selection) -> Selection:
     for each in selection.entries:
         folders[each.name.label].add(each.design.reference)
     # A sweep's many rows need no second look unless their core has a copy.
-    alone, others = [], []
+    alone: list[Entry[Any]] = []
+    others: list[Entry[Any]] = []
     for each in selection.entries:
         is_alone = kind_of(each).basis and len(folders[each.name.label]) == 1
         (alone if is_alone else others).append(each)
