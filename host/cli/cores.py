@@ -155,7 +155,7 @@ def _describe(measurement: Measurement, reference: str) -> str:
     setup, cycles = measurement.setup, measurement.cycles
     core = f"{cycles.core} core"
     if cycles.core is None:
-        core = f"core unknown (the link cannot see it; {cycles.not_moving_words} are not transfers)"
+        core = f"core unknown ({cycles.not_moving_words} are not transfers)"
     way = "at its own ports" if setup.link is Link.PORTS else f"{setup.link} link"
     return "\n".join(
         [

@@ -66,8 +66,11 @@ def varying_customisation(
             data = output[:SHAKE_MESSAGE_BYTES].ljust(SHAKE_MESSAGE_BYTES, b"\0")
             keying = Keying(customisation=string)
             output = yield Message.of(data).with_output(bits).with_keying(keying)
-            choice = int.from_bytes(output[-2:]) % (lengths.stop - lengths.start)
-            bits, string = lengths[choice // lengths.step], data + output[-2:]
+            # ACVP's server moves the bits of a partial byte to its top, and then takes the last 16.
+            output = output[:-1] + bytes([output[-1] << -bits % 8 & 0xFF])
+            last = (int.from_bytes(output[-3:]) >> -bits % 8) & 0xFFFF
+            choice = last % (lengths.stop - lengths.start)
+            bits, string = lengths[choice // lengths.step], data + last.to_bytes(2)
             if not is_hex:
                 string = bytes(ord("A") + byte % 26 for byte in string)
 

@@ -264,18 +264,20 @@ def test_acvp_kmac_verification_tests(cli, tmp_path):
 
 
 def test_acvp_cshake_monte_carlo(run):
-    output, size, string = bytes(range(16)), 40, b""
+    output, bits, string = bytes(range(16)), 320, b""
     for _ in range(1000):
         data = output[:16].ljust(16, b"\0")
-        output = cSHAKE128.new(data, custom=string).read(size)
-        size = 2 + int.from_bytes(output[-2:]) % (320 - 16 + 1) // 8
-        string = bytes(65 + byte % 26 for byte in data + output[-2:])
+        *whole, partial = cSHAKE128.new(data, custom=string).read((bits + 7) // 8)
+        output = bytes([*whole, partial << -bits % 8 & 0xFF])
+        result = {"md": output.hex(), "outLen": bits}
+        last = int(f"{int.from_bytes(output):0{8 * len(output)}b}"[:bits][-16:], 2)
+        bits, string = 16 + last % 305, bytes(65 + byte % 26 for byte in data + last.to_bytes(2))
     test = {
         "msg": bytes(range(16)).hex(),
         "customization": "",
-        "resultsArray": [{"md": output.hex()}],
+        "resultsArray": [result],
     }
-    lengths = {"minOutLen": 16, "maxOutLen": 320, "outLenIncrement": 8}
+    lengths = {"minOutLen": 16, "maxOutLen": 320, "outLenIncrement": 1}
 
     assert counts(run("cshake128", vector_set("cSHAKE-128", test, **lengths), "--json")) == (
         1,

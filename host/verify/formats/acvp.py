@@ -221,8 +221,12 @@ def _monte_carlo(test: Entry, number: int, terms: Terms, is_keccak: bool) -> lis
             step = test.number("outLenIncrement", 8)
             if not (step and 16 <= least <= most <= 8 * MAX_OUTPUT_BYTES):
                 raise test.error(f"no output has from {least} to {most} bits in steps of {step}")
-            if least % 8 or most % 8 or step % 8:
-                terms = terms._replace(obstacle="a Monte Carlo test with outputs of partial bytes")
+            results = list(test.entries("resultsArray"))
+            shifts = _is_on_top(results, "md", "outLen", usually=True)
+            answers = [
+                Answer(_shifted(each.digest("md"), each.number("outLen", 0), shifts), number)
+                for each in results
+            ]
             lengths, is_hex = range(least, most + 1, step), test.flag("hexCustomization")
             return varying_customisation(seed, lengths, is_hex, answers, terms)
         return varying_output(seed, least, most, answers, terms)
