@@ -3,7 +3,8 @@
 module gadgets #(parameter FLAWED = 0) (
     input clk, rst, input [31:0] in0, in1, input [3:0] in_tkeep, input in_tlast, in_tvalid,
     output in_tready, input [7:0] r, output reg [31:0] out0, out1, output out_tvalid,
-    input out_tready, output reg reused, skewed, overwritten, decoded, wide, product, unclocked
+    input out_tready, output reg reused, skewed, overwritten, decoded, wide, product, unclocked,
+    output reg buried
 );
     reg [31:0] a, b;
     reg [6:0] tick;
@@ -21,7 +22,7 @@ module gadgets #(parameter FLAWED = 0) (
         if (rst || out_tvalid && out_tready) {tick, out0, out1} <= 0;
     end
 
-    reg cross_product, inner_product, masked, bare, first, second;
+    reg cross_product, inner_product, masked, hidden, bare, first, second;
     wire passed, late;
     gate shut (count[0] & (FLAWED ? count[1] : rst), b[5], passed);
     barrier #(FLAWED) barrier (clk, b[8] ^ r[4], late);
@@ -33,6 +34,9 @@ module gadgets #(parameter FLAWED = 0) (
         // A mask that is zero three times in four. No relation is exact.
         masked <= b[2] ^ (FLAWED ? r[2] & r[3] : r[2]);
         skewed <= masked ^ a[2];
+        // The same among too many bits for a table of their values.
+        hidden <= b[16] ^ (FLAWED ? r[6] & r[7] : r[6]);
+        buried <= ^{hidden, a[31:16]};
         // One share takes the place of the other.
         {first, second} <= {tick[0] & a[3], tick[1] & b[3]};
         overwritten <= first ^ (FLAWED ? second : 1'b0);

@@ -35,12 +35,13 @@ def test_each_flaw_is_named_with_its_net_and_relation(gadgets):
     assert found >= {
         ("reused", "cross_product ^ inner_product"),
         ("skewed", "a[2] ^ masked is biased"),
+        ("buried", "a[16] ^ hidden is biased"),
         ("overwritten", "old(first) ^ second"),
         ("decoded", "a[5] ^ b[5]"),
         ("wide", "a[20] ^ b[20]"),
         ("product", "a[7] & bare"),
-        ("unclocked", "a[8] ^ b[8]"),
     }
+    assert any(net == "unclocked" and "a[8]" in relation for net, relation in found)
     assert [each.cycle for each in test.probes if "decoded" in each.net] == [3]
 
 

@@ -38,7 +38,7 @@ def uneven_sets(values: Words, sets: Sets) -> Iterator[int]:
     bound(_g, values, shape, sets.pool, sets.starts, sets.sizes, logs, paths, counts, results)()
     information, cells = results.T
     g = 2 * (information * _UNIT + runs * np.log(CLASSES))
-    is_uneven = g > _limit((CLASSES - 1) * np.maximum(cells - 1, 1))
+    is_uneven = g > limit((CLASSES - 1) * np.maximum(cells - 1, 1))
     yield from sorted(np.flatnonzero(is_uneven), key=sets.nets.__getitem__)
 
 
@@ -48,7 +48,7 @@ def uneven_rows(ones: Numbers, runs: int) -> NDArray[np.bool_]:
     information = (logs[ones] + logs[runs - ones]).sum(axis=1)
     information -= logs[total] + logs[CLASSES * runs - total]
     g = 2 * (information * _UNIT + CLASSES * runs * np.log(CLASSES))
-    is_uneven: NDArray[np.bool_] = g > _limit(CLASSES - 1)
+    is_uneven: NDArray[np.bool_] = g > limit(CLASSES - 1)
     return is_uneven
 
 
@@ -69,7 +69,7 @@ def differ(first: Words, second: Words) -> bool:
     table = np.array([np.bincount(bits_of(each), minlength=2) for each in (first, second)])
     expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
     met = table > 0
-    return bool(2 * table[met] @ np.log(table[met] / expected[met]) > _limit(1))
+    return bool(2 * table[met] @ np.log(table[met] / expected[met]) > limit(1))
 
 
 def most_biased_sum(rows: Words) -> list[int]:
@@ -81,7 +81,7 @@ def most_biased_sum(rows: Words) -> list[int]:
     return [number for number in range(len(rows)) if chosen >> number & 1]
 
 
-def _limit(degrees: Any) -> Any:
+def limit(degrees: Any) -> Any:
     """Wilson and Hilferty's quantile of χ²."""
     variance = 2 / (9 * degrees)
     return _EXCESS * degrees * (1 - variance + SURPRISE * np.sqrt(variance)) ** 3

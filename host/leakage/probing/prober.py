@@ -1,12 +1,13 @@
 """All the tests of one moment, with what leaks put into words."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterable, Iterator, Set
 
 import numpy as np
 
 from boards.tools.synthesis.gates.circuit import Net
 from boards.tools.synthesis.gates.simulator import RUNS_IN_A_WORD, Words
 from host.leakage.probing import counts
+from host.leakage.probing.biases import biased_sums
 from host.leakage.probing.cones import MAX_BITS, PLAIN, TOO_LARGE, Cones, Numbers, Sets
 from host.leakage.probing.netlist import ProbedNetlist
 from host.leakage.probing.relations import (
@@ -40,28 +41,39 @@ class Prober:
         self._ones, self._changes = counts.count_levels(self._levels, self._probes, self._old)
 
     def leaks(self) -> Iterator[tuple[str, str]]:
-        """Each leaking probe's net and relation, those of small sets first."""
+        """A net for each relation that leaks, with that relation. Small sets come first."""
+        told = set()
+        for net, relation in self._leaking_sets():
+            if relation not in told:
+                told.add(relation)
+                yield net, relation
+        if not told:
+            yield from self._biased_nets()
+
+    def _leaking_sets(self) -> Iterator[tuple[str, str]]:
         cones, values = self._cones, self._cones.values
         cones.extend()
         small = self._new_sets(1, self.counted_bits)
         medium = self._new_sets(self.counted_bits + 1, MOST_WITH_PRODUCTS)
         large = self._new_sets(MOST_WITH_PRODUCTS + 1, MAX_BITS)
-        found = 0
         for number in counts.uneven_sets(values, small):
             bits = small.bits(number).tolist()
             if relation := exact_relation(values, bits, with_products=True):
                 text = self._text(relation)
             else:
-                biased = [(bits[each],) for each in counts.most_biased_sum(values[bits])]
-                text = f"{self._text(biased)} is biased"
-            found += 1
+                text = self._biased(bits[each] for each in counts.most_biased_sum(values[bits]))
             yield self._netlist.name(int(small.nets[number])), text
         for sets, with_products in ((medium, True), (large, False)):
+            is_exact = np.zeros(len(sets.nets), bool)
             for number, relation in exact_relations(values, sets, with_products):
-                found += 1
+                is_exact[number] = True
                 yield self._netlist.name(int(sets.nets[number])), self._text(relation)
-        if not found:
-            yield from self._biased_nets()
+            rest = sets.only(np.flatnonzero(~is_exact))
+            for number, bits in biased_sums(values, rest):
+                yield self._netlist.name(int(rest.nets[number])), self._biased(bits)
+
+    def _biased(self, bits: Iterable[int]) -> str:
+        return f"{self._text([(bit,) for bit in bits])} is biased"
 
     def _new_sets(self, least: int, most: int) -> Sets:
         """Without those whose values were tested a moment ago."""

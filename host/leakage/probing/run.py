@@ -1,6 +1,6 @@
 """Probing a core from its first word to its digest."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import islice
 
 import numpy as np
@@ -46,7 +46,7 @@ def probe(bench: TraceBench, schedule: Schedule, on_cycle: Callable[[int], objec
             if cycle is None or is_public:
                 continue
             cycles.add(cycle)
-            for net, relation in islice(_distinct(prober), MOST_IN_A_CYCLE):
+            for net, relation in islice(prober.leaks(), MOST_IN_A_CYCLE):
                 if (found := LeakingProbe(cycle, net, relation)) not in probes:
                     probes.append(found)
             if len(probes) >= MOST_PROBES:
@@ -60,12 +60,3 @@ def probe(bench: TraceBench, schedule: Schedule, on_cycle: Callable[[int], objec
         TARGET, netlist.cells, runs, len(cycles), prober.counted_bits, len(prober.too_large)
     )
     return Probed(summary, prober.sets, probes[:MOST_PROBES], obstacle)
-
-
-def _distinct(prober: Prober) -> Iterator[tuple[str, str]]:
-    """One probe for each relation."""
-    told = set()
-    for net, relation in prober.leaks():
-        if relation not in told:
-            told.add(relation)
-            yield net, relation
