@@ -150,7 +150,7 @@ class _Reader:
         if verb == "pulse" and rest:
             return self.on_ports(text, "pulse", rest)
         if verb == "wait" and rest and not (self.on_bus and self.names_register(operands)):
-            return self.on_ports(text, "await", rest.removeprefix("until "))
+            return self.on_ports(text, "await", re.sub("(?i)^until ", "", rest))
         if self.on_bus and (step := self.access(text, verb, operands)):
             return step
         forms = _BUS_FORMS if self.on_bus else _PORT_FORMS
@@ -160,14 +160,14 @@ class _Reader:
     def names_register(self, operands: list[str]) -> bool:
         """Whether a wait reads the bus, and does not watch a port."""
         first, *others = operands
-        is_condition = not others or first == "until" or "and" in others or "=" in "".join(operands)
+        is_condition = not others or bool(re.search("(?i)^until | and |=", " ".join(operands)))
         return first in self.registers or first[0].isdigit() or not is_condition
 
     def on_ports(self, text: str, verb: str, ports: str) -> Step:
         """A port is written as in [ports], or by a role that has a line there."""
         named = {role.lower(): port for role, port in self.keys.get("ports", {}).items()}
         roles = []
-        for part in re.split(r" and ", ports):
+        for part in re.split("(?i) and ", ports):
             name = part.removeprefix("!")
             port = named[name] if isinstance(named.get(name), str) else name
             port = ("!" + port).removeprefix("!!") if name != part else port

@@ -178,13 +178,16 @@ class Axis(Interface):
         return {role: expected[role] for role in self.checked_roles(core)}
 
     def broken_rules(self, core: Wired, message: Message, cycles: Cycles) -> Problems:
+        # Without packets, valid may just mean "the state can be read", with or without a digest.
+        has_packets = core.has("m_axis_tready") and (is_axi(core) or core.has("m_axis_tlast"))
+        is_plain = has_packets and not core.manifest.program.phases
         payload = ("m_axis_tdata", "m_axis_tlast", "m_axis_tkeep")
-        yield from held(cycles, "m_axis_tvalid", "m_axis_tready", *payload)
+        for cycle, problem in held(cycles, "m_axis_tvalid", "m_axis_tready", *payload):
+            if is_plain or cycles[cycle]["is_due"]:
+                yield cycle, problem
         # The digest is one packet: no word before it or after it, and its end marked.
         expected = self.expected_with_digest(core, message)
         knows_its_end = not core.algorithm.output_block_bits or core.is_told(*OUTPUT_LENGTH_ROLES)
-        # Without `tlast`, valid may mean "the state can be read", which stays true.
-        has_packets = core.has("m_axis_tready") and (is_axi(core) or core.has("m_axis_tlast"))
         has_ended = False
         for cycle, now in enumerate(cycles[1:]):
             has_ended &= not now["is_due"]
@@ -206,7 +209,7 @@ class Axis(Interface):
             return data_bits is not None and width <= data_bits.bit_length()
         return width in role.widths
 
-    def likely_keys(self, ports: Collection[str]) -> list[dict[str, Any]]:
+    def likely_keys(self, ports: dict[str, Any]) -> list[dict[str, Any]]:
         may_pad = any(role in ports for role in (*_COUNTS, "length"))
         return [*([] if may_pad else [{"pads": False}]), {}, {"valid_waits": True}]
 

@@ -143,5 +143,5 @@ class Block(Interface):
             return 1 < width <= 11
         return width >= 32 if role.name == "digest" else width in role.widths
 
-    def likely_keys(self, ports: Collection[str]) -> list[dict[str, Any]]:
+    def likely_keys(self, ports: dict[str, Any]) -> list[dict[str, Any]]:
         return [{}, {"hold_block": True}, *([{"pads": True}] if "length" in ports else [])]

@@ -1,6 +1,6 @@
 """`permutation` and `compression`: the bare function, whose caller keeps the state."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from crypto_fpga.external.framings import LaneFraming, UserFraming
@@ -54,8 +54,14 @@ class Chained(Interface):
     def needs_reset(self, core: Wired) -> bool:
         return False
 
-    def likely_keys(self, ports: Collection[str]) -> list[dict[str, Any]]:
-        return [{}, {"hold_block": True}]
+    def likely_keys(self, ports: dict[str, Any]) -> list[dict[str, Any]]:
+        found: list[dict[str, Any]] = [{}]
+        if "busy" in ports and "done" in ports:
+            # Many cores have a state of their own for `done`, in which they take no `start`.
+            others = {role: port for role, port in ports.items() if role not in ("busy", "done")}
+            rests = f"{{{ports['busy']}, {ports['done']}}} = 0"
+            found.append({"ports": others | {"ready": rests}})
+        return [*found, {"hold_block": True}]
 
 
 class Permutation(Chained):

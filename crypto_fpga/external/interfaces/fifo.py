@@ -87,7 +87,7 @@ class Fifo(Interface):
             if now["dst_write"] and now["dst_ready"]:
                 yield cycle, "{dst_write} is high while {dst_ready} says that there is no room."
 
-    def likely_keys(self, ports: Collection[str]) -> list[dict[str, Any]]:
+    def likely_keys(self, ports: dict[str, Any]) -> list[dict[str, Any]]:
         return [{}, {"header": "round3"}]
 
 

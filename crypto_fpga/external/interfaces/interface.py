@@ -221,7 +221,7 @@ class Interface:
         """Whether a port so wide is likely to have this role, beside data of `data_bits`."""
         return width in role.widths
 
-    def likely_keys(self, ports: Collection[str]) -> list[dict[str, Any]]:
+    def likely_keys(self, ports: dict[str, Any]) -> list[dict[str, Any]]:
         """The further keys to try for a core with these roles, the likeliest first."""
         return [{}]
 
@@ -283,7 +283,7 @@ def whole_words_in_output_block(core: Wired, at_once: bool = False) -> Iterator[
 def held(cycles: Cycles, valid: str, ready: str, *payload: str) -> Problems:
     """What is offered must stay until it is taken, or called off."""
     for cycle, (before, now) in enumerate(pairwise(cycles)):
-        if not before[valid] or before.get(ready, 1) or not before.get("is_due", 1):
+        if not before[valid] or before.get(ready, 1):
             continue
         if any(at.get(role) for at in (before, now) for role in ("stop", "more")):
             continue

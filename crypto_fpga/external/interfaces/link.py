@@ -1,6 +1,5 @@
 """`link`: the core has the SASEBO-GII ports itself."""
 
-from collections.abc import Collection
 from typing import Any
 
 from crypto_fpga.external.framings import UserFraming
@@ -47,5 +46,5 @@ class OwnLink(Interface):
     def needs_reset(self, core: Wired) -> bool:
         return True
 
-    def likely_keys(self, ports: Collection[str]) -> list[dict[str, Any]]:
+    def likely_keys(self, ports: dict[str, Any]) -> list[dict[str, Any]]:
         return [{}, {"length": True}, {"length": False}, {"fetch_delay": 200}]
