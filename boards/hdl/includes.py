@@ -39,7 +39,7 @@ def joined_verilog(files: Files) -> str:
     while True:
         text = _joined(files, data)
         count = len(data)
-        waiting = _units_named(text) if by_stem else []
+        waiting = units_named(text) if by_stem else []
         declared = units_declared(text) if waiting else set()
         while waiting:
             unit = waiting.pop()
@@ -47,7 +47,7 @@ def joined_verilog(files: Files) -> str:
                 source = files.text(name)
                 if unit in units_declared(source):
                     data[name] = files.read(name)
-                    waiting += _units_named(source)
+                    waiting += units_named(source)
         if len(data) == count:
             return text
 
@@ -58,10 +58,10 @@ def units_declared(text: str) -> set[str]:
     )
 
 
-def _units_named(text: str) -> list[str]:
+def units_named(text: str) -> list[str]:
     """Names that stand where a package's, a module's or an interface's does."""
     code = re.sub(r"//[^\n]*|/\*.*?\*/", " ", text, flags=re.DOTALL)
-    names = re.findall(r"\b(\w+)(?=\s*(?:::|#)|\.\w+\s+\w|\s+[\w`]+\s*[(\[])", code)
+    names = re.findall(r"\b(\w+)(?=\s*(?:::|#)|\.\w+\s+\w|\s+[\w`\\]+\s*[(\[])", code)
     return sorted(set(names))
 
 

@@ -2,7 +2,6 @@
 
 import shlex
 import sys
-from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -15,10 +14,11 @@ from crypto_fpga.external.interfaces import INTERFACES
 from crypto_fpga.external.manifest import FILE_NAME
 from host.cli.options import JsonOption
 from host.cli.output import print_json
+from host.new_core.project_files import SUFFIXES
+from host.new_core.wishes import SECONDS, Wishes
 from protocol.errors import InputError, WrongDigestError
 
 TEMPLATE = Path(external.__file__).with_name("template")
-_SOURCE_SUFFIXES = (".v", ".sv", ".vh", ".svh", ".vhd", ".vhdl", ".core", ".toml")
 
 InterfaceName = StrEnum("InterfaceName", {name: name for name in INTERFACES})  # type: ignore[misc]
 
@@ -33,20 +33,23 @@ def new_core(
         Option(
             "--from",
             metavar="FILE...",
-            help="Your sources, a folder of them, a FuseSoC .core file or a Xeda design.",
+            help="Your sources, a folder of them, a .f list, or a FuseSoC or Xeda project.",
         ),
     ] = None,
     top: Annotated[str | None, Option(help="The top module or entity.")] = None,
     algorithm: Annotated[
-        str | None, Option(help="The algorithm to try first, or a Python file of your own.")
+        str | None, Option(help="Try only this algorithm: a name, or your Python file.")
     ] = None,
     interface: Annotated[InterfaceName | None, Option(help="Try only this interface.")] = None,
+    seconds: Annotated[
+        float, Option(min=0, help="The processor time after which the search stops.")
+    ] = SECONDS,
     json: JsonOption = False,
 ) -> None:
     """Write a core.toml for your own sources, or a small working core to start from.
 
-    With --from it finds the top, its interface and its ports, and tries byte orders, modes and
-    algorithms until the vectors pass. Nothing is overwritten.
+    With --from it finds the top, its interface and its ports, and writes a draft. It then tries
+    byte orders, modes and algorithms until the vectors pass. Nothing is overwritten.
     """
     paths = paths or []
     # An option takes one value, so the other files after --from come as arguments.
@@ -56,7 +59,8 @@ def new_core(
         raise InputError("Name one folder to write to. Put --from before each folder of sources.")
     folder = folders[0] if folders else Path()
     if sources:
-        _describe([*sources, *more], folder / FILE_NAME, top, algorithm, interface, json)
+        wishes = Wishes(top, algorithm, interface, seconds)
+        _describe([*sources, *more], folder / FILE_NAME, wishes, json)
     elif top or algorithm or interface:
         raise InputError("--top, --algorithm and --interface describe the sources after --from.")
     else:
@@ -65,38 +69,31 @@ def new_core(
 
 def _is_source(path: Path, sources: list[Path]) -> bool:
     """A file, or a mistyped one. Any other name is a folder's, such as `sha-v1.0`."""
-    suffixes = {*_SOURCE_SUFFIXES, *(each.suffix.lower() for each in sources if each.is_file())}
+    suffixes = {*SUFFIXES, *(each.suffix.lower() for each in sources if each.is_file())}
     return path.is_file() or (path.suffix.lower() in suffixes - {""} and not path.is_dir())
 
 
-def _describe(
-    sources: list[Path],
-    manifest: Path,
-    top: str | None,
-    algorithm: str | None,
-    interface: str | None,
-    json: bool,
-) -> None:
-    from host.new_core.drafting import draft_manifest
-    from host.new_core.project_files import read_inputs
+def _describe(sources: list[Path], manifest: Path, wishes: Wishes, json: bool) -> None:
+    from host.new_core.describe import describe
 
-    _refuse_if_there(manifest)
-    project = read_inputs(sources, manifest)
-    # The paths in the project start there, and `..` needs it to exist.
-    manifest.parent.mkdir(parents=True, exist_ok=True)
-    draft = draft_manifest(
-        replace(project, top=top or project.top),
-        algorithm,
-        interface,
-        on_trial=lambda keys: print(f"Trying {keys}", file=sys.stderr),
-    )
-    _refuse_if_there(manifest)
-    write_files({manifest: draft.text.encode()}, kind="core")
+    written: list[object] = []
+    try:
+        draft = describe(
+            sources,
+            manifest,
+            wishes,
+            on_trial=lambda keys: print(f"Trying {keys}", file=sys.stderr),
+            on_draft=written.append,
+        )
+    except BaseException:
+        if written:
+            print(f"The best draft so far is in {manifest}.", file=sys.stderr)
+        raise
     if json:
         outcome = {"passes": not draft.problem, "problem": draft.problem, "trials": draft.trials}
-        print_json({"manifest": str(manifest), **outcome, "keys": draft.keys})
+        print_json({"manifest": str(manifest), **outcome, "notes": draft.notes, "keys": draft.keys})
     else:
-        print(draft.text)
+        print(draft.text, *draft.notes, sep="\n")
         verdict = (
             f"as a draft. {draft.problem}\nAfter that:"
             if draft.problem
@@ -108,17 +105,14 @@ def _describe(
 
 
 def _copy_template(folder: Path, json: bool) -> None:
+    from host.new_core.describe import refuse_if_there
+
     files = sorted(TEMPLATE.iterdir())
     for file in files:
-        _refuse_if_there(folder / file.name)
+        refuse_if_there(folder / file.name)
     write_files({folder / file.name: file.read_bytes() for file in files}, kind="core")
     if json:
         print_json({"manifest": str(folder / FILE_NAME)})
     else:
         print(f"Wrote {' and '.join(file.name for file in files)} to {folder}. Next:")
         print(f"  checker verify {shlex.quote(str(folder / FILE_NAME))}")
-
-
-def _refuse_if_there(path: Path) -> None:
-    if path.exists() or path.is_symlink():
-        raise InputError(f"{path} exists already. Name another folder.")

@@ -1,16 +1,16 @@
-"""From a project to the text of its manifest."""
+"""From a project to ever better texts of its manifest, the likeliest trials first."""
 
+import heapq
 import os
 import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import Any
 
-from boards.hdl.files import Files
 from boards.hdl.reader import read_project
-from boards.hdl.survey import narrowed
 from crypto_fpga.catalog import algorithms, find_algorithm
 from crypto_fpga.external.algorithm import load_algorithm
 from crypto_fpga.external.hdl import Hdl
@@ -19,14 +19,31 @@ from crypto_fpga.external.interfaces.bus import Bus
 from crypto_fpga.external.sources import Project
 from crypto_fpga.hash_function import HashFunction
 from host.new_core.algorithm_names import likely_algorithms, with_siblings
+from host.new_core.constants import named_constants
 from host.new_core.manifest_text import as_toml, project_keys
 from host.new_core.port_names import proposals
 from host.new_core.register_map import bus_variants
-from host.new_core.trials import Search, Trial, passes
+from host.new_core.trials import Progress, Search, Trial, passes
+from host.new_core.wishes import Wishes
 from protocol.errors import InputError, ToolError
 
 MAX_TOPS = 3
-MAX_TRIALS = 40
+# How much less likely a trial is for the next top, for the next interface, and if a digest has
+# spoken against it. The next byte order counts 0.4.
+_NEXT_TOP, _NEXT_INTERFACE, _UNLIKELY = 3, 1.5, 6
+
+_COMMENTS = {
+    "constants": "No role was found for these inputs.",
+    "masks": "Guessed from the ports' names. `checker leakage` counts on it.",
+    "reset_between": "Without a reset, it fails a message that follows another.",
+}
+_PROBLEMS = {
+    Progress.FITS: "The ports fit, but the core gave no digest. Check the handshake in [ports] and "
+    "[constants], and for a bus [registers] and [steps].",
+    Progress.ANSWERS: "The core answers, but no byte order or mode that was tried gives the right "
+    "digests. Check [ports] and [constants], and for a bus [registers] and [steps].",
+    Progress.PARTLY_RIGHT: "Some digests are right, and others are not.",
+}
 
 
 @dataclass(frozen=True)
@@ -37,65 +54,191 @@ class Draft:
     text: str
     trials: int
     problem: str | None
+    notes: tuple[str, ...] = ()
 
 
-class _OutOfTrials(Exception):
-    pass
+def drafts(
+    projects: list[Project], wishes: Wishes, on_trial: Callable[[str], object]
+) -> Iterator[Draft]:
+    """Each is better than the one before, and the first comes before any trial."""
+    return _Drafter(projects[:MAX_TOPS], wishes, on_trial).drafts()
 
 
-def draft_manifest(
-    project: Project,
-    algorithm: str | None = None,
-    interface: str | None = None,
-    on_trial: Callable[[str], None] = lambda _: None,
-    max_trials: int = MAX_TRIALS,
-) -> Draft:
-    """`algorithm` is the one to try first: a name, or the path of a Python file."""
-    tried, allowed = 0, 0
+class _Clock:
+    """Processor time, that of the tools included, so that a busy machine finds the same."""
 
-    def count(keys: dict[str, Any]) -> None:
-        nonlocal tried
-        if tried >= allowed:
-            raise _OutOfTrials
-        tried += 1
-        shown = (key for key in keys if key not in ("ports", "constants", "registers", "steps"))
-        on_trial(", ".join(f"{key} = {keys[key]}" for key in shown))
+    def __init__(self, seconds: float):
+        self._end = self._now() + seconds
+        self._last, self._longest = self._now(), 0.0
 
-    def drafted(search: Search, keys: dict[str, Any], problem: str | None) -> Draft:
-        keys = (
-            {key: keys[key] for key in ("algorithm", "interface")}
-            | project_keys(search.project)
-            | keys
-        )
-        comments = {
-            "constants": "No role was found for these inputs.",
-            "reset_between": "Without a reset, it fails a message that follows another.",
-        }
-        heading = ""
-        if problem:
-            heading = _draft_heading(keys)
-            if algorithm is None:
-                problem += f"\nThe algorithm {keys['algorithm']} is a guess; give --algorithm."
-        return Draft(keys, heading + as_toml(keys, comments), tried, problem)
+    def start(self) -> None:
+        self._last = self._now()
 
-    failed = []
-    for search, names in _searches(project, algorithm, interface, count):
-        trials = search.trials(names)
-        failed += [(search, trial) for trial in trials if trial.order == 0]
-        # The likeliest proposal gets most of the trials, and each other a few.
-        allowed = max(max_trials * 3 // 4, min(tried + max_trials // 8, max_trials))
-        with suppress(_OutOfTrials):
-            if right := search.first_right(trials, may_rename=names[0] in algorithms()):
-                allowed = tried + max_trials
-                return drafted(search, _completed(search, right, names), None)
-    problems = []
-    for search, trial in failed:
+    def stop(self) -> None:
+        self._longest = max(self._longest, self._now() - self._last)
+
+    @property
+    def has_time(self) -> bool:
+        """For one more trial."""
+        return self._now() + self._longest < self._end
+
+    def _now(self) -> float:
+        return sum(os.times()[:4])
+
+
+class _Drafter:
+    def __init__(self, projects: list[Project], wishes: Wishes, on_trial: Callable[[str], object]):
+        self.projects, self.wishes, self.on_trial = projects, wishes, on_trial
+        self.clock, self.tried = _Clock(wishes.seconds), 0
+        self.notes: list[str] = []
+        # The least doubtful first. A project stands for all of its trials until it is read.
+        self._queue: list[tuple[float, int, Search | Project, Trial | None]] = []
+        self._numbers = count()
+        self._likely: list[str] = []
+
+    def drafts(self) -> Iterator[Draft]:
+        best = self._first_guess(self._read(self.projects[0], 0))
+        progress = Progress.MISFIT
+        yield self._failing(*best, Progress.FITS)
+        for number, project in enumerate(self.projects[1:], 1):
+            self._push(number * _NEXT_TOP, project, None)
+        while self._queue and (self.clock.has_time or not self.tried):
+            doubt, _, search, trial = heapq.heappop(self._queue)
+            if isinstance(search, Project):
+                with suppress(InputError, ToolError):
+                    self._read(search, doubt)
+                continue
+            assert trial
+            if search.is_unlikely(trial) and doubt < _UNLIKELY:
+                self._push(doubt + _UNLIKELY, search, trial)
+                continue
+            reached = self._try(search, trial)
+            if reached is Progress.PASSES:
+                yield from self._completed(search, trial)
+                return
+            # A part that merely answers says less than its whole does.
+            if reached > progress and (search.project is best[0].project or not progress):
+                best, progress = (search, trial), reached
+                yield self._failing(*best, progress)
+        if self._queue:
+            self.notes.append("The time was up. With --seconds it tries more.")
+        yield self._failing(*best, max(progress, Progress.FITS))
+
+    def _push(self, doubt: float, search: Search | Project, trial: Trial | None) -> None:
+        heapq.heappush(self._queue, (doubt, next(self._numbers), search, trial))
+
+    def _read(self, project: Project, doubt: float) -> list[tuple[Search, list[str]]]:
+        """Queue the trials of each interface whose ports the top has. Returns all proposals."""
+        hdl, given = read_project(project), self.wishes.interface
+        first, names = _algorithms(project, hdl, self.wishes.algorithm)
+        self._likely += names
+        source = _own_text(project, hdl)
+        constants, searches = named_constants(source), []
+        interfaces = [INTERFACES[name] for name in ([given] if given else INTERFACES)]
+        for proposal in proposals(hdl, first, interfaces, source):
+            order = proposal.interface.byte_order
+            if isinstance(proposal.interface, Bus):
+                proposal.variants = bus_variants(constants, first, proposal.bus_widths(hdl))
+                order = "little" if first.sponge_state() else order
+            search = Search(project, hdl, proposal, constants, order)
+            searches.append((search, names))
+            if not proposal.missing:
+                for more, trial in search.trials(names):
+                    self._push(doubt + more, search, trial)
+                doubt += _NEXT_INTERFACE
+        return searches
+
+    def _first_guess(self, searches: list[tuple[Search, list[str]]]) -> tuple[Search, Trial]:
+        guesses = [(search, next(search.trials(names))[1]) for search, names in searches]
+        for search, trial in guesses:
+            with suppress(InputError):
+                search.spec(search.keys(trial))
+                return search, trial
+        return guesses[0]
+
+    def _try(self, search: Search, trial: Trial) -> Progress:
+        if (spec := search.fresh_spec(trial)) is None:
+            return Progress.MISFIT
+        self.tried += 1
+        self.on_trial(_summary(search, trial))
+        self.clock.start()
+        outcome = search.run(trial, spec)
+        self.clock.stop()
+        leads = list(outcome.leads)
+        for name in outcome.names:
+            if self.wishes.algorithm is None:
+                leads.append(trial._replace(algorithm=name))
+            elif trial.mode is None:
+                self.notes.append(f"The core's digests are those of {name}.")
+        for lead in leads:
+            self._push(-1, search, lead)
+        return outcome.progress
+
+    def _completed(self, search: Search, right: Trial) -> Iterator[Draft]:
+        """The trial that passed, then with the reset that it needs, then with its other modes."""
+        keys = search.keys(right)
+        self.notes = []
+        if search.project is not self.projects[0]:
+            first = self.projects[0].top
+            self.notes.append(f"No manifest was found for {first}, the largest top. See --top.")
+        yield self._draft(search, keys, None)
+        if not passes(search.spec(keys), stress=True):
+            with_reset = keys | {"reset_between": True}
+            if keys["interface"] != "link" and passes(search.spec(with_reset), stress=True):
+                keys = with_reset
+            else:
+                self.notes.append("It fails the stress runs, and `checker verify` says how.")
+            yield self._draft(search, keys, None)
+        if right.mode is None or self.wishes.algorithm:
+            return
+        siblings = [each.name for each in with_siblings(algorithms()[right.algorithm])]
+        modes = keys["modes"]
+        for mode in search.modes(right.variant, right.algorithm):
+            self._queue = []
+            if mode not in modes.values():
+                # Its digest tells which algorithm a mode is, if no constant's name does.
+                named = (it for it in siblings if search.is_named(right.variant, it, mode))
+                name = next(named, right.algorithm)
+                self._push(0, search, right._replace(algorithm=name, mode=mode))
+            while self._queue and self.clock.has_time:
+                *_, trial = heapq.heappop(self._queue)
+                assert trial
+                fits = (trial.variant, trial.order) == (right.variant, right.order)
+                if fits and trial.algorithm in siblings:
+                    if self._try(search, trial) is Progress.PASSES:
+                        modes.setdefault(trial.algorithm, mode)
+            keys["algorithm"] = next((it for it in self._likely if it in modes), right.algorithm)
+            yield self._draft(search, keys, None)
+
+    def _failing(self, search: Search, trial: Trial, progress: Progress) -> Draft:
+        keys = search.keys(trial)
         try:
-            return drafted(search, _shortened(search, search.keys(trial)), _NO_TRIAL_PASSED)
+            search.spec(keys)
+            problem = _PROBLEMS[progress] if self.tried else "Nothing has been tried yet."
         except InputError as error:
-            problems.append(str(error).removeprefix(f"{project.path}: "))
-    search, trial = failed[0]
-    return drafted(search, search.keys(trial), problems[0])
+            problem = str(error).removeprefix(f"{search.project.path}: ")
+        if self.wishes.algorithm is None and progress < Progress.PARTLY_RIGHT:
+            problem += f"\nThe algorithm {keys['algorithm']} is a guess; give --algorithm."
+        return self._draft(search, keys, problem)
+
+    def _draft(self, search: Search, keys: dict[str, Any], problem: str | None) -> Draft:
+        with suppress(InputError):
+            keys = _shortened(search, keys)
+        leading = {key: keys[key] for key in ("algorithm", "interface")}
+        keys = leading | project_keys(search.project) | keys
+        notes = list(dict.fromkeys(self.notes))
+        if random := keys["masks"].get("random"):
+            notes.append(f"[masks] gives fresh random bits to {', '.join(random)}.")
+        text = (_draft_heading(keys) if problem else "") + as_toml(keys, _COMMENTS)
+        return Draft(keys, text, self.tried, problem, tuple(notes))
+
+
+def _summary(search: Search, trial: Trial) -> str:
+    keys = search.keys(trial)
+    shown = [f"{key} = {value}" for key, value in keys.items() if not isinstance(value, dict)]
+    shown += [] if trial.mode is None else [f"mode {trial.mode}"]
+    shown += [f"variant {trial.variant + 1}"] if trial.variant else []
+    return ", ".join([search.project.top, *shown])
 
 
 def _draft_heading(keys: dict[str, Any]) -> str:
@@ -106,81 +249,22 @@ def _draft_heading(keys: dict[str, Any]) -> str:
     return textwrap.fill(text, 100, initial_indent="# ", subsequent_indent="# ") + "\n"
 
 
-_NO_TRIAL_PASSED = (
-    "The ports fit, but no byte order, mode or algorithm that was tried gives the right digests. "
-    "Check [ports] and [constants], and for a bus [registers] and [steps]."
-)
+def _own_text(project: Project, hdl: Hdl) -> str:
+    """The Verilog with its includes, and the VHDL as it was written."""
+    vhdl = ((project.folder / name).read_text(errors="replace") for _, name in project.vhdl)
+    return "\n".join([hdl.text if project.verilog else "", *vhdl])
 
 
-def _searches(
-    project: Project,
-    algorithm: str | None,
-    interface: str | None,
-    on_trial: Callable[[dict[str, Any]], None],
-) -> Iterator[tuple[Search, list[str]]]:
-    """For each likely top, each interface whose ports it has, with the algorithms to try."""
-    drafts: list[tuple[Search, list[str]]] = []
-    has_fitted = False
-    for each in narrowed(project)[:MAX_TOPS]:
-        try:
-            hdl = read_project(each)
-        except (InputError, ToolError):
-            # A part of a core whose whole does not compile would be a poor answer.
-            if not has_fitted and not drafts:
-                raise
-            continue
-        source = "\n".join(map(Files(each).text, each.sources))
-        first, names = _algorithms(each, hdl, source, algorithm)
-        for proposal in proposals(
-            hdl,
-            first,
-            [INTERFACES[name] for name in ([interface] if interface else INTERFACES)],
-            source,
-        ):
-            if isinstance(proposal.interface, Bus):
-                proposal.variants = bus_variants(source)
-            search = Search(each, hdl, proposal, on_trial)
-            if proposal.missing:
-                drafts.append((search, names))
-            else:
-                has_fitted = True
-                yield search, names
-    if not has_fitted:
-        yield drafts[0]
-
-
-def _algorithms(
-    project: Project, hdl: Hdl, source: str, given: str | None
-) -> tuple[HashFunction, list[str]]:
+def _algorithms(project: Project, hdl: Hdl, given: str | None) -> tuple[HashFunction, list[str]]:
     if given and given.lower().endswith(".py"):
         name = Path(os.path.relpath(Path(given).resolve(), project.folder.resolve())).as_posix()
         return load_algorithm(Path(given)), [name]
     if given:
-        likely = with_siblings(find_algorithm(given))
+        likely = [find_algorithm(given)]
     else:
         files = [Path(name).name for name in project.sources]
-        likely = likely_algorithms(project.top, files, source, hdl.inputs.values())
+        likely = likely_algorithms(project.top, files, _own_text(project, hdl), hdl.inputs.values())
     return likely[0], [each.name for each in likely]
-
-
-def _completed(search: Search, right: Trial, likely: list[str]) -> dict[str, Any]:
-    """The keys of a trial that passed, with the core's other modes and the reset that it needs."""
-    keys = search.keys(right)
-    if right.mode is not None and right.algorithm in algorithms():
-        siblings = [each.name for each in with_siblings(algorithms()[right.algorithm])]
-        with suppress(_OutOfTrials):
-            for mode in search.modes(search.proposal.variants[right.variant]):
-                # One trial is enough: its digest tells which algorithm the mode is.
-                other = mode != right.mode and search.first_right([right._replace(mode=mode)])
-                if other and other.algorithm in siblings and other.order == right.order:
-                    keys["modes"].setdefault(other.algorithm, mode)
-        keys["algorithm"] = next(
-            (name for name in likely if name in keys["modes"]), right.algorithm
-        )
-    if keys["interface"] != "link" and not passes(search.spec(keys), stress=True):
-        with_reset = keys | {"reset_between": True}
-        keys = with_reset if passes(search.spec(with_reset), stress=True) else keys
-    return _shortened(search, keys)
 
 
 def _shortened(search: Search, keys: dict[str, Any]) -> dict[str, Any]:

@@ -4,12 +4,23 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from crypto_fpga.external.interfaces.chained import Chained
+
 from crypto_fpga.external.hdl import Hdl
 from crypto_fpga.external.interfaces.interface import LAST, Interface
 from crypto_fpga.external.roles import Role
 from crypto_fpga.hash_function import HashFunction
+from host.new_core.register_map import BusWidths
+from host.new_core.spare_inputs import (
+    holds,
+    is_aside,
+    is_random,
+    likely_constant,
+    name_words,
+    shares_of,
+)
 
-MAX_MODE_BITS = 4
+MAX_MODE_BITS = 6
 
 # What a clock is known by, whatever its name.
 _EDGE = re.compile(r"(?:@\s*\(\s*posedge\s|rising_edge\s*\()\s*(\w+)", re.IGNORECASE)
@@ -19,8 +30,8 @@ _COMMON = {
     "clk": ["[ap]?(clk|clock)"],
     "rst_n": ["[ap]?(rst|reset)_?(ni?|b|l)|n_?(rst|reset)"],
     "rst": ["a?(rst|reset)"],
-    "mode": ["mode", "alg|algo|algorithm|variant"],
 }
+_MODE = "mode|alg|algo|algorithm|variant|strength|security|sec|sel|select|type|func|function|cfg"
 
 
 @dataclass
@@ -30,15 +41,26 @@ class Proposal:
     interface: Interface
     ports: dict[str, Any]
     constants: dict[str, int]
+    masks: dict[str, list[str]]
+    mode_ports: list[str]
     missing: list[str]
     variants: list[dict[str, Any]] = field(default_factory=list)
+
+    def bus_widths(self, hdl: Hdl) -> BusWidths:
+        roles = self.interface.addresses[0], self.interface.channels.message
+        return BusWidths(*(hdl.inputs.get(self.ports.get(role, ""), 32) for role in roles))
+
+    def keeps_state(self, variant: int) -> bool:
+        """Whether the caller does, so that the byte order is that of the state too."""
+        sends_state = "send state" in str(self.variants[variant].get("steps"))
+        return sends_state or isinstance(self.interface, Chained)
 
 
 def proposals(
     hdl: Hdl, algorithm: HashFunction, interfaces: list[Interface], source: str
 ) -> list[Proposal]:
     """The best first: those that lack no port, and of them those that use most."""
-    clocks = ["_".join(_words(name)) for name in dict.fromkeys(_EDGE.findall(source))]
+    clocks = ["_".join(name_words(name)) for name in dict.fromkeys(_EDGE.findall(source))]
     found = [_propose(interface, hdl, algorithm, clocks) for interface in interfaces]
     return sorted(
         found, key=lambda each: (len(each.missing) / len(each.ports or [0]), -len(each.ports))
@@ -48,11 +70,12 @@ def proposals(
 def _propose(
     interface: Interface, hdl: Hdl, algorithm: HashFunction, clocks: list[str]
 ) -> Proposal:
-    known = {role.name: role for role in interface.roles(algorithm)}
+    known = {role.name: role for role in interface.roles(algorithm) if role.name != "mode"}
     widths = hdl.inputs | hdl.outputs
     free = [port for port in widths if port not in interface.tied_low]
     ports: dict[str, Any] = {}
-    spare = {port for port in free if _holds(port, "rand|random|entropy|seed|key|wipe|scan|test")}
+    random = [port for port in free if port in hdl.inputs and is_random(port, widths[port])]
+    spare = {*random, *filter(is_aside, free)}
 
     def take(role: Role, words: list[str]) -> None:
         if role.name in ports or (role.name == "rst" and "rst_n" in ports):
@@ -69,10 +92,9 @@ def _propose(
             and port not in spare
             and (not stream or _shared(port, stream) >= _shared(port, other))
             and interface.may_be(role, widths[port], widths.get(stream))
-            and (role.name != "mode" or widths[port] <= MAX_MODE_BITS)
         ]
         for pattern in words:
-            named = [port for port in fitting if _holds(port, pattern.lstrip("!"))]
+            named = [port for port in fitting if holds(port, pattern.lstrip("!"))]
             if named:
                 port = max(named, key=lambda it: (_shared(it, stream), widths[it], -len(it)))
                 ports[role.name] = "!" * pattern.startswith("!") + port
@@ -89,33 +111,43 @@ def _propose(
         if not role.is_optional or interface.guesses_optional_roles:
             take(role, [role.name, *(f"{alias}$" for alias in role.aliases)])
     if "s_axis_tlast" in ports:
-        others = [port for port in free if hdl.inputs.get(port) == 1 and _holds(port, LAST)]
+        others = [port for port in free if hdl.inputs.get(port) == 1 and holds(port, LAST)]
         free = [port for port in free if port not in others]
         ports["s_axis_tlast"] = (
             [ports["s_axis_tlast"], *others] if others else ports["s_axis_tlast"]
         )
 
-    constants = {
-        port: int(widths[port] == 1 and _holds(port, "en|enable|ce"))
-        for port in free
-        if port in hdl.inputs
-    }
     missing = [name for name, role in known.items() if not role.is_optional and name not in ports]
-    return Proposal(interface, ports, constants, missing, _variants(interface, ports))
+
+    masks = {"random": random} if random else {}
+    for key, role in zip(("input_shares", "output_shares"), interface.channels):
+        port = ports.get(role)
+        side = hdl.inputs if port in hdl.inputs else hdl.outputs
+        if random and interface.takes_shares and port and len(shares := shares_of(port, side)) > 1:
+            masks[key] = shares
+            del ports[role]
+    masked = {port for each in masks.values() for port in each}
+    left = [port for port in free if port in hdl.inputs and port not in masked]
+    modes = _mode_ports([port for port in left if port not in spare], widths)
+    if modes:
+        ports["mode"] = modes[0] if len(modes) == 1 else "{" + ", ".join(modes) + "}"
+    constants = {port: likely_constant(port, widths[port]) for port in left if port not in modes}
+    proposal = Proposal(interface, ports, constants, masks, modes, missing)
+    proposal.variants = _variants(interface, ports)
+    return proposal
 
 
-def _words(port: str) -> list[str]:
-    """Without the marks of direction that many styles add."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", port).lower()
-    return re.sub(r"^(i|o|io)_(?=.)|(?<=.)_[io]$", "", spaced).split("_")
-
-
-def _holds(port: str, pattern: str) -> bool:
-    return bool(re.search(rf"(?:^|(?<=_))(?:{pattern})(?:_|$)", "_".join(_words(port))))
+def _mode_ports(inputs: list[str], widths: dict[str, int]) -> list[str]:
+    """Those that choose the algorithm between them, as far as all their values can be listed."""
+    chosen: list[str] = []
+    for port in inputs:
+        if holds(port, _MODE) and sum(widths[each] for each in [*chosen, port]) <= MAX_MODE_BITS:
+            chosen.append(port)
+    return chosen
 
 
 def _shared(port: str, other: str) -> int:
-    return len(set(_words(port)) & set(_words(other))) if other else 0
+    return len(set(name_words(port)) & set(name_words(other))) if other else 0
 
 
 def _variants(interface: Interface, ports: dict[str, Any]) -> list[dict[str, Any]]:

@@ -1,50 +1,113 @@
-"""Guessing the register map of a core on a bus from the constants in its sources."""
+"""Guessing the register map of a core on a bus, and its steps, from the constants in its sources."""
 
 import re
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
-_ADDRESS = re.compile(
-    r"\b(?:(?:addr|adr|reg)_(?P<after>\w+)|(?P<before>\w+)_(?:addr|adr|offset))\b"
-    r"(?:\s*:[^:;]*:)?\s*=?\s*(?:\d*'h(?P<hex>[0-9a-f_]+)|x\"(?P<vhdl>[0-9a-f_]+)\"|(?:\d*'d)?(?P<decimal>\d+)\b(?!'))",
-    re.IGNORECASE,
-)
+from crypto_fpga.hash_function import HashFunction
+from host.new_core.constants import Constant
+
+# What the name of each register ends in, the likeliest first.
 _NAMES = {
-    "CTRL": "ctrl|control|cmd|command",
-    "STATUS": "status|stat",
-    "BLOCKLEN": "block_?len(gth)?",
-    "BLOCK": "(block|msg|message|data|din)_?0*",
-    "DIGEST": "(digest|hash|dout)_?0*",
+    "CTRL": ["ctrl|control|cmd|command", "trig(ger)?|start|go"],
+    "STATUS": ["status|stat"],
+    "BLOCKLEN": ["block_?len(gth)?"],
+    "BLOCK": ["block|blk", "msg.?|message", "data(_?in)?|din"],
+    "DIGEST": ["digest", "hash|chain", "dout|data_?out|result"],
+    "STATE": ["state|lanes?", "mem.?|ram", "data|din"],
 }
+_MARKS = re.compile(r"^(addr|adr|reg|off)_|_(addr|adr|offset|off|base|reg)$")
 
 
-def bus_variants(source: str) -> list[dict[str, Any]]:
-    """`registers` and `steps` in the most common style: bits of CTRL start the work, and bit 0 of
-    STATUS says that the core is ready. The first is a draft if the addresses are not all found.
+class BusWidths(NamedTuple):
+    address_bits: int
+    word_bits: int
+
+
+def bus_variants(
+    constants: list[Constant], algorithm: HashFunction, widths: BusWidths
+) -> list[dict[str, Any]]:
+    """`registers` and `steps` in the common styles: bits of CTRL start the work, and STATUS tells
+    when it is done. Where an address is not found, they are drafts with 0 for it.
     """
-    registers: dict[str, int] = {}
-    for found in _ADDRESS.finditer(source):
-        digits = found["hex"] or found["vhdl"]
-        for register, pattern in _NAMES.items():
-            if re.fullmatch(pattern, found["after"] or found["before"], re.IGNORECASE):
-                value = int(digits.replace("_", ""), 16) if digits else int(found["decimal"])
-                registers.setdefault(register, value)
-    common = {"digest": "read DIGEST"}
+    found = _addresses(constants, widths)
+    # A core that can begin a message by itself has a command for the blocks after the first.
+    knows_first = any(re.search("(?i)next|init|first", each.name) for each in constants)
+    has_modes = any("mode" in each.name.lower() for each in constants)
+    styles = [_own_state(found, has_modes), _callers_state(found, algorithm, widths.word_bits)]
+    is_whole = {"BLOCK", "DIGEST"} <= found.keys()
+    if found.keys() & {"STATE", "DIGEST"} and not (knows_first and is_whole):
+        styles.reverse()
+    variants = []
+    for steps in (steps for style in styles for steps in style):
+        used = re.findall(r"[A-Z]{2,}", " ".join(steps.values()))
+        # One register often starts the work when written, and tells of it when read.
+        addresses = {"STATUS": found.get("CTRL", 0)} | found
+        registers = {name: addresses.get(name, 0) for name in _NAMES if name in used}
+        variants.append({"registers": registers, "steps": steps})
+    return variants
+
+
+def _addresses(constants: list[Constant], widths: BusWidths) -> dict[str, int]:
+    ranked = []
+    for number, (name, value, _) in enumerate(constants):
+        bare = _MARKS.sub("", name.lower())
+        is_unmarked = bare == name.lower()
+        for register, patterns in _NAMES.items():
+            for rank, pattern in enumerate(patterns):
+                if re.search(rf"(^|_)({pattern})_?0*$", bare) and not value >> widths.address_bits:
+                    doubt = (is_unmarked, rank, bare.count("_"), number)
+                    ranked.append((doubt, register, value))
+    return {register: value for _, register, value in sorted(ranked, reverse=True)}
+
+
+def _own_state(found: dict[str, int], has_modes: bool) -> Iterator[dict[str, str]]:
     done = "wait STATUS 1 0; wait STATUS 1"
-    if "BLOCKLEN" in registers:
+    if "BLOCKLEN" in found:
         send = "send BLOCK; write BLOCKLEN bytes; wait STATUS 1"
-        steps = {
+        yield {
             "start": "write CTRL 1",
             "block": f"{send}; write CTRL 2; pause 1",
             "last": f"{send}; write CTRL 4; {done}",
+            "digest": "read DIGEST",
         }
-        return [{"registers": registers, "steps": steps | common}]
-    registers = dict.fromkeys(("CTRL", "STATUS", "BLOCK", "DIGEST"), 0) | registers
-    variants = []
-    for mode in ("", " | mode << 2")[:: -1 if re.search(r"(?i)mode", source) else 1]:
-        steps = {
+        return
+    modes = ("", " | mode << 2")[:: -1 if has_modes else 1]
+    for mode in modes:
+        yield {
             "first": f"send BLOCK; write CTRL 1{mode}",
             "block": f"send BLOCK; wait STATUS 1; write CTRL 2{mode}",
             "finish": done,
+            "digest": "read DIGEST",
         }
-        variants.append({"registers": registers, "steps": steps | common})
-    return variants
+        # For a core that reads its block while it works, or takes no write meanwhile.
+        yield {
+            "first": f"send BLOCK; write CTRL 1{mode}; {done}",
+            "block": f"send BLOCK; write CTRL 2{mode}; {done}",
+            "digest": "read DIGEST",
+        }
+
+
+def _callers_state(
+    found: dict[str, int], algorithm: HashFunction, word_bits: int
+) -> Iterator[dict[str, str]]:
+    """A bare permutation or compression function, which works on the state in its registers."""
+    # STATUS is zero when idle, or bit 0 says ready, or bit 1 says done.
+    waits = [f"wait STATUS {(1 << min(word_bits, 8)) - 1:#x} 0", "wait STATUS 1", "wait STATUS 2"]
+    if found.get("STATUS", found.get("CTRL")) != found.get("CTRL"):
+        waits[:2] = waits[1::-1]
+    for wait in waits:
+        run = f"write CTRL 1; {wait}"
+        if algorithm.sponge_state():
+            result = "DIGEST" if "DIGEST" in found else "STATE"
+            steps = {"block": f"send state STATE; {run}; read state {result}"}
+            if algorithm.output_block_bits:
+                steps["more"] = f"send state STATE; {run}; read state {result}"
+            yield steps | {"digest": f"read {result}"}
+        elif algorithm.initial_chain():
+            chain = "DIGEST" if "DIGEST" in found else "STATE"
+            yield {
+                "start": f"send state {chain}",
+                "block": f"send BLOCK; {run}",
+                "digest": f"read {chain}",
+            }

@@ -1,22 +1,25 @@
-"""Trying manifests on a core until one gives the right digests."""
+"""Trying manifests on a core. Each trial costs a build, so each must teach as much as it can."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import closing
-from dataclasses import dataclass, replace
-from itertools import product
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from crypto_fpga.catalog import CoreSpec, algorithms, user_core
+from boards.benches.own_ports import own_ports
+from boards.benches.ports import PortBench
+from crypto_fpga.catalog import CoreSpec, user_core
 from crypto_fpga.external.hdl import Hdl
 from crypto_fpga.external.manifest_file import read_manifest
 from crypto_fpga.external.sources import Project
-from crypto_fpga.interfaces.framing import swapped
 from crypto_fpga.message import Message
 from crypto_fpga.model import model_digest
 from host.checker import Checker, Simulation, simulated
+from host.new_core.byte_orders import UNIFORM, byte_orders, digest_if, order_probe, recognised
+from host.new_core.constants import Constant, likely_modes, names_whole
 from host.new_core.manifest_text import as_toml
 from host.new_core.port_names import Proposal
 from host.verify import verify
@@ -24,11 +27,10 @@ from host.verify.known_answers import sample_message
 from protocol.errors import BoardError, InputError
 from protocol.link import Link
 
-# All its bytes are alike, so a core that pads gives its digest in whatever order it takes them.
-_PROBE = Message.of(b"a" * 64)
-_TELLING_BYTES = 8
-_BUS_MODES = 4
-# A core that pads hangs for a wrong algorithm only if that asks for too long a digest.
+_BUS_MODE_BITS = 2
+# No hash core takes so long over a word. A trial that hangs must not use up the minute.
+_PATIENCE_CYCLES = 50_000
+# A variant that hangs for so many algorithms or modes has the wrong handshake.
 _MAX_HANGS = 2
 
 
@@ -41,52 +43,66 @@ class Trial(NamedTuple):
     order: int
 
 
-@dataclass
+class Progress(IntEnum):
+    """How far a trial gets."""
+
+    MISFIT = 0
+    FITS = 1
+    ANSWERS = 2
+    PARTLY_RIGHT = 3
+    PASSES = 4
+
+
+class Outcome(NamedTuple):
+    """`leads` are the trials that the core's digests point to, and `names` the algorithms."""
+
+    progress: Progress
+    leads: tuple[Trial, ...] = ()
+    names: tuple[str, ...] = ()
+
+
+@dataclass(eq=False)
 class Search:
-    """The trials of one proposal. `on_trial` is told each one that is simulated, and may raise."""
+    """The trials of one proposal, and what has been learned of them."""
 
     project: Project
     hdl: Hdl
     proposal: Proposal
-    on_trial: Callable[[dict[str, Any]], None]
+    constants: list[Constant]
+    likely_order: str
+    _hangs: Counter[int] = field(default_factory=Counter)
+    _tried: set[object] = field(default_factory=set)
+    _hopeless: set[Trial] = field(default_factory=set)
+    _ordered: set[Trial] = field(default_factory=set)
 
     def __post_init__(self) -> None:
-        usual = self.proposal.interface.byte_order
-        other = "big" if usual == "little" else "little"
-        whole = [
-            {"byte_order": other},
-            {"digest_byte_order": other},
-            {"byte_order": other, "digest_byte_order": usual},
-        ]
-        by_words = [order | {"word_bits": bits} for bits in (32, 64) for order in ({}, *whole)]
-        self.orders: list[dict[str, Any]] = [{}, *whole, *by_words]
-        self._hangs: Counter[object] = Counter()
-        self._tried: set[object] = set()
-        self._hopeless: set[Trial] = set()
+        self.orders = byte_orders(self.proposal.interface.byte_order, self.likely_order)
 
-    def trials(self, names: list[str]) -> list[Trial]:
-        """All of them. Those that depart least from the likeliest come first."""
-        ranked = []
-        for number, variant in enumerate(self.proposal.variants):
-            each_mode = enumerate(self.modes(variant))
-            for (a, name), (b, mode), order in product(
-                enumerate(names), each_mode, range(len(self.orders))
-            ):
-                ranked.append((a + b / 2 + order + number / 2, Trial(name, mode, number, order)))
-        return [trial for _, trial in sorted(ranked, key=lambda pair: pair[0])]
+    def trials(self, names: list[str]) -> Iterator[tuple[float, Trial]]:
+        """All of them, each after how far it departs from the likeliest."""
+        for number, name in enumerate(names):
+            for variant in range(len(self.proposal.variants)):
+                for rank, mode in enumerate(self.modes(variant, name)):
+                    for order in range(len(self.orders)):
+                        doubt = 1.1 * number + 0.8 * variant + 0.7 * rank + 0.4 * order
+                        yield doubt, Trial(name, mode, variant, order)
 
-    def modes(self, variant: dict[str, Any]) -> list[int | None]:
-        if port := self.proposal.ports.get("mode"):
-            return [*range(1 << self.hdl.inputs[port])]
-        return [*range(_BUS_MODES)] if "mode" in str(variant.get("steps")) else [None]
+    def modes(self, variant: int, algorithm: str) -> list[int | None]:
+        widths = [self.hdl.inputs[port] for port in self.proposal.mode_ports]
+        if not widths and "mode" in str(self.proposal.variants[variant].get("steps")):
+            widths = [_BUS_MODE_BITS]
+        return [*likely_modes(self.constants, widths, algorithm)] if widths else [None]
+
+    def is_named(self, variant: int, algorithm: str, mode: int | None) -> bool:
+        """Whether a constant's name says that this is the algorithm's mode."""
+        is_mentioned = any(names_whole(each.name, algorithm) for each in self.constants)
+        return is_mentioned and self.modes(variant, algorithm)[0] == mode
 
     def keys(self, trial: Trial) -> dict[str, Any]:
         proposal = self.proposal
         keys: dict[str, Any] = {"algorithm": trial.algorithm, "interface": proposal.interface.name}
-        keys |= self.orders[trial.order] | {
-            "ports": proposal.ports,
-            "constants": proposal.constants,
-        }
+        keys |= self.orders[trial.order]
+        keys |= {"ports": proposal.ports, "constants": proposal.constants, "masks": proposal.masks}
         if trial.mode is not None:
             keys["modes"] = {trial.algorithm: trial.mode}
         return keys | proposal.variants[trial.variant]
@@ -94,74 +110,95 @@ class Search:
     def spec(self, keys: dict[str, Any]) -> CoreSpec:
         """Raises `InputError` unless the ports fit. The sources have been read already."""
         project = self.project
-        sources = [str((project.folder / name).absolute()) for name in project.sources]
+        source = str((project.folder / project.sources[0]).absolute())
+        written = keys | {"top": project.top, "sources": [source], "name": "trial"}
         with TemporaryDirectory() as folder:
             path = Path(folder, project.path.name)
-            path.write_text(as_toml(keys | {"top": project.top, "sources": sources}), "utf-8")
-            manifest = replace(read_manifest(path), path=project.path)
+            path.write_text(as_toml(written), "utf-8")
+            try:
+                manifest = replace(read_manifest(path), path=project.path)
+            except InputError as error:
+                raise InputError(str(error).replace(str(path), str(project.path))) from None
         spec = user_core(manifest, lambda _: self.hdl)
         assert spec.user
         spec.user.wiring, spec.user.framing  # noqa: B018
         return spec
 
-    def first_right(self, trials: list[Trial], may_rename: bool = True) -> Trial | None:
-        """With `may_rename`, a digest of any built-in algorithm leads to a trial of that one."""
-        waiting = list(trials)
-        while waiting:
-            trial = waiting.pop(0)
-            handshake = (trial.variant, trial.mode)
-            if trial._replace(order=0) in self._hopeless or self._hangs[handshake] >= _MAX_HANGS:
-                continue
-            try:
-                spec = self.spec(self.keys(trial))
-                assert spec.user
-                # Different keys often mean the same order.
-                same = (trial._replace(order=0), spec.user.swaps)
-                if same in self._tried:
-                    continue
-                self._tried.add(same)
-                self.on_trial(self.keys(trial))
-                got = _probed(spec)
-                if got is None and passes(spec):
-                    return trial
-            except (InputError, BoardError) as error:
-                self._hangs[handshake] += isinstance(error, BoardError) and spec.pads
-                # No byte order mends a hang, or ports that do not fit.
-                if isinstance(error, BoardError) or trial.order == 0:
-                    self._hopeless.add(trial._replace(order=0))
-                continue
-            for name in _recognised(got or b"") if may_rename else []:
-                orders = [trial.order, *range(len(self.orders))]
-                waiting[:0] = [trial._replace(algorithm=name, order=order) for order in orders]
-        return None
+    def is_unlikely(self, trial: Trial) -> bool:
+        """Whether a digest has shown that no byte order mends it."""
+        return trial._replace(order=0) in self._ordered
+
+    def fresh_spec(self, trial: Trial) -> CoreSpec | None:
+        """`None` if the trial cannot teach anything new."""
+        kind = trial._replace(order=0)
+        if kind in self._hopeless or self._hangs[trial.variant] >= _MAX_HANGS:
+            return None
+        try:
+            spec = self.spec(self.keys(trial))
+        except InputError:
+            self._hopeless.update([] if trial.order else [kind])
+            return None
+        assert spec.user
+        # Different keys often mean the same order.
+        if (kind, spec.user.swaps) in self._tried:
+            return None
+        self._tried.add((kind, spec.user.swaps))
+        return spec
+
+    def run(self, trial: Trial, spec: CoreSpec) -> Outcome:
+        longer = sample_message(3 * spec.algorithm.block_bits)
+        messages = [UNIFORM, order_probe(spec), longer]
+        digests: list[bytes] = []
+        try:
+            digests.extend(_digests(spec, messages))
+        except (BoardError, InputError):
+            # No byte order mends a hang.
+            self._hangs[trial.variant] += not digests
+            self._hopeless.add(trial._replace(order=0))
+        right = [got == model_digest(spec.algorithm, each) for got, each in zip(digests, messages)]
+        if right.count(True) == len(messages) and passes(spec):
+            return Outcome(Progress.PASSES)
+        if right[1:2] == [True]:
+            self._hopeless.add(trial._replace(order=0))
+            return Outcome(Progress.PARTLY_RIGHT, self._other_variants(trial))
+        if len(digests) < 2:
+            return Outcome(Progress.FITS)
+        names = tuple(name for name in recognised(digests[0]) if name != spec.algorithm.name)
+        return Outcome(Progress.ANSWERS, self._explaining(trial, spec, digests[1]), names)
+
+    def _other_variants(self, trial: Trial) -> tuple[Trial, ...]:
+        return tuple(trial._replace(variant=n) for n in range(len(self.proposal.variants)))
+
+    def _explaining(self, trial: Trial, spec: CoreSpec, got: bytes) -> tuple[Trial, ...]:
+        """The order, if any, by which the model gives the core's digest."""
+        is_sure = not self.proposal.keeps_state(trial.variant)
+        for order in range(len(self.orders)):
+            with suppress(InputError):
+                other = trial._replace(order=order)
+                foreseen = digest_if(spec, self.spec(self.keys(other)))
+                if foreseen == got:
+                    return (other,)
+                is_sure &= foreseen is not None
+        self._ordered.update([trial._replace(order=0)] if is_sure else [])
+        return ()
 
 
 def passes(spec: CoreSpec, stress: bool = False) -> bool:
+    assert spec.user
+    link = spec.default_link if spec.user.manifest.has_own_link else Link.PORTS
     try:
-        with Checker(spec, link=_link(spec)) as checker:
+        with Checker(spec, link=link) as checker:
             return not verify(checker, stress=stress).failed
     except BoardError:
         return False
 
 
-def _link(spec: CoreSpec) -> Link:
-    is_link = spec.user and spec.user.manifest.has_own_link
-    return spec.default_link if is_link else Link.PORTS
-
-
-def _probed(spec: CoreSpec) -> bytes | None:
-    """`None` if a few messages come out right, else the probe's digest. Nothing is diagnosed."""
-    messages = [_PROBE, sample_message(3 * spec.algorithm.block_bits)]
-    with closing(simulated(spec, _link(spec), Simulation())) as runner:
-        digests = [digest for _, digest, _ in runner.run(messages)]
-    is_right = digests == [model_digest(spec.algorithm, message) for message in messages]
-    return None if is_right else digests[0]
-
-
-def _recognised(got: bytes) -> Iterator[str]:
-    """The algorithms whose digest of the probe starts like `got`, in some byte order."""
-    sizes = [size for size in (1, 4, 8, len(got)) if size and len(got) % size == 0]
-    starts = {swapped(got, size)[:_TELLING_BYTES] for size in sizes} if got else set()
-    for algorithm in algorithms().values() if starts else []:
-        if model_digest(algorithm, _PROBE)[:_TELLING_BYTES] in starts:
-            yield algorithm.name
+def _digests(spec: CoreSpec, messages: list[Message]) -> Iterator[bytes]:
+    assert spec.user
+    if spec.user.manifest.has_own_link:
+        with closing(simulated(spec, spec.default_link, Simulation())) as runner:
+            yield from (digest for _, digest, _ in runner.run(messages))
+        return
+    design, _ = own_ports(spec)
+    with closing(PortBench(design, spec, seed=0, watchdog_cycles=_PATIENCE_CYCLES)) as bench:
+        yield from (bench.measure(message).digest for message in messages)

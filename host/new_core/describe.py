@@ -1,0 +1,58 @@
+"""Writing the manifest of a user's core: a draft at once, and then each better one."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from boards.tools.own_files import whole_file
+from host.new_core.drafting import Draft, drafts
+from host.new_core.heap import Heap
+from host.new_core.narrowing import narrowed
+from host.new_core.project_files import read_inputs
+from host.new_core.wishes import Wishes
+from protocol.errors import InputError
+
+
+def describe(
+    sources: Sequence[Path],
+    manifest: Path,
+    wishes: Wishes,
+    on_trial: Callable[[str], object] = lambda _: None,
+    on_draft: Callable[[Draft], object] = lambda _: None,
+) -> Draft:
+    """Returns the last draft. Whenever this stops, `manifest` holds the best one so far."""
+    refuse_if_there(manifest)
+    heap = read_inputs(sources, wishes.top)
+    projects = narrowed(heap, manifest)
+    # The paths in a project start there, and `..` needs it to exist.
+    manifest.parent.mkdir(parents=True, exist_ok=True)
+    _link_copies(heap, manifest.parent)
+    saved = None
+    for draft in drafts(projects, wishes, on_trial):
+        if saved is None:
+            refuse_if_there(manifest)
+        elif manifest.exists() and manifest.read_bytes() != saved:
+            raise InputError(f"{manifest} was edited meanwhile, so the search has stopped.")
+        saved = draft.text.encode()
+        with whole_file(manifest, "core", replace=True) as partial:
+            partial.write_bytes(saved)
+        draft = replace(draft, notes=(*heap.notes, *draft.notes))
+        on_draft(draft)
+    return draft
+
+
+def refuse_if_there(path: Path) -> None:
+    if os.path.lexists(path):
+        raise InputError(f"{path} exists already. Name another folder.")
+
+
+def _link_copies(heap: Heap, folder: Path) -> None:
+    """A link, unlike a copy, follows edits of the file."""
+    for name, source in heap.copies.items():
+        link = folder / name
+        if link.resolve() != source:
+            refuse_if_there(link)
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.symlink_to(os.path.relpath(source, link.parent.resolve()))
+            heap.notes.append(f"{link} is a link to {source}, which the core opens by that name.")
