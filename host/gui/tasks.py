@@ -1,6 +1,7 @@
 """The work behind each button: calls of the Checker API that send plain data to the window."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ from protocol.errors import InputError, WrongDigestError
 
 RECORDED_CYCLES = 50_000
 SHOWN_BLOCKS = 48
+TRACED_FAILURES = 5
 LISTED_FAILURES = 100
 
 
@@ -103,7 +105,8 @@ def run_vectors(reporter: Reporter, choice: Choice, files: Sequence[str] | None)
     def list_failure(mismatch: Mismatch | None) -> None:
         if mismatch and not any(mismatch is each for each in listed):
             listed.append(mismatch)
-            reporter.send(_failure(mismatch))
+            looks_inside = len(listed) <= TRACED_FAILURES or mismatch is latest[0].shortest
+            reporter.send(_failure(replace(mismatch, looks_inside=looks_inside)))
 
     def on_progress(verdict: Verdict) -> None:
         latest[:] = [verdict]

@@ -14,6 +14,7 @@ from host.gui import fields
 from host.gui.board_view import BoardView
 from host.gui.hash_view import HashView
 from host.gui.job import prepare_workers
+from host.gui.new_core_view import NewCoreView
 from host.gui.picker import Picker
 from host.gui.requests import MessageInput
 from host.gui.results_view import ResultsView
@@ -46,9 +47,9 @@ class Window(QWidget):
         self.hash, self.signals = HashView(picker), SignalsView(picker)
         self.verify, self.measure = VerifyView(picker), MeasureView(picker)
         self.synthesis, self.results = SynthesisView(picker), ResultsView(picker)
-        self.board = BoardView(picker)
+        self.board, self.new_core = BoardView(picker), NewCoreView(picker)
         self.views: list[View] = [self.hash, self.signals, self.verify, self.measure]
-        self.views += [self.synthesis, self.results, self.board]
+        self.views += [self.synthesis, self.results, self.board, self.new_core]
         self.tabs, self.connection = QTabWidget(), Verdict()
         self.connection.setContentsMargins(0, 0, 2, 4)
         self.tabs.setCornerWidget(self.connection)

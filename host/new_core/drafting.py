@@ -193,20 +193,21 @@ class _Drafter:
             return
         siblings = [each.name for each in with_siblings(algorithms()[right.algorithm])]
         modes = keys["modes"]
+        is_listed = search.is_named(right.variant, right.algorithm, right.mode)
         for mode in search.modes(right.variant, right.algorithm):
             self._queue = []
             if mode not in modes.values():
                 # Its digest tells which algorithm a mode is, if no constant's name does.
                 named = (it for it in siblings if search.is_named(right.variant, it, mode))
-                name = next(named, right.algorithm)
-                self._push(0, search, right._replace(algorithm=name, mode=mode))
+                if name := next(named, None if is_listed else right.algorithm):
+                    self._push(0, search, right._replace(algorithm=name, mode=mode))
             while self._queue and self.clock.has_time:
                 *_, trial = heapq.heappop(self._queue)
                 assert trial
                 fits = (trial.variant, trial.order) == (right.variant, right.order)
-                if fits and trial.algorithm in siblings:
-                    if self._try(search, trial) is Progress.PASSES:
-                        modes.setdefault(trial.algorithm, mode)
+                is_wanted = fits and trial.algorithm in siblings
+                if is_wanted and self._try(search, trial) is Progress.PASSES:
+                    modes.setdefault(trial.algorithm, mode)
             keys["algorithm"] = next((it for it in self._likely if it in modes), right.algorithm)
             yield self._draft(search, keys, None)
 

@@ -7,7 +7,7 @@ from typing import Any
 from crypto_fpga.external.interfaces.chained import Chained
 
 from crypto_fpga.external.hdl import Hdl
-from crypto_fpga.external.interfaces.interface import LAST, Interface
+from crypto_fpga.external.interfaces.interface import LAST, READY, Interface
 from crypto_fpga.external.roles import Role
 from crypto_fpga.hash_function import HashFunction
 from host.new_core.register_map import BusWidths
@@ -110,6 +110,12 @@ def _propose(
     for role in known.values():
         if not role.is_optional or interface.guesses_optional_roles:
             take(role, [role.name, *(f"{alias}$" for alias in role.aliases)])
+    ready = ports.get("s_axis_tready", "")
+    if ready in hdl.outputs and not _shared(ready, ports.get("s_axis_tdata", "")):
+        # Beside a `full`, a plain `ready` says that the core is idle.
+        del ports["s_axis_tready"]
+        take(known["s_axis_tready"], ["!full"])
+        free += [ready] if ports.setdefault("s_axis_tready", ready) != ready else []
     if "s_axis_tlast" in ports:
         others = [port for port in free if hdl.inputs.get(port) == 1 and holds(port, LAST)]
         free = [port for port in free if port not in others]
@@ -133,7 +139,8 @@ def _propose(
         ports["mode"] = modes[0] if len(modes) == 1 else "{" + ", ".join(modes) + "}"
     constants = {port: likely_constant(port, widths[port]) for port in left if port not in modes}
     proposal = Proposal(interface, ports, constants, masks, modes, missing)
-    proposal.variants = _variants(interface, ports)
+    idle = [port for port in free if hdl.outputs.get(port) == 1 and holds(port, f"{READY}|idle")]
+    proposal.variants = [*_ends_by_command(ports, idle), *_variants(interface, ports)]
     return proposal
 
 
@@ -144,6 +151,17 @@ def _mode_ports(inputs: list[str], widths: dict[str, int]) -> list[str]:
         if holds(port, _MODE) and sum(widths[each] for each in [*chosen, port]) <= MAX_MODE_BITS:
             chosen.append(port)
     return chosen
+
+
+def _ends_by_command(ports: dict[str, Any], idle: list[str]) -> list[dict[str, Any]]:
+    """A stream core that is given whole blocks may want its `last` once it is done with them."""
+    role = "finish" if "finish" in ports else "s_axis_tlast"
+    counts = {"s_axis_tkeep", "s_axis_bytes", "s_axis_bits", "length"} & ports.keys()
+    if not (idle and "s_axis_tready" in ports and isinstance(ports.get(role), str)) or counts:
+        return []
+    finish = f"wait {idle[0]} and {ports['s_axis_tready']}; pulse {ports[role]}"
+    others = {name: port for name, port in ports.items() if name != role}
+    return [{"pads": False, "ports": others, "steps": {"finish": finish}}]
 
 
 def _shared(port: str, other: str) -> int:

@@ -1,4 +1,4 @@
-"""Guessing the register map of a core on a bus, and its steps, from the constants in its sources."""
+"""Guessing the register map of a core on a bus, and its steps, from its sources' constants."""
 
 import re
 from collections.abc import Iterator
@@ -99,11 +99,15 @@ def _callers_state(
     for wait in waits:
         run = f"write CTRL 1; {wait}"
         if algorithm.sponge_state():
-            result = "DIGEST" if "DIGEST" in found else "STATE"
-            steps = {"block": f"send state STATE; {run}; read state {result}"}
-            if algorithm.output_block_bits:
-                steps["more"] = f"send state STATE; {run}; read state {result}"
-            yield steps | {"digest": f"read {result}"}
+            result, part = ("DIGEST", "state") if "DIGEST" in found else ("STATE", "rate")
+            again = f"read {part} {result}; send {part} STATE; {run}"
+            steps = {
+                "first": f"send state STATE; {run}",
+                "block": again,
+                "digest": f"read {result}",
+            }
+            more = run if result == "STATE" else again
+            yield steps | ({"more": more} if algorithm.output_block_bits else {})
         elif algorithm.initial_chain():
             chain = "DIGEST" if "DIGEST" in found else "STATE"
             yield {

@@ -36,6 +36,7 @@ class Mismatch:
     """A message whose digest is not the expected one.
 
     file, line, unit : A vector's place: a line, or in JSON a test case or an entry.
+    looks_inside     : Look for the first difference, which takes up to a second.
     seen             : The seed, the stalls and the messages before it.
     """
 
@@ -49,6 +50,7 @@ class Mismatch:
     unit: str = "line"
     seen: Circumstances = field(default_factory=Circumstances)
     on_board: bool = False
+    looks_inside: bool = True
 
     @property
     def message_hex(self) -> str | None:
@@ -110,7 +112,7 @@ class Mismatch:
 
     @cached_property
     def _finding(self) -> Finding:
-        if not self.spec.user or self.message.bits > SHORT_BITS or self._agrees_with_model:
+        if not self.looks_inside or self.message.bits > SHORT_BITS or self._agrees_with_model:
             return Finding()
         return first_difference(self.spec, self.link, self.message, self._repeat)
 

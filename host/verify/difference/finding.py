@@ -87,7 +87,7 @@ _NOT_FOUND = "The model's state is not to be found in the core's registers, so n
 
 
 def _steps(algorithm: Algorithm, message: Message) -> int:
-    blocks = padded_bits(algorithm, message.bits) // algorithm.block_bits
+    blocks = padded_bits(algorithm, message) // algorithm.block_bits
     squeezes = output_blocks(algorithm, output_bits(algorithm, message)) - 1
     work = [(blocks, algorithm.block_phases()), (squeezes, algorithm.squeeze_phases())]
     return sum(count * phase.times for count, phases in work for phase in phases)
@@ -96,12 +96,12 @@ def _steps(algorithm: Algorithm, message: Message) -> int:
 def _dense(spec: CoreSpec, message: Message) -> Message | None:
     """Random bytes in as many blocks. The zeros that pad a short message can hide a wrong step."""
     algorithm = spec.algorithm
-    padded = padded_bits(algorithm, message.bits)
-    for bits in range(padded, message.bits, -8):
-        if padded_bits(algorithm, bits) == padded:
-            dense = Message.of(Random(0).randbytes(bits // 8)).with_output(message.output_bits)
-            if not spec.refusal(dense):
-                return dense
+    padded = padded_bits(algorithm, message)
+    data = Random(0).randbytes(padded // 8)
+    for size in range(len(data), message.bits // 8, -1):
+        dense = Message.of(data[:size]).with_output(message.output_bits).with_keying(message.keying)
+        if padded_bits(algorithm, dense) == padded and not spec.refusal(dense):
+            return dense
     return None
 
 
