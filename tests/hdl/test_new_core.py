@@ -3,8 +3,17 @@
 import shutil
 import tomllib
 from pathlib import Path
+from random import Random
 
 import pytest
+
+from boards.hdl.reader import read_sources
+from crypto_fpga.external.manifest_file import read_manifest
+from host.new_core.describe import describe
+from host.new_core.drafting import drafts
+from host.new_core.narrowing import narrowed
+from host.new_core.project_files import read_inputs
+from host.new_core.wishes import Wishes
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -47,7 +56,7 @@ def test_folder_with_a_test_bench_and_odd_names_gets_a_manifest_that_verifies(cl
     assert cli("verify", "described", "--link", "ports").status == 0
 
 
-def test_fusesoc_core_with_a_dependency_and_a_wrong_first_guess(cli, bare):
+def test_fusesoc_core_with_a_dependency(cli, bare):
     bare("block-sha256")
     Path("rtl/constants.core").write_text(
         "CAPI=2:\nname: a:b:constants:1\ntargets: {default: {filesets: [rtl]}}\nfilesets:\n"
@@ -59,7 +68,7 @@ def test_fusesoc_core_with_a_dependency_and_a_wrong_first_guess(cli, bare):
         "filesets:\n  rtl:\n    file_type: verilogSource\n    files: [sha256_block.v]\n"
         "    depend: [a:b:constants]\n"
     )
-    outcome = cli("new-core", "--from", "rtl/hash.core", "--algorithm", "sha224", "--json")
+    outcome = cli("new-core", "--from", "rtl/hash.core", "--json")
     assert outcome.json["passes"]
     assert (written()["algorithm"], written()["include"]) == ("sha256", ["rtl/include"])
 
@@ -103,6 +112,11 @@ def test_core_that_fits_nothing_gets_a_draft_and_nothing_is_overwritten(cli, bar
         ("bad.core", "CAPI=2:\nname: [", "FuseSoC cannot read"),
         ("bad.core", "", "FuseSoC cannot read"),
         ("bad.yaml", "a: [", "not valid YAML"),
+        ("loop.toml", 'dependencies = ["loop.toml"]', "depends on itself"),
+        ("far.toml", 'dependencies = ["git+https://example.org/a.git"]', "nothing is fetched"),
+        ("two.toml", '[[design]]\nname = "a"\n[[design]]\nname = "b"', "Choose with --top: a, b"),
+        ("loop.f", "-f loop.f", "includes itself"),
+        ("gone.f", "// Sources\n\ngone.v", "gone.f:3: gone.v does not exist"),
         ("bad.toml", "rtl = 3", "no Xeda design"),
         ("gone.json", '{"rtl": {"sources": ["gone.v"]}}', "gone.v does not exist"),
     ],
@@ -133,3 +147,151 @@ def test_widths_and_clock_edges_tell_what_names_do_not(cli, tmp_path, monkeypatc
     )
     assert "is a guess" in outcome.out + outcome.err
     assert "first" in Path("core.toml").read_text()
+
+
+def test_only_the_given_algorithm_is_tried_and_the_true_one_is_named(cli, bare):
+    bare("block-sha256")
+    given = ("--algorithm", "sha224", "--seconds", "0", "--json")
+    outcome = cli("new-core", "--from", "rtl", *given)
+    assert (outcome.status, written()["algorithm"]) == (1, "sha224")
+    assert "sha256," not in outcome.err
+
+
+def test_draft_is_saved_before_the_first_trial(bare):
+    bare("block-sha256")
+
+    def stop(_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        describe([Path("rtl")], Path("core.toml"), Wishes(), on_trial=stop)
+    assert written()["ports"]["block"] == "message"
+
+
+def first_draft(*sources, **wishes):
+    """The keys, without any trial."""
+    manifest = Path("core.toml")
+    projects = narrowed(read_inputs([*map(Path, sources)], wishes.get("top")), manifest)
+    return next(drafts(projects, Wishes(**wishes), print)).keys
+
+
+def write(files):
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text)
+
+
+def test_randomness_is_never_tied_to_zero_and_shares_are_found(bare):
+    write(
+        {
+            "m.v": """module m (input clk, rst, start, rand_valid, rand_aux, input [63:0] entropy_i,
+                input [511:0] block0, block1, output ready, output [255:0] digest0, digest1);
+                endmodule"""
+        }
+    )
+    keys = first_draft("m.v", algorithm="sha256")
+    assert keys["masks"] == {
+        "random": ["entropy_i", "rand_aux"],
+        "input_shares": ["block0", "block1"],
+        "output_shares": ["digest0", "digest1"],
+    }
+    assert keys["constants"] == {"rand_valid": 1}
+
+
+def test_modes_and_addresses_are_read_from_named_constants(bare):
+    write(
+        {
+            "p.v": """module p (input clk, rst, cs, we, input [7:0] address, input [31:0] write_data,
+                output [31:0] read_data);
+              localparam ADDR_CTRL = 8, ADDR_STATUS = 'h9, ADDR_BLOCK0 = 8'h40, DIGEST_ADDR = 96;
+              localparam CTRL_NEXT_BIT = 1, MODE_SHA_384 = 2'd1, MODE_SHA_512 = 2'b10;
+              localparam MODE_SHA_512_256 = 2'd3;
+            endmodule"""
+        }
+    )
+    keys = first_draft("p.v", algorithm="sha512")
+    assert keys["registers"] == {"CTRL": 8, "STATUS": 9, "BLOCK": 0x40, "DIGEST": 96}
+    assert keys["modes"] == {"sha512": 2}
+
+
+TOP = '`include "defs/widths.vh"\nmodule top (input a, output b); part p (a, b); endmodule'
+PART = "module part (input a, output b); assign b = a; endmodule"
+
+
+def narrow(*sources, top=None):
+    return narrowed(read_inputs([*map(Path, sources)], top), Path("core.toml"))[0]
+
+
+def test_only_what_the_top_needs_is_kept_and_the_rest_is_found_nearby(bare):
+    write(
+        {
+            "ip/rtl/top.v": TOP,
+            "ip/rtl/broken.v": "module broken (output b); this is no Verilog",
+            "ip/rtl/fragment.v": "initial $finish;",
+            "ip/rtl/lib/part.v": PART,
+            "ip/old/part.v": PART,
+            "ip/common/defs/widths.vh": "`define W 8",
+        }
+    )
+    for sources in (["ip"], ["ip/rtl/top.v"]):
+        project = narrow(*sources, top="top")
+        assert sorted(project.sources) == ["ip/rtl/lib/part.v", "ip/rtl/top.v"]
+        assert project.include == ["ip/common"]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_file_list_reads_the_same_however_it_is_typed(bare, monkeypatch, seed):
+    random = Random(seed)
+    write({"ip/rtl/top.v": TOP, "ip/my parts/part.v": PART, "ip/inc/defs/widths.vh": ""})
+    write({"ip/sim/parts.f": random.choice(['"../my parts/part.v"', "../my parts/part.v"])})
+    monkeypatch.setenv("IP", str(Path("ip").absolute()))
+    root = random.choice(["..", "ip", "$IP", "${IP}", "$(IP)", "${NOT_SET_ANYWHERE}", "."])
+    lines = [
+        random.choice(["// The sources", "# gone.v", "/* gone.v\n gone.v */", "Sources of top"]),
+        random.choice([f"+incdir+{root}/inc+", f"-I{root}/inc", f"-y {root}/inc +libext+.v"]),
+        random.choice(["+define+FAST+W=8", "-DFAST -D W=8", "+define+FAST \\\n +define+W=8"]),
+        f"{root}/rtl/top.v  // gone.v".replace("/rtl/", random.choice(["/rtl/", "\\rtl\\"])),
+        f"{random.choice(['-f', '-F'])} parts.f -timescale 1ns/1ps -sv",
+    ]
+    text = random.choice(["", "\ufeff"]) + random.choice(["\n", "\r\n", "\n\n"]).join(lines)
+    Path("ip/sim/all.f").write_bytes(text.encode())
+    heap = read_inputs([Path("ip/sim/all.f")])
+    assert [path.name for path in heap.sources] == ["top.v", "part.v"]
+    assert (heap.include, heap.defines) == ([Path("ip/inc").resolve()], {"FAST": 1, "W": 8})
+
+
+def test_xeda_project_takes_the_sources_of_its_dependencies(bare):
+    write(
+        {
+            "top.v": TOP,
+            "lib/part.v": PART,
+            "lib/part.yaml": "name: part\nrtl: {sources: [part.v], top: part, defines: {A: 2}}",
+            "xedaproject.toml": '[[design]]\nname = "top"\nrtl.sources = ["top.v"]\n'
+            'rtl.top = "top"\ndependencies = [{ uri = "lib/part.yaml" }]',
+        }
+    )
+    project = narrow("xedaproject.toml")
+    assert (project.top, project.sources) == ("top", ["lib/part.v", "top.v"])
+    assert project.defines == {"A": 2}
+
+
+def test_fusesoc_dependency_brings_its_defines_and_copied_files(cli, bare):
+    write(
+        {
+            "ip/top.v": """module top (input a, output [7:0] b, c); reg [7:0] m [0:0], n [0:0];
+                `ifdef FILLED initial begin $readmemh("m.hex", m); $readmemh("t/n.hex", n); end `endif
+                assign {b, c} = {m[0], n[0]}; endmodule""",
+            "ip/data/m.hex": "5a",
+            "ip/data/other.hex": "c3",
+            "ip/top.core": "CAPI=2:\nname: ::top:1\ntargets: {default: {filesets: [a]}}\nfilesets:"
+            "\n  a: {files: [top.v], file_type: verilogSource, depend: ['::tables']}",
+            "ip/tables.core": "CAPI=2:\nname: ::tables:1\nfilesets:\n  a:\n    file_type: user\n"
+            "    files: [data/m.hex: {copyto: m.hex}, data/other.hex: {copyto: t/n.hex}]\n"
+            "parameters: {FILLED: {datatype: bool, paramtype: vlogdefine, default: true}}\n"
+            "targets: {default: {filesets: [a], parameters: [FILLED]}}",
+        }
+    )
+    assert cli("new-core", "out", "--from", "ip/top.core").status == 1
+    text = read_sources(read_manifest(Path("out/core.toml"))).text
+    assert "8'h5a" in text
+    assert "8'hc3" in text
