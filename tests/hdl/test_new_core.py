@@ -201,8 +201,8 @@ def test_randomness_is_never_tied_to_zero_and_shares_are_found(bare):
 def test_modes_and_addresses_are_read_from_named_constants(bare):
     write(
         {
-            "p.v": """module p (input clk, rst, cs, we, input [7:0] address, input [31:0] write_data,
-                output [31:0] read_data);
+            "p.v": """module p (input clk, rst, cs, we, input [7:0] address,
+                input [31:0] write_data, output [31:0] read_data);
               localparam ADDR_CTRL = 8, ADDR_STATUS = 'h9, ADDR_BLOCK0 = 8'h40, DIGEST_ADDR = 96;
               localparam CTRL_NEXT_BIT = 1, MODE_SHA_384 = 2'd1, MODE_SHA_512 = 2'b10;
               localparam MODE_SHA_512_256 = 2'd3;
@@ -279,7 +279,8 @@ def test_fusesoc_dependency_brings_its_defines_and_copied_files(cli, bare):
     write(
         {
             "ip/top.v": """module top (input a, output [7:0] b, c); reg [7:0] m [0:0], n [0:0];
-                `ifdef FILLED initial begin $readmemh("m.hex", m); $readmemh("t/n.hex", n); end `endif
+                `ifdef FILLED initial begin $readmemh("m.hex", m); $readmemh("t/n.hex", n); end
+                `endif
                 assign {b, c} = {m[0], n[0]}; endmodule""",
             "ip/data/m.hex": "5a",
             "ip/data/other.hex": "c3",
