@@ -6,26 +6,14 @@ back through missing words only. The earliest that it reaches is where the core 
 """
 
 from collections import Counter, defaultdict
-from typing import NamedTuple
 
-from crypto_fpga.model.history import History, Place, Slot, StateWord
-from host.verify.difference.sightings import CoreSignal, Sightings, Spot, is_telling, pieces
+from crypto_fpga.model.history import History, Place, StateWord
+from host.verify.difference.layout import Layout
+from host.verify.difference.sightings import CoreSignal, Sightings, pieces
 
 # A wrong bit may be masked for a step or two. A word from which so many right ones follow in a
 # row was right itself.
 _PROVING_RUN = 5
-
-
-class Home(NamedTuple):
-    """Where a slot's piece should have come next, and since when that was due.
-
-    is_steady : The slot's piece came here in the step before, too.
-    """
-
-    piece: int
-    spot: Spot
-    since: int
-    is_steady: bool
 
 
 class Blame:
@@ -48,10 +36,13 @@ class Blame:
             if word.sources
         }
         self._signals = signals
-        self.homes: dict[StateWord, Home] = {}
-        self._misplaced: set[StateWord] = set()
-        self._follow_slots()
-        self.culprits = self._first_turn(self._wrong_words())
+        layout = Layout(history, seen)
+        self.homes, self._misplaced = layout.missed, layout.misplaced
+        wrong = self._wrong_words()
+        self.culprits = self._first_turn(wrong)
+        # Where the core has none of the initial state, it just has no register for it.
+        is_held = any(map(seen.is_found, history.turns[0]))
+        self.wrong_initial = [word for word in wrong if word.turn is None and is_held]
 
     @property
     def ends_right(self) -> bool:
@@ -72,48 +63,6 @@ class Blame:
         steps = sorted({word.place for word in self._words if word.place < place})
         shown = [index for index, each in enumerate(steps) if each in self.shown][-4:]
         return min((after - before - 1 for before, after in zip(shown, shown[1:])), default=0)
-
-    def _follow_slots(self) -> None:
-        """Find the spots that hold each slot from step to step, and the words that miss theirs.
-
-        That shows a word which is computed right and then stored wrong. Where most words of a
-        group miss their spots at once, the core just keeps them in another way.
-        """
-        homes: dict[tuple[Slot, int], tuple[Spot, int]] = {}
-        wanders: set[tuple[Slot, int]] = set()
-        for turn in self._history.turns:
-            kept: Counter[str] = Counter()
-            strays: dict[str, list[StateWord]] = defaultdict(list)
-            # When each register had all of the turn before.
-            settled: dict[CoreSignal, int] = defaultdict(int)
-            for spot, time in homes.values():
-                settled[spot.signal] = max(settled[spot.signal], time)
-            for word in turn:
-                if word.is_moved and word.sources[0] in self._misplaced:
-                    self._misplaced.add(word)
-                for number, piece in enumerate(pieces(word)):
-                    if not is_telling(piece):
-                        continue
-                    spots = self._seen.in_registers(piece)
-                    key = word.slot, number
-                    home, _ = homes.pop(key, (None, 0))
-                    if home in spots:
-                        kept[word.slot[0]] += 1
-                        spots = {home: spots[home]}
-                        wanders.discard(key)
-                    elif home:
-                        if any(spot[:2] == home[:2] for spot in spots):
-                            # It is there, but turned round or inverted all of a sudden.
-                            self._misplaced.add(word)
-                        strays[word.slot[0]].append(word)
-                        missed = Home(number, home, settled[home.signal], key not in wanders)
-                        self.homes.setdefault(word, missed)
-                        wanders.add(key)
-                    if spots:
-                        homes[key] = _likeliest(spots)
-            for group, words in strays.items():
-                if len(words) < kept[group]:
-                    self._misplaced.update(words)
 
     def _wrong_words(self) -> list[StateWord]:
         seen, wrong = self._seen, []
@@ -140,11 +89,3 @@ class Blame:
 
 def _is_step_result(word: StateWord) -> bool:
     return word.turn is not None and word.turn.role != "before"
-
-
-def _likeliest(spots: dict[Spot, int]) -> tuple[Spot, int]:
-    """Of the registers that change often, as a state does, the first to get the value."""
-    most = max(len(spot.signal.values) for spot in spots)
-    busy = [spot for spot in spots if 2 * len(spot.signal.values) >= most]
-    spot = min(busy, key=spots.__getitem__)
-    return spot, spots[spot]

@@ -135,8 +135,7 @@ def _look(
     last_step = step + blame.steps_unseen(word.place)
     steps = f"step {step}" if step == last_step else f"one of the steps {step} to {last_step}"
     lines = [f"The first difference{about} is in block {block}, {steps}, in `{register}`."]
-    group, index = word.slot
-    lines.append(f"  {_maker(word)} `{group}[{index}]` is {word.value:0{word.width // 4}x}.")
+    lines.append(f"  {_maker(word)} has {_named(word)}.")
     home = blame.homes.get(word)
     if home and home.is_steady and (change := home.spot.value_after(home.since)):
         time, got = change
@@ -146,6 +145,8 @@ def _look(
             f"  At {time // PICOSECONDS_PER_NS} ns, bits {bits} of `{register}` become {got:08x} "
             f"and not {should:08x}."
         )
+    for each in blame.wrong_initial[:1]:
+        lines.append(f"  The initial {_named(each)} is nowhere in the core.")
     if not shows_steps:
         lines.append("  No step's result is in the core. A state in another form looks the same.")
     text = "\n".join(lines)
@@ -153,9 +154,14 @@ def _look(
     return _Look(is_right, shows_steps, Finding(difference))
 
 
+def _named(word: StateWord) -> str:
+    group, index = word.slot
+    return f"`{group}[{index}]` = {word.value:0{word.width // 4}x}"
+
+
 def _maker(word: StateWord) -> str:
     if word.turn is None:
-        return "At the start, the model's"
+        return "At the start, the model"
     name = getattr(word.turn.step, "__name__", "step").replace("_", " ")
     number = f" {int(word.turn.at.index)}" if word.turn.times > 1 else ""
-    return f"After its {name}{number}, the model's"
+    return f"After its {name}{number}, the model"
