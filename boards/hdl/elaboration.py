@@ -88,6 +88,24 @@ def overrides(text: str, top: str, parameters: dict[str, str], module: str) -> l
     return found
 
 
+def modules_below(text: str, top: str) -> set[str]:
+    """The top and all that it instantiates, as any tool reads the text's `ifdef`s."""
+    parts: dict[str, set[str]] = defaultdict(set)
+
+    def note(module: Any) -> None:
+        inside = parts[module.header.name.valueText]
+        kind = syntax.SyntaxKind.HierarchyInstantiation
+        module.visit(lookup_table={kind: lambda instance: inside.add(instance.type.valueText)})
+
+    for macros in TOOL_MACROS:
+        tree = parse(text, macros)
+        tree.root.visit(lookup_table={syntax.SyntaxKind.ModuleDeclaration: note})
+    reached = {top}
+    while fresh := {part for module in reached for part in parts[module]} - reached:
+        reached |= fresh
+    return reached
+
+
 def is_legal(text: str, top: str, parameters: dict[str, str]) -> bool:
     compilation = compiled(parse(text), top, parameters)
     return not any(fault.isError() for fault in compilation.getAllDiagnostics())

@@ -7,6 +7,8 @@ from boards.hdl.gathering import verilog_modules
 from boards.hdl.includes import units_declared, units_named
 from boards.hdl.vhdl.text import Text
 
+_DEFINE = re.compile(r"`define[ \t]+(\w+)((?:\\\n|[^\n])*)")
+
 
 class Survey(NamedTuple):
     """All names but those of `tops` and files are in small letters. A macro's starts with `.
@@ -15,6 +17,7 @@ class Survey(NamedTuple):
     tops    : The units that have ports.
     names   : Those that stand where a unit's or a macro's does, unlike other `words`.
     is_unit : It has a module, package or the like, and not just macros and loose declarations.
+    macros  : The names in each, which count only where it is used.
     strings : What may be the names of files: those that it includes, or reads as tables.
     """
 
@@ -26,6 +29,7 @@ class Survey(NamedTuple):
     strings: list[str]
     words: set[str]
     is_unit: bool
+    macros: dict[str, set[str]]
 
 
 def survey(source: str, is_vhdl: bool) -> Survey:
@@ -42,7 +46,7 @@ def survey(source: str, is_vhdl: bool) -> Survey:
         )
         names = set(re.findall(r"\w+", used))
         parts = {body[1] for body in bodies}
-        return Survey(set(text.units()), parts, tops, names, [], strings, names, True)
+        return Survey(set(text.units()), parts, tops, names, [], strings, names, True, {})
     code = re.sub(r"//[^\n]*|/\*.*?\*/", " ", source, flags=re.DOTALL)
     tops = [
         module
@@ -53,18 +57,24 @@ def survey(source: str, is_vhdl: bool) -> Survey:
     ]
     units = units_declared(code) | set(verilog_modules(code))
     is_unit = bool(units)
-    names = {*units_named(code), *re.findall(r"`\w+", code)}
-    names |= {f"`{name}" for name in re.findall(r"`(?:ifn?def|elsif)\s+(\w+)", code)}
-    # A macro may stand for the name of a module.
-    names |= set(re.findall(r"`define\s+\w+[ \t]+(\w+)", code))
+    macros: dict[str, set[str]] = {}
+    for name, body in _DEFINE.findall(code):
+        # It may stand for just the name of a module.
+        macros.setdefault(f"`{name.lower()}", set()).update(_names(body), body.lower().split()[:1])
+    names = _names(_DEFINE.sub("", code))
     if not is_unit:
         # Outside any module, so that other files see them.
         kinds = r"parameter|localparam|function|typedef"
         units = set(re.findall(rf"\b(?:{kinds})\b[^;=(]*?(\w+)\s*[;=(]", code))
-    units |= {f"`{name}" for name in re.findall(r"`define\s+(\w+)", code)}
+    units |= macros.keys()
     included = re.findall(r'`include\s*"([^"]*)"', code)
     words = set(re.findall(r"\w+", code.lower()))
-    return Survey(_small(units), set(), tops, _small(names), included, strings, words, is_unit)
+    return Survey(_small(units), set(), tops, names, included, strings, words, is_unit, macros)
+
+
+def _names(code: str) -> set[str]:
+    macros = re.findall(r"`(?:(?:ifn?def|elsif)\s+)?(\w+)", code)
+    return _small({*units_named(code), *(f"`{name}" for name in macros)})
 
 
 def _small(names: set[str]) -> set[str]:

@@ -21,6 +21,7 @@ from crypto_fpga.hash_function import HashFunction
 from host.new_core.algorithm_names import likely_algorithms, with_siblings
 from host.new_core.constants import named_constants
 from host.new_core.manifest_text import as_toml, project_keys
+from host.new_core.narrowing import without_dead_modules
 from host.new_core.port_names import proposals
 from host.new_core.register_map import bus_variants
 from host.new_core.trials import Progress, Search, Trial, passes
@@ -129,6 +130,7 @@ class _Drafter:
 
     def _read(self, project: Project, doubt: float) -> list[tuple[Search, list[str]]]:
         """Queue the trials of each interface whose ports the top has. Returns all proposals."""
+        project = without_dead_modules(project)
         hdl, given = read_project(project), self.wishes.interface
         first, names = _algorithms(project, hdl, self.wishes.algorithm)
         self._likely += names
@@ -178,7 +180,7 @@ class _Drafter:
         """The trial that passed, then with the reset that it needs, then with its other modes."""
         keys = search.keys(right)
         self.notes = []
-        if search.project is not self.projects[0]:
+        if search.project.top != self.projects[0].top:
             first = self.projects[0].top
             self.notes.append(f"No manifest was found for {first}, the largest top. See --top.")
         yield self._draft(search, keys, None)
@@ -191,25 +193,32 @@ class _Drafter:
             yield self._draft(search, keys, None)
         if right.mode is None or self.wishes.algorithm:
             return
+        for other in self._other_modes(search, right):
+            more = search.keys(other)
+            if other.algorithm not in keys["modes"]:
+                keys = more | keys | {"modes": keys["modes"] | more["modes"]}
+                likeliest = (name for name in self._likely if name in keys["modes"])
+                keys["algorithm"] = next(likeliest, right.algorithm)
+                yield self._draft(search, keys, None)
+
+    def _other_modes(self, search: Search, right: Trial) -> Iterator[Trial]:
+        """Those that pass. A constant's name tells a mode's algorithm, or else its digest does."""
         siblings = [each.name for each in with_siblings(algorithms()[right.algorithm])]
-        modes = keys["modes"]
-        is_listed = search.is_named(right.variant, right.algorithm, right.mode)
-        for mode in search.modes(right.variant, right.algorithm):
+        named = {search.named_mode(right.variant, name): name for name in siblings}
+        named.pop(None, None)
+        every = search.modes(right.variant, right.algorithm)
+        # Modes are numbered without gaps, so there is no need to look far past the named ones.
+        others = [mode for mode in every if not named or (mode or 0) - 1 in named]
+        for mode in dict.fromkeys([*named, *others]):
             self._queue = []
-            if mode not in modes.values():
-                # Its digest tells which algorithm a mode is, if no constant's name does.
-                named = (it for it in siblings if search.is_named(right.variant, it, mode))
-                if name := next(named, None if is_listed else right.algorithm):
-                    self._push(0, search, right._replace(algorithm=name, mode=mode))
+            self._push(0, search, right._replace(algorithm=named.get(mode, siblings[0]), mode=mode))
             while self._queue and self.clock.has_time:
                 *_, trial = heapq.heappop(self._queue)
                 assert trial
                 fits = (trial.variant, trial.order) == (right.variant, right.order)
-                is_wanted = fits and trial.algorithm in siblings
+                is_wanted = fits and trial.algorithm in siblings and mode != right.mode
                 if is_wanted and self._try(search, trial) is Progress.PASSES:
-                    modes.setdefault(trial.algorithm, mode)
-            keys["algorithm"] = next((it for it in self._likely if it in modes), right.algorithm)
-            yield self._draft(search, keys, None)
+                    yield trial
 
     def _failing(self, search: Search, trial: Trial, progress: Progress) -> Draft:
         keys = search.keys(trial)

@@ -42,9 +42,12 @@ def read_file_list(path: Path, heap: Heap, within: tuple[Path, ...] = ()) -> Non
             text = value if kind == "define" else value.strip('"')
             table[name] = 1 if not has_value else int(text) if text.isdecimal() else text
         elif (found := _find(word.replace('"', ""), [path, *within])) is None:
+            if kind == "folder":
+                continue
             if unset := _unset(word):
-                heap.notes.append(f"{place} was left out, since ${unset[0]} is not set.")
-            elif kind != "folder":
+                note = f"${unset[0]} is not set, so some files of {path} were left out."
+                heap.notes += [note] if note not in heap.notes else []
+            else:
                 raise InputError(
                     f"{place}: {word} does not exist, neither beside the list nor here."
                 )

@@ -4,12 +4,15 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from boards.hdl.files import MAX_SOURCE_BYTES, as_text
-from boards.hdl.gathering import no_such_top
+from boards.hdl.elaboration import modules_below
+from boards.hdl.files import MAX_SOURCE_BYTES, Files, as_text
+from boards.hdl.gathering import no_such_top, verilog_modules
+from boards.hdl.includes import joined_verilog
 from boards.hdl.survey import Survey, survey
 from crypto_fpga.external.sources import Project, is_vhdl
 from host.new_core.heap import HEADER_SUFFIXES, SOURCE_SUFFIXES, Heap
@@ -44,6 +47,21 @@ def narrowed(heap: Heap, manifest: Path) -> list[Project]:
     return [project for _, project in sorted(ranked, key=lambda pair: pair[0])][::-1]
 
 
+def without_dead_modules(project: Project) -> Project:
+    """Leave out the files that only an `ifdef` names, and only where it is not taken."""
+    if project.vhdl:
+        return project
+    files = Files(project)
+    needed = {name.lower() for name in modules_below(joined_verilog(files), project.top)}
+
+    def is_dead(name: str) -> bool:
+        text = files.text(name)
+        modules = set(map(str.lower, verilog_modules(text)))
+        return bool(modules) and survey(text, False).units == modules and not modules & needed
+
+    return replace(project, sources=[name for name in project.sources if not is_dead(name)])
+
+
 class _Shelf:
     """The heap's files and those around them, each read once."""
 
@@ -54,6 +72,11 @@ class _Shelf:
         for path in heap.sources:
             for unit in self.survey(path).units | self.survey(path).bodies:
                 self.homes[unit].append(path)
+        self.loose = [
+            path
+            for path in heap.sources
+            if not self.survey(path).is_unit and path.suffix.lower() not in HEADER_SUFFIXES
+        ]
 
     def survey(self, path: Path) -> Survey:
         if path not in self._surveys:
@@ -94,16 +117,19 @@ class _Needs:
         self._included: set[Path] = set()
         self._folders: list[Path] = []
         self._declared = {f"`{name.lower()}" for name in self._heap.defines}
+        self._macros: dict[str, set[str]] = defaultdict(set)
+        for name, value in self._heap.defines.items():
+            self._macros[f"`{name.lower()}"].add(str(value).lower())
+        # Each name, with the first file that has it.
+        self._wanted: dict[str, Path] = {}
         self._add(top)
-        # The list grows as it is read. Macros come last, since an included file may bring them.
-        done = 0
-        while done < len(self._files):
-            start = done
-            while done < len(self._files):
-                self._meet(self._files[done], macros=False)
-                done += 1
-            for path in self._files[start:done]:
-                self._meet(path, macros=True)
+        met: set[str] = set()
+        while waiting := self._with_macros_expanded() - met:
+            # Macros come last, since a file that is yet to be included may bring them.
+            units = {name for name in waiting if not name.startswith("`")}
+            for name in sorted(units or waiting):
+                self._meet(name, self._wanted[name])
+                met.add(name)
 
     def project(self, top: str, manifest: Path) -> Project:
         heap = self._heap
@@ -131,6 +157,9 @@ class _Needs:
         self._files.append(path)
         found = self._shelf.survey(path)
         self._declared |= found.units
+        self._wanted = dict.fromkeys(found.names, path) | self._wanted
+        for macro, names in found.macros.items():
+            self._macros[macro] |= names
         for wanted in found.included:
             if header := self._locate(wanted, path):
                 self._included.add(header)
@@ -139,37 +168,41 @@ class _Needs:
         for wanted in {*found.strings, *(str(each).strip('"') for each in settings)}:
             if "." in wanted and wanted not in found.included and wanted not in self._heap.copies:
                 self._locate(wanted, path)
-
-    def _meet(self, path: Path, macros: bool) -> None:
-        shelf = self._shelf
-        names = shelf.survey(path).names
-        for name in sorted(name for name in names if name.startswith("`") == macros):
-            homes = shelf.homes.get(name, [])
-            declaring = [home for home in homes if name in shelf.survey(home).units]
-            declaring = [home for home in declaring if macros or shelf.survey(home).is_unit]
-            if name not in self._declared and not declaring and not macros:
-                declaring = shelf.homes_around(name)
-            if macros:
-                # One that a module's file defines is that module's own business.
-                declaring = [home for home in declaring if not shelf.survey(home).tops]
-            by_library = defaultdict(list)
-            for home in declaring:
-                by_library[self._heap.sources.get(home, "work")].append(home)
-            for alike in by_library.values():
-                if name not in self._declared or len(by_library) > 1:
-                    self._add(_nearest(alike, path, name))
-            for home in homes:
-                if name not in shelf.survey(home).units:
-                    self._add(home)
-        if not macros and not is_vhdl(path.name):
+        if not is_vhdl(path.name):
             self._meet_loose_declarations(path)
+
+    def _with_macros_expanded(self) -> set[str]:
+        for macro in self._macros.keys() & self._wanted:
+            for name in self._macros[macro]:
+                self._wanted.setdefault(name, self._wanted[macro])
+        return set(self._wanted)
+
+    def _meet(self, name: str, user: Path) -> None:
+        """Add the nearest file that declares a name, in each VHDL library, and its bodies."""
+        shelf, homes = self._shelf, self._shelf.homes.get(name, [])
+        declaring = [home for home in homes if name in shelf.survey(home).units]
+        if name.startswith("`"):
+            # One that a module's file defines is that module's own business.
+            declaring = [home for home in declaring if not shelf.survey(home).tops]
+        else:
+            declaring = [home for home in declaring if shelf.survey(home).is_unit]
+            if not declaring and name not in self._declared:
+                declaring = shelf.homes_around(name)
+        by_library = defaultdict(list)
+        for home in declaring:
+            by_library[self._heap.sources.get(home, "work")].append(home)
+        for alike in by_library.values():
+            if name not in self._declared or len(by_library) > 1:
+                self._add(_nearest(alike, user, name))
+        for home in homes:
+            if name not in shelf.survey(home).units:
+                self._add(home)
 
     def _meet_loose_declarations(self, path: Path) -> None:
         """Types and parameters outside any module or package may be used under any name."""
-        for other in self._heap.sources:
-            found = self._shelf.survey(other)
-            is_loose = not found.is_unit and other.suffix.lower() not in HEADER_SUFFIXES
-            if is_loose and found.units - self._declared & self._shelf.survey(path).words:
+        shelf = self._shelf
+        for other in shelf.loose:
+            if (shelf.survey(other).units - self._declared) & shelf.survey(path).words:
                 self._add(other)
 
     def _locate(self, wanted: str, source: Path) -> Path | None:

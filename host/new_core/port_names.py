@@ -4,9 +4,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from crypto_fpga.external.interfaces.chained import Chained
-
 from crypto_fpga.external.hdl import Hdl
+from crypto_fpga.external.interfaces.chained import Chained
 from crypto_fpga.external.interfaces.interface import LAST, READY, Interface
 from crypto_fpga.external.roles import Role
 from crypto_fpga.hash_function import HashFunction
@@ -30,6 +29,12 @@ _COMMON = {
     "clk": ["[ap]?(clk|clock)"],
     "rst_n": ["[ap]?(rst|reset)_?(ni?|b|l)|n_?(rst|reset)"],
     "rst": ["a?(rst|reset)"],
+}
+# Roles that further inputs with such words in their names take part in.
+_TWINS = {
+    "s_axis_tlast": LAST,
+    "start": "start",
+    "rst_n": f"{_COMMON['rst_n'][0]}|por_?[nb]|(pwr|power)_?(good|ok)",
 }
 _MODE = "mode|alg|algo|algorithm|variant|strength|security|sec|sel|select|type|func|function|cfg"
 
@@ -106,6 +111,10 @@ def _propose(
     for name, words in {**_COMMON, **interface.port_words}.items():
         if name != "start" or not {"init", "update"} & ports.keys():
             take(known[name], words)
+    if "done" in known and not {"ready", "busy"} & ports.keys():
+        take(known["done"], ["intr|irq|interrupt"])
+    if "more" in known and algorithm.output_block_bits:
+        take(known["more"], ["more|run|squeeze"])
     take(known["clk"], [f"^{name}$" for name in clocks])
     for role in known.values():
         if not role.is_optional or interface.guesses_optional_roles:
@@ -116,12 +125,11 @@ def _propose(
         del ports["s_axis_tready"]
         take(known["s_axis_tready"], ["!full"])
         free += [ready] if ports.setdefault("s_axis_tready", ready) != ready else []
-    if "s_axis_tlast" in ports:
-        others = [port for port in free if hdl.inputs.get(port) == 1 and holds(port, LAST)]
-        free = [port for port in free if port not in others]
-        ports["s_axis_tlast"] = (
-            [ports["s_axis_tlast"], *others] if others else ports["s_axis_tlast"]
-        )
+    for name, words in _TWINS.items():
+        bits = (port for port in free if hdl.inputs.get(port) == 1 and port not in spare)
+        if name in ports and (twins := [port for port in bits if holds(port, words)]):
+            free = [port for port in free if port not in twins]
+            ports[name] = [ports[name], *twins]
 
     missing = [name for name, role in known.items() if not role.is_optional and name not in ports]
 

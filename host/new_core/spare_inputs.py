@@ -7,7 +7,7 @@ _RANDOM = r"rand\w*|rnd\w*|entropy|p?rng|trng|seed\w*"
 _WIDE_RANDOM, _WIDE_BITS = r"fresh\w*|(re)?masks?|refresh", 16
 _HANDSHAKE = "valid|vld|ready|rdy|ack|gnt|en|enable|early"
 # One bit that must be high for the core to work: an enable, or a signal that is active low.
-_HIGH = r"en|enable|ce|clken|(pwr|power)_?(good|ok|on)|locked|ready|rdy|gnt|(n|ni|b)$"
+_HIGH = r"en|enable|ce|clken|locked|ready|rdy|gnt|(n|ni|b)$"
 _UNUSED = "key|wipe|zeroi[sz]e|scan|test|debug\\w*|dft"
 
 

@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 
 from boards.benches.own_ports import own_ports
 from boards.benches.ports import PortBench
-from crypto_fpga.catalog import CoreSpec, user_core
+from crypto_fpga.catalog import CoreSpec, algorithms, user_core
 from crypto_fpga.external.hdl import Hdl
 from crypto_fpga.external.manifest_file import read_manifest
+from crypto_fpga.external.roles import OUTPUT_LENGTH_ROLES
 from crypto_fpga.external.sources import Project
 from crypto_fpga.message import Message
 from crypto_fpga.model import model_digest
@@ -93,19 +94,32 @@ class Search:
             widths = [_BUS_MODE_BITS]
         return [*likely_modes(self.constants, widths, algorithm)] if widths else [None]
 
-    def is_named(self, variant: int, algorithm: str, mode: int | None) -> bool:
-        """Whether a constant's name says that this is the algorithm's mode."""
-        is_mentioned = any(names_whole(each.name, algorithm) for each in self.constants)
-        return is_mentioned and self.modes(variant, algorithm)[0] == mode
+    def named_mode(self, variant: int, algorithm: str) -> int | None:
+        """The algorithm's mode, if a constant bears its name."""
+        is_named = any(names_whole(each.name, algorithm) for each in self.constants)
+        return self.modes(variant, algorithm)[0] if is_named else None
 
     def keys(self, trial: Trial) -> dict[str, Any]:
         proposal = self.proposal
         keys: dict[str, Any] = {"algorithm": trial.algorithm, "interface": proposal.interface.name}
         keys |= self.orders[trial.order]
         keys |= {"ports": proposal.ports, "constants": proposal.constants, "masks": proposal.masks}
+        if most := self._only_output_bytes(trial.algorithm):
+            keys["max_output_bytes"] = most
         if trial.mode is not None:
             keys["modes"] = {trial.algorithm: trial.mode}
         return keys | proposal.variants[trial.variant]
+
+    def _only_output_bytes(self, name: str) -> int | None:
+        """For a stream core that shows an extendable output once, on a wide port."""
+        algorithm, ports = algorithms().get(name), self.proposal.ports
+        bits = self.hdl.outputs.get(ports.get("m_axis_tdata", ""), 0)
+        goes_on = {"more", "m_axis_tready", *OUTPUT_LENGTH_ROLES} & ports.keys()
+        if not (algorithm and algorithm.output_block_bits) or goes_on:
+            return None
+        return (
+            min(bits, algorithm.output_block_bits) // 8 if bits >= algorithm.digest_bits else None
+        )
 
     def spec(self, keys: dict[str, Any]) -> CoreSpec:
         """Raises `InputError` unless the ports fit. The sources have been read already."""
