@@ -83,6 +83,10 @@ class _Clock:
         """For one more trial."""
         return self._now() + self._longest < self._end
 
+    def check(self, _: object) -> None:
+        if self._now() > self._end:
+            raise TimeoutError
+
     def _now(self) -> float:
         return sum(os.times()[:4])
 
@@ -184,13 +188,8 @@ class _Drafter:
             first = self.projects[0].top
             self.notes.append(f"No manifest was found for {first}, the largest top. See --top.")
         yield self._draft(search, keys, None)
-        if not passes(search.spec(keys), stress=True):
-            with_reset = keys | {"reset_between": True}
-            if keys["interface"] != "link" and passes(search.spec(with_reset), stress=True):
-                keys = with_reset
-            else:
-                self.notes.append("It fails the stress runs, and `checker verify` says how.")
-            yield self._draft(search, keys, None)
+        keys = self._stressed(search, keys)
+        yield self._draft(search, keys, None)
         if right.mode is None or self.wishes.algorithm:
             return
         for other in self._other_modes(search, right):
@@ -200,6 +199,18 @@ class _Drafter:
                 likeliest = (name for name in self._likely if name in keys["modes"])
                 keys["algorithm"] = next(likeliest, right.algorithm)
                 yield self._draft(search, keys, None)
+
+    def _stressed(self, search: Search, keys: dict[str, Any]) -> dict[str, Any]:
+        """With the reset that it may need to pass the stress runs too."""
+        resets = [] if keys["interface"] == "link" else [keys | {"reset_between": True}]
+        try:
+            for each in [keys, *resets]:
+                if passes(search.spec(each), stress=True, on_progress=self.clock.check):
+                    return each
+            self.notes.append("It fails the stress runs, and `checker verify` says how.")
+        except TimeoutError:
+            self.notes.append("There was no time for the stress runs of `checker verify`.")
+        return keys
 
     def _other_modes(self, search: Search, right: Trial) -> Iterator[Trial]:
         """Those that pass. A constant's name tells a mode's algorithm, or else its digest does."""

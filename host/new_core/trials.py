@@ -24,7 +24,7 @@ from host.new_core.constants import Constant, likely_modes, names_whole
 from host.new_core.manifest_text import as_toml
 from host.new_core.port_names import Proposal
 from host.verify import verify
-from host.verify.known_answers import sample_message
+from host.verify.known_answers import OnProgress, sample_message
 from protocol.errors import BoardError, InputError
 from protocol.link import Link
 
@@ -197,12 +197,12 @@ class Search:
         return ()
 
 
-def passes(spec: CoreSpec, stress: bool = False) -> bool:
+def passes(spec: CoreSpec, stress: bool = False, on_progress: OnProgress | None = None) -> bool:
     assert spec.user
     link = spec.default_link if spec.user.manifest.has_own_link else Link.PORTS
     try:
         with Checker(spec, link=link) as checker:
-            return not verify(checker, stress=stress).failed
+            return not verify(checker, (), on_progress, stress=stress).failed
     except BoardError:
         return False
 
