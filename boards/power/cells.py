@@ -83,28 +83,18 @@ class Cells:
             self._propagate_slews()
 
     def delays(self) -> Delays:
-        """At each cell's load and slopes. Of several arcs between two pins, the mean."""
-        found = {}
+        """At each cell's load and slopes."""
+        found: dict[tuple[int, int], tuple[int, int]] = {}
         for _, pins, nets in self.kinds:
             for name, pin in pins.items():
-                outputs = nets[name]
-                tables: dict[str, dict[str, list[Floats]]] = defaultdict(lambda: defaultdict(list))
+                arcs = defaultdict(list)
                 for arc, source in _related(pin, "timing"):
-                    for edge in EDGES:
-                        slews = self._slew_behind(arc, edge, nets[source])
-                        for table in arc.all(f"cell_{edge}"):
-                            delays = self.library.look_up(table, slews, self.loads[outputs])
-                            tables[source][edge].append(delays)
-                for source, by_edge in tables.items():
-                    # A reset moves its output one way only.
-                    rise, fall = (by_edge.get(edge) or [*by_edge.values()][0] for edge in EDGES)
-                    seconds = np.mean(fall, axis=0), np.mean(rise, axis=0)
-                    ticks = np.maximum(
-                        np.rint(np.array(seconds) * self.library.time_unit / TICK_S), 1
-                    )
-                    ticks[:, self.is_ideal[outputs]] = 0
-                    arcs = zip(nets[source].tolist(), outputs.tolist())
-                    found |= dict(zip(arcs, zip(*ticks.astype(int).tolist())))
+                    if arc.all("cell_rise", "cell_fall"):
+                        arcs[source].append(arc)
+                for source, its_arcs in arcs.items():
+                    inputs, outputs = nets[source], nets[name]
+                    rise, fall = (self._ticks(its_arcs, edge, inputs, outputs) for edge in EDGES)
+                    found.update(zip(zip(inputs.tolist(), outputs.tolist()), zip(fall, rise)))
         return found
 
     def cost(self, changes: Floats, high: Floats) -> Cost:
@@ -136,6 +126,17 @@ class Cells:
         parts = (held + other)[clock], held[~clock], other[~clock], switching[~is_driven]
         in_clock, in_registers, in_logic, at_ports = (float(each.sum()) * unit for each in parts)
         return Cost(in_clock, in_registers, in_logic, static * library.leakage_unit, at_ports)
+
+    def _ticks(self, arcs: list[Group], edge: str, inputs: Nets, outputs: Nets) -> list[int]:
+        """The mean delay of the arcs between two pins. A reset has none for one of the edges."""
+        delays = [
+            self.library.look_up(table, self._slew_behind(arc, edge, inputs), self.loads[outputs])
+            for arc in arcs
+            for table in arc.all(f"cell_{edge}")
+        ]
+        seconds = np.mean(delays or [np.zeros(len(outputs))], axis=0) * self.library.time_unit
+        ticks = np.where(self.is_ideal[outputs], 0, np.maximum(np.rint(seconds / TICK_S), 1))
+        return list(map(int, ticks))
 
     def _propagate_slews(self) -> None:
         """As in timing analysis, a net has the slowest edge that any input of its cell gives."""

@@ -32,6 +32,9 @@ class CellStates:
         rows = np.arange(1 << len(free))
         self.levels = {name: rows >> number & 1 == 1 for number, name in enumerate(free)}
         self.levels |= {inverse: ~self.levels[state] for state, inverse in held}
+        for supply in cell.all("pg_pin"):
+            is_on = "power" in supply.values.get("pg_type", "")
+            self.levels[supply.name] = np.full(len(rows), is_on)
         for name, function in functions.items():
             self.levels[name] = self.holds(function)
 

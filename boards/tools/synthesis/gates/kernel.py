@@ -20,6 +20,8 @@ from llvmlite import binding, ir
 from numpy.typing import NDArray
 
 Kernel = Callable[..., int]
+# A value in LLVM's code. llvmlite does not give their types.
+Code = Any
 
 _INTEGER = ir.IntType(64)
 _OPERATORS = {
@@ -141,7 +143,7 @@ class _Translator:
         self.loops.pop()
         code.position_at_end(done)
 
-    def holds(self, node: ast.expr) -> ir.Value:
+    def holds(self, node: ast.expr) -> Code:
         if isinstance(node, ast.BoolOp):
             join = self.code.and_ if isinstance(node.op, ast.And) else self.code.or_
             return reduce(join, map(self.holds, node.values))
@@ -151,7 +153,7 @@ class _Translator:
             return self.code.icmp_signed(_COMPARISONS[type(sign)], *sides)
         return self.code.icmp_signed("!=", self.value(node), _INTEGER(0))
 
-    def value(self, node: ast.expr) -> ir.Value:
+    def value(self, node: ast.expr) -> Code:
         code = self.code
         match node:
             case ast.Constant(int(number)):
@@ -171,7 +173,7 @@ class _Translator:
                 return code.ctpop(self.value(word))
         raise SyntaxError(f"A kernel cannot have: {ast.unparse(node)}")
 
-    def store(self, target: ast.expr, value: ir.Value) -> None:
+    def store(self, target: ast.expr, value: Code) -> None:
         match target:
             case ast.Name(name):
                 self.code.store(value, self.variables[name])
@@ -181,7 +183,7 @@ class _Translator:
             case _:
                 raise SyntaxError(f"A kernel cannot assign to: {ast.unparse(target)}")
 
-    def element(self, array: str, index: ast.expr) -> ir.Value:
+    def element(self, array: str, index: ast.expr) -> Code:
         return self.code.gep(self.arrays[array], [self.value(index)], inbounds=True)
 
 

@@ -137,7 +137,7 @@ class _Half:
         self._used = _FIRST_FREE
         self._make_room(8 * size)
 
-    def run(self, goals: Bits) -> None:
+    def run(self, goals: NDArray[np.integer]) -> None:
         size, levels, given = len(goals), self._levels, self._given
         levels[size + given] = levels[given]
         self._lists[size + given] = (levels[given] ^ goals[given]) * _CHANGE_AT_ONCE
