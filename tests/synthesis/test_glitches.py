@@ -72,7 +72,7 @@ def test_a_latch_passes_glitches_only_while_it_is_open(tmp_path, enable, glitche
         "ascon-hash256:x2",
         *(
             pytest.param(core, marks=pytest.mark.full)
-            for core in ("sha256", "ascon-hash256:x4", "keccak256:low-area", "sha256:x2")
+            for core in ("sha256", "ascon-hash256:x4", "keccak256:low-area", "sha256:low-power")
         ),
     ],
 )
