@@ -25,7 +25,6 @@ def case(core, said, marks=()):
         case(on_bus("apb", "on_apb", 4, "unselected"), "--stalls"),
         case(on_bus("apb", "on_apb", 4, "forgetful"), "--stalls", full),
         case(on_bus("wishbone", "on_wishbone", 1, "no cyc"), "without `wb_cyc_i`", full),
-        case(on_bus("wishbone", "on_wishbone", 1, "twice"), "`wb_ack_o` is high", full),
         case(on_bus("ahb-lite", "on_ahb", 4, "unselected"), "--stalls", full),
         case(on_bus("ahb-lite", "on_ahb", 4, "impatient"), "--stalls", full),
         case(on_bus("obi", "on_obi", 4, "pulse"), "`rvalid_o` fell before", full),

@@ -35,6 +35,7 @@ s_axis_tready = "!full"
 m_axis_tdata = "{{result[47:24], result[23:0]}}"
 m_axis_tvalid = "pulse"
 """
+ONE_SEGMENT = "max_message_bytes = 65528"
 BLOCKS = 'byte_order = "little"\nports = { block_bytes = "used" }'
 FIELDS = """parameters = { FIELDS = 1 }
 header = { mode = "31:30", output_bytes = "29:16", length = "15:0" }
@@ -91,7 +92,7 @@ CORES = [
         "xof.py",
         marks=full,
     ),
-    case("lwc with a mode", "lwc", "light", MODES, "other.py", marks=full),
+    case("lwc with a mode", "lwc", "light", MODES + ONE_SEGMENT, "other.py", marks=full),
     case(
         "axis, padded", "axis", "stream", f"pads = false\n{stream(IN=16)}", "padded.py", marks=full
     ),

@@ -21,7 +21,7 @@ class Commands(Module):
     opens     : out  `start` gives a pulse.
     pulses    : out  Any phase does.
 
-    A wait takes no cycle: what follows it comes in the cycle in which it is met.
+    A wait takes no cycle: the pulse, pause or word after it comes in the cycle in which it is met.
     """
 
     def __init__(self, phases: dict[str, tuple[Step, ...]], core: UserModule, rst: Signal):
@@ -73,9 +73,11 @@ class Commands(Module):
             if step.verb == "await":
                 conditions = [self._port[role] for role in step.roles]
                 following = steps[number + 1 : number + 2]
-                if not following or following[0].verb == "pulse":
+                if not following or following[0].verb != "await":
                     continue
-                # What it saw need not last, so this wait has a stage, and a cycle, of its own.
+                # What it saw need not last, so a wait before another has a cycle of its own.
+            if step.verb == "pause" and conditions:
+                conditions = [reduce(and_, conditions) | (waited != 0)]
             goes = turn()
             if step.verb == "pause":
                 is_over = waited == step.value - 1
