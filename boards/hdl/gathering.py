@@ -12,6 +12,7 @@ from boards.hdl.shell import UnfitPort, shell
 from boards.hdl.slices import with_safe_slices
 from boards.hdl.vhdl.conversion import Conversion
 from boards.hdl.vhdl.ghdl import Ghdl, generic_value
+from crypto_fpga.external.hdl import CONVERTED_MARK
 from crypto_fpga.external.keys import suggestion
 from crypto_fpga.external.sources import Project
 
@@ -46,7 +47,7 @@ def gather(project: Project, verilog: str, ghdl: Ghdl | None, folder: Path) -> G
     modules = verilog_modules(verilog)
     if ghdl:
         sources_hash = hashlib.sha256(repr([t.source for t in ghdl.texts.values()]).encode())
-        text += f"// Converted from VHDL sources with the hash {sources_hash.hexdigest()}.\n"
+        text += f"{CONVERTED_MARK} with the hash {sources_hash.hexdigest()}.\n"
         if top not in modules:
             if not ghdl.home_of(top):
                 names = [unit for each in ghdl.texts.values() for unit in each.units("entity")]

@@ -82,7 +82,8 @@ class _Finder:
         starts += [(_variables(each.left)[0], each.right) for each in loop.initializers[:1]]
         if len(starts) != 1 or starts[0][1] is None or loop.stopExpr is None:
             return
-        [(counter, start)], context, values = starts, self._context({}), []
+        [(counter, start)], context = starts, self._context({})
+        values: list[int] = []
         if value := start.eval(context):
             context.createLocal(counter, value)
             while loop.stopExpr.eval(context).isTrue() and len(values) < _LONGEST_LOOP:
@@ -121,7 +122,8 @@ class _Finder:
             return
         statement = self._statement
         assignment = statement and statement.expr
-        if getattr(assignment, "left", None) is not select or assignment.isCompound:
+        is_whole = getattr(assignment, "left", None) is select
+        if not is_whole or assignment.isCompound:
             self._add(select.syntax, None)
             return
         sets, size = "<=" if assignment.isNonBlocking else "=", select.type.bitWidth // count

@@ -7,6 +7,8 @@ from crypto_fpga.external.manifest import Manifest
 
 # In a `Design`, with the suffix .v or .sv.
 FILE_STEM = "user_core"
+# In the text of a core that has any VHDL.
+CONVERTED_MARK = "// Converted from VHDL sources"
 
 
 @dataclass(frozen=True)

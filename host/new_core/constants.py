@@ -35,9 +35,13 @@ class Constant(NamedTuple):
     bits: int | None
 
 
+def uncommented(source: str) -> str:
+    return re.sub(r"//[^\n]*|--[^\n]*|/\*.*?\*/", " ", source, flags=re.DOTALL)
+
+
 def named_constants(source: str) -> list[Constant]:
     """Those that decode an address come first."""
-    code = re.sub(r"//[^\n]*|--[^\n]*|/\*.*?\*/", " ", source, flags=re.DOTALL)
+    code = uncommented(source)
     declared = "\n".join(_DECLARATION.findall(code))
     found = [*_DECODED.finditer(code), *(it for each in _NAMED for it in each.finditer(declared))]
     return [constant for each in found if (constant := _constant(each))]

@@ -24,12 +24,12 @@ def describe(
     """Returns the last draft. Whenever this stops, `manifest` holds the best one so far."""
     refuse_if_there(manifest)
     heap = read_inputs(sources, wishes.top)
-    projects = narrowed(heap, manifest)
+    tops = narrowed(heap, manifest)
     # The paths in a project start there, and `..` needs it to exist.
     manifest.parent.mkdir(parents=True, exist_ok=True)
     _link_copies(heap, manifest.parent)
     saved = None
-    for draft in drafts(projects, wishes, on_trial):
+    for draft in drafts(tops, wishes, on_trial):
         if saved is None:
             refuse_if_there(manifest)
         elif manifest.exists() and manifest.read_bytes() != saved:

@@ -21,7 +21,7 @@ from crypto_fpga.hash_function import HashFunction
 from host.new_core.algorithm_names import likely_algorithms, with_siblings
 from host.new_core.constants import named_constants
 from host.new_core.manifest_text import as_toml, project_keys
-from host.new_core.narrowing import without_dead_modules
+from host.new_core.narrowing import Top
 from host.new_core.port_names import proposals
 from host.new_core.register_map import bus_variants
 from host.new_core.trials import Progress, Search, Trial, passes
@@ -58,11 +58,9 @@ class Draft:
     notes: tuple[str, ...] = ()
 
 
-def drafts(
-    projects: list[Project], wishes: Wishes, on_trial: Callable[[str], object]
-) -> Iterator[Draft]:
+def drafts(tops: list[Top], wishes: Wishes, on_trial: Callable[[str], object]) -> Iterator[Draft]:
     """Each is better than the one before, and the first comes before any trial."""
-    return _Drafter(projects[:MAX_TOPS], wishes, on_trial).drafts()
+    return _Drafter(tops[:MAX_TOPS], wishes, on_trial).drafts()
 
 
 class _Clock:
@@ -92,24 +90,24 @@ class _Clock:
 
 
 class _Drafter:
-    def __init__(self, projects: list[Project], wishes: Wishes, on_trial: Callable[[str], object]):
-        self.projects, self.wishes, self.on_trial = projects, wishes, on_trial
+    def __init__(self, tops: list[Top], wishes: Wishes, on_trial: Callable[[str], object]):
+        self.tops, self.wishes, self.on_trial = tops, wishes, on_trial
         self.clock, self.tried = _Clock(wishes.seconds), 0
         self.notes: list[str] = []
-        # The least doubtful first. A project stands for all of its trials until it is read.
-        self._queue: list[tuple[float, int, Search | Project, Trial | None]] = []
+        # The least doubtful first. A top stands for all of its trials until it is read.
+        self._queue: list[tuple[float, int, Search | Top, Trial | None]] = []
         self._numbers = count()
         self._likely: list[str] = []
 
     def drafts(self) -> Iterator[Draft]:
-        best = self._first_guess(self._read(self.projects[0], 0))
+        best = self._first_guess(self._read(self.tops[0], 0))
         progress = Progress.MISFIT
         yield self._failing(*best, Progress.FITS)
-        for number, project in enumerate(self.projects[1:], 1):
-            self._push(number * _NEXT_TOP, project, None)
+        for number, top in enumerate(self.tops[1:], 1):
+            self._push(number * _NEXT_TOP, top, None)
         while self._queue and (self.clock.has_time or not self.tried):
             doubt, _, search, trial = heapq.heappop(self._queue)
-            if isinstance(search, Project):
+            if isinstance(search, Top):
                 with suppress(InputError, ToolError):
                     self._read(search, doubt)
                 continue
@@ -129,12 +127,12 @@ class _Drafter:
             self.notes.append("The time was up. With --seconds it tries more.")
         yield self._failing(*best, max(progress, Progress.FITS))
 
-    def _push(self, doubt: float, search: Search | Project, trial: Trial | None) -> None:
+    def _push(self, doubt: float, search: Search | Top, trial: Trial | None) -> None:
         heapq.heappush(self._queue, (doubt, next(self._numbers), search, trial))
 
-    def _read(self, project: Project, doubt: float) -> list[tuple[Search, list[str]]]:
+    def _read(self, top: Top, doubt: float) -> list[tuple[Search, list[str]]]:
         """Queue the trials of each interface whose ports the top has. Returns all proposals."""
-        project = without_dead_modules(project)
+        project = top.project()
         hdl, given = read_project(project), self.wishes.interface
         first, names = _algorithms(project, hdl, self.wishes.algorithm)
         self._likely += names
@@ -144,7 +142,7 @@ class _Drafter:
         for proposal in proposals(hdl, first, interfaces, source):
             order = proposal.interface.byte_order
             if isinstance(proposal.interface, Bus):
-                proposal.variants = bus_variants(constants, first, proposal.bus_widths(hdl))
+                proposal.variants = bus_variants(source, first, proposal.bus_widths(hdl))
                 order = "little" if first.sponge_state() else order
             search = Search(project, hdl, proposal, constants, order)
             searches.append((search, names))
@@ -184,8 +182,8 @@ class _Drafter:
         """The trial that passed, then with the reset that it needs, then with its other modes."""
         keys = search.keys(right)
         self.notes = []
-        if search.project.top != self.projects[0].top:
-            first = self.projects[0].top
+        if search.project.top != self.tops[0].name:
+            first = self.tops[0].name
             self.notes.append(f"No manifest was found for {first}, the largest top. See --top.")
         yield self._draft(search, keys, None)
         keys = self._stressed(search, keys)

@@ -24,8 +24,8 @@ _MOST_FOLDERS = 20_000
 _FOR_TESTS = re.compile(r"(?i)(^|[/_])(tb|tests?|(test)?bench|sim|dv|verif)[/_.]")
 
 
-def narrowed(heap: Heap, manifest: Path) -> list[Project]:
-    """A project for the heap's top or, if it has none, for each possible one: the largest first."""
+def narrowed(heap: Heap, manifest: Path) -> list["Top"]:
+    """The heap's top or, if it has none, each possible one: the largest first."""
     shelf = _Shelf(heap)
     tops = [(top, path) for path in heap.sources for top in shelf.survey(path).tops]
     if heap.top:
@@ -38,28 +38,13 @@ def narrowed(heap: Heap, manifest: Path) -> list[Project]:
         raise InputError(f"{manifest}: The sources hold no module or entity with ports.")
     root = os.path.commonpath(path.parent for path in heap.sources)
     ranked = []
-    for top, path in tops:
-        project = _Needs(shelf, path).project(top, manifest)
+    for name, path in tops:
+        top = Top(shelf, name, path, manifest)
         # What stands in a folder for tests may have ports too.
         is_shipped = not _FOR_TESTS.search(path.relative_to(root).as_posix())
-        ranked.append(((is_shipped, len(project.sources)), project))
+        ranked.append(((is_shipped, len(top.named_files().sources)), top))
     # Within one file, a top usually comes after its parts.
-    return [project for _, project in sorted(ranked, key=lambda pair: pair[0])][::-1]
-
-
-def without_dead_modules(project: Project) -> Project:
-    """Leave out the files that only an `ifdef` names, and only where it is not taken."""
-    if project.vhdl:
-        return project
-    files = Files(project)
-    needed = {name.lower() for name in modules_below(joined_verilog(files), project.top)}
-
-    def is_dead(name: str) -> bool:
-        text = files.text(name)
-        modules = set(map(str.lower, verilog_modules(text)))
-        return bool(modules) and survey(text, False).units == modules and not modules & needed
-
-    return replace(project, sources=[name for name in project.sources if not is_dead(name)])
+    return [top for _, top in sorted(ranked, key=lambda pair: pair[0])][::-1]
 
 
 class _Shelf:
@@ -108,31 +93,57 @@ class _Shelf:
         return found
 
 
-class _Needs:
-    """The files that one source needs, itself included."""
+class Top:
+    """A module or entity, and the files that it needs."""
 
-    def __init__(self, shelf: _Shelf, top: Path):
+    def __init__(self, shelf: _Shelf, name: str, source: Path, manifest: Path):
+        self.name, self._source, self._manifest = name, source, manifest
         self._shelf, self._heap = shelf, shelf.heap
         self._files: list[Path] = []
         self._included: set[Path] = set()
         self._folders: list[Path] = []
         self._declared = {f"`{name.lower()}" for name in self._heap.defines}
         self._macros: dict[str, set[str]] = defaultdict(set)
-        for name, value in self._heap.defines.items():
-            self._macros[f"`{name.lower()}"].add(str(value).lower())
+        for macro, value in self._heap.defines.items():
+            self._macros[f"`{macro.lower()}"].add(str(value).lower())
         # Each name, with the first file that has it.
         self._wanted: dict[str, Path] = {}
-        self._add(top)
-        met: set[str] = set()
-        while waiting := self._with_macros_expanded() - met:
+        self._met: set[str] = set()
+        self._add(source)
+        self._meet_all()
+
+    def project(self) -> Project:
+        """Only the preprocessor knows the modules that macros name, and the `ifdef`s not taken."""
+        project = self.named_files()
+        if project.vhdl:
+            return project
+        while True:
+            files = Files(project)
+            needed = set(map(str.lower, modules_below(joined_verilog(files), project.top)))
+            self._wanted = dict.fromkeys(needed, self._source) | self._wanted
+            self._meet_all()
+            before, project = project, self.named_files()
+            if project == before:
+                break
+
+        def is_dead(name: str) -> bool:
+            text = files.text(name)
+            modules = set(map(str.lower, verilog_modules(text)))
+            return bool(modules) and survey(text, False).units == modules and not modules & needed
+
+        return replace(project, sources=[name for name in project.sources if not is_dead(name)])
+
+    def _meet_all(self) -> None:
+        while waiting := self._with_macros_expanded() - self._met:
             # Macros come last, since a file that is yet to be included may bring them.
             units = {name for name in waiting if not name.startswith("`")}
             for name in sorted(units or waiting):
                 self._meet(name, self._wanted[name])
-                met.add(name)
+                self._met.add(name)
 
-    def project(self, top: str, manifest: Path) -> Project:
-        heap = self._heap
+    def named_files(self) -> Project:
+        """By the names in their text alone, which is quick."""
+        heap, top, manifest = self._heap, self.name, self._manifest
 
         def name(path: Path) -> str:
             return Path(os.path.relpath(path, manifest.parent.resolve())).as_posix()

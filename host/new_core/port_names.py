@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from crypto_fpga.external.hdl import Hdl
+from crypto_fpga.external.interfaces.bus import Bus
 from crypto_fpga.external.interfaces.chained import Chained
 from crypto_fpga.external.interfaces.interface import LAST, READY, Interface
 from crypto_fpga.external.roles import Role
@@ -52,6 +53,7 @@ class Proposal:
     variants: list[dict[str, Any]] = field(default_factory=list)
 
     def bus_widths(self, hdl: Hdl) -> BusWidths:
+        assert isinstance(self.interface, Bus)
         roles = self.interface.addresses[0], self.interface.channels.message
         return BusWidths(*(hdl.inputs.get(self.ports.get(role, ""), 32) for role in roles))
 
@@ -125,21 +127,21 @@ def _propose(
         del ports["s_axis_tready"]
         take(known["s_axis_tready"], ["!full"])
         free += [ready] if ports.setdefault("s_axis_tready", ready) != ready else []
-    for name, words in _TWINS.items():
+    for name, pattern in _TWINS.items():
         bits = (port for port in free if hdl.inputs.get(port) == 1 and port not in spare)
-        if name in ports and (twins := [port for port in bits if holds(port, words)]):
+        if name in ports and (twins := [port for port in bits if holds(port, pattern)]):
             free = [port for port in free if port not in twins]
             ports[name] = [ports[name], *twins]
 
     missing = [name for name, role in known.items() if not role.is_optional and name not in ports]
 
     masks = {"random": random} if random else {}
-    for key, role in zip(("input_shares", "output_shares"), interface.channels):
-        port = ports.get(role)
+    for key, name in zip(("input_shares", "output_shares"), interface.channels[:2]):
+        port = ports.get(name)
         side = hdl.inputs if port in hdl.inputs else hdl.outputs
         if random and interface.takes_shares and port and len(shares := shares_of(port, side)) > 1:
             masks[key] = shares
-            del ports[role]
+            del ports[name]
     masked = {port for each in masks.values() for port in each}
     left = [port for port in free if port in hdl.inputs and port not in masked]
     modes = _mode_ports([port for port in left if port not in spare], widths)

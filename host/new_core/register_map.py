@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain, zip_longest
 from typing import Any, NamedTuple
 
 from crypto_fpga.hash_function import HashFunction
-from host.new_core.constants import Constant
+from host.new_core.constants import Constant, named_constants, uncommented
 
 # What the name of each register ends in, the likeliest first.
 _NAMES = {
@@ -24,22 +25,21 @@ class BusWidths(NamedTuple):
     word_bits: int
 
 
-def bus_variants(
-    constants: list[Constant], algorithm: HashFunction, widths: BusWidths
-) -> list[dict[str, Any]]:
+def bus_variants(source: str, algorithm: HashFunction, widths: BusWidths) -> list[dict[str, Any]]:
     """`registers` and `steps` in the common styles: bits of CTRL start the work, and STATUS tells
     when it is done. Where an address is not found, they are drafts with 0 for it.
     """
+    constants = named_constants(source)
     found = _addresses(constants, widths)
     # A core that can begin a message by itself has a command for the blocks after the first.
-    knows_first = any(re.search("(?i)next|init|first", each.name) for each in constants)
+    knows_first = re.search("(?i)(?<![a-z])(init|first)(?![a-z])", uncommented(source))
     has_modes = any("mode" in each.name.lower() for each in constants)
     styles = [_own_state(found, has_modes), _callers_state(found, algorithm, widths.word_bits)]
     is_whole = {"BLOCK", "DIGEST"} <= found.keys()
     if found.keys() & {"STATE", "DIGEST"} and not (knows_first and is_whole):
         styles.reverse()
     variants = []
-    for steps in (steps for style in styles for steps in style):
+    for steps in filter(None, chain(*zip_longest(*styles))):
         used = re.findall(r"[A-Z]{2,}", " ".join(steps.values()))
         # One register often starts the work when written, and tells of it when read.
         addresses = {"STATUS": found.get("CTRL", 0)} | found
@@ -109,9 +109,9 @@ def _callers_state(
             more = run if result == "STATE" else again
             yield steps | ({"more": more} if algorithm.output_block_bits else {})
         elif algorithm.initial_chain():
-            chain = "DIGEST" if "DIGEST" in found else "STATE"
+            kept = "DIGEST" if "DIGEST" in found else "STATE"
             yield {
-                "start": f"send state {chain}",
+                "start": f"send state {kept}",
                 "block": f"send BLOCK; {run}",
-                "digest": f"read {chain}",
+                "digest": f"read {kept}",
             }

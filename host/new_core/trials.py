@@ -177,6 +177,9 @@ class Search:
             return Outcome(Progress.PARTLY_RIGHT, self._other_variants(trial))
         if len(digests) < 2:
             return Outcome(Progress.FITS)
+        if len(set(digests)) == 1 and any(digests[0]):
+            # The message does not reach the core, in any order.
+            self._ordered.add(trial._replace(order=0))
         names = tuple(name for name in recognised(digests[0]) if name != spec.algorithm.name)
         return Outcome(Progress.ANSWERS, self._explaining(trial, spec, digests[1]), names)
 

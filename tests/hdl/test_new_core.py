@@ -219,7 +219,7 @@ PART = "module part (input a, output b); assign b = a; endmodule"
 
 
 def narrow(*sources, top=None):
-    return narrowed(read_inputs([*map(Path, sources)], top), Path("core.toml"))[0]
+    return narrowed(read_inputs([*map(Path, sources)], top), Path("core.toml"))[0].project()
 
 
 def test_only_what_the_top_needs_is_kept_and_the_rest_is_found_nearby(bare):
@@ -237,6 +237,15 @@ def test_only_what_the_top_needs_is_kept_and_the_rest_is_found_nearby(bare):
         project = narrow(*sources, top="top")
         assert sorted(project.sources) == ["ip/rtl/lib/part.v", "ip/rtl/top.v"]
         assert project.include == ["ip/common"]
+
+
+def test_module_that_a_macro_names_is_kept_and_one_that_no_tool_reaches_is_not(bare):
+    top = """`define CELL(kind) ``kind``rt
+        module top (input a, output b); `CELL(pa) p (a, b);
+        `ifdef NEVER watch c (a); `endif endmodule"""
+    write({"top.v": top, "part.v": PART})
+    write({"watch.v": "module watch (input a); absent inner (a); endmodule"})
+    assert narrow(".", top="top").sources == ["part.v", "top.v"]
 
 
 @pytest.mark.parametrize("seed", range(20))

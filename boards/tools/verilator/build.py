@@ -10,7 +10,7 @@ from pathlib import Path
 
 from boards.tools.cache import cached, cached_value
 from boards.tools.run import ToolFailedError, find_tool, run_tool
-from crypto_fpga.external.hdl import FILE_STEM
+from crypto_fpga.external.hdl import CONVERTED_MARK, FILE_STEM
 from crypto_fpga.gateware.verilog import Design
 
 HARNESS = Path(__file__).with_name("model.cpp")
@@ -31,6 +31,14 @@ _TRACE_OPTIONS = (
     *("--trace-max-array", "256", "--trace-max-width", "65536"),
 )
 _COMPILER_OPTIONS = ("-std=c++17", "-O2", "-fPIC", "-fvisibility=hidden", "-w")
+# A user's core that is written bit by bit gives so much C++ that optimising it in full takes
+# minutes. What Verilator calls slow runs only once.
+_LARGE_BYTES = 2 << 20
+_UNOPTIMISED = '#pragma GCC push_options\n#pragma GCC optimize("O0")\n{}\n#pragma GCC pop_options'
+# The nets between the gates of converted VHDL are many, and their names are only numbers.
+_UNTRACED = "`verilator_config\n" + "".join(
+    f'tracing_off -scope "*.n{number}?*"\n' for number in range(10, 100)
+)
 
 _RUNTIME = ("verilated.cpp", "verilated_threads.cpp")
 
@@ -142,7 +150,11 @@ def build_model(design: Design, trace: bool = False) -> Path:
     """The library for `Model`. With `trace` it writes a waveform."""
 
     def build(folder: Path) -> None:
-        verilate(design, folder, *(_TRACE_OPTIONS if trace else ()))
+        options = [*_TRACE_OPTIONS] if trace else []
+        if trace and any(CONVERTED_MARK in text for text in design.files.values()):
+            (folder / "untraced.vlt").write_text(_UNTRACED)
+            options.append("untraced.vlt")
+        verilate(design, folder, *options)
         compile_model(design, folder, trace)
 
     key = (design.content_hash, trace and _TRACE_OPTIONS, toolchain_key(), *_guards(design))
@@ -160,10 +172,15 @@ def compile_model(design: Design, folder: Path, trace: bool = False, appended: s
         lines += guards
         for path in (folder / "generated").glob("*.cpp"):
             path.write_bytes(re.sub(rb"(?m)^( +)while \(", rb"\1WHILE (", path.read_bytes()))
-    lines += [f'#include "generated/{name}"' for name in generated]
+    size = sum((folder / "generated" / name).stat().st_size for name in generated)
+    is_hasty = bool(guards) and (trace or size > _LARGE_BYTES)
+    for name in generated:
+        line = f'#include "generated/{name}"'
+        lines.append(_UNOPTIMISED.format(line) if is_hasty and "__Slow" in name else line)
     (folder / "all.cpp").write_text("\n".join(lines))
     objects = [_runtime(*_RUNTIME), *([_runtime("verilated_vcd_c.cpp")] if trace else [])]
     options = ["-include", str(_header()), "-Igenerated", *_include_options()]
+    options += ["-O1"] if is_hasty else []
     compile_library(["all.cpp", *objects], folder, *options)
     shutil.rmtree(folder / "generated")
 
