@@ -7,7 +7,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar
@@ -34,15 +34,34 @@ def in_parallel(
     if workers < 2:
         yield from map(work, jobs)
         return
+    with _pool(workers) as pool:
+        # `pool.map` cancels jobs after an error, and a pool that then breaks trips over them.
+        waiting = deque(pool.submit(_run_stoppably, work, job) for job in jobs)
+        while waiting:
+            yield waiting.popleft().result()
+
+
+def as_finished(
+    work: Callable[[Job], Result], jobs: Sequence[Job], workers: int
+) -> Generator[tuple[int, Result], None, None]:
+    """The same, but each result comes as soon as it is known, after the index of its job."""
+    if min(len(jobs), workers) < 2:
+        yield from enumerate(map(work, jobs))
+        return
+    with _pool(min(len(jobs), workers)) as pool:
+        indices = {pool.submit(_run_stoppably, work, job): n for n, job in enumerate(jobs)}
+        for future in as_completed(indices):
+            yield indices[future], future.result()
+
+
+@contextmanager
+def _pool(workers: int) -> Iterator[ProcessPoolExecutor]:
     # Forking is not safe beside a GUI's threads.
     context = multiprocessing.get_context("spawn")
     others = set(multiprocessing.active_children())
     with ProcessPoolExecutor(workers, context, initializer=_prepare_worker) as pool:
         try:
-            # `pool.map` cancels jobs after an error, and a pool that then breaks trips over them.
-            waiting = deque(pool.submit(_run_stoppably, work, job) for job in jobs)
-            while waiting:
-                yield waiting.popleft().result()
+            yield pool
         except BrokenProcessPool:
             raise ToolError(
                 "A worker process was killed. The machine may be out of memory."

@@ -16,6 +16,7 @@ COMMANDS = {
     "hash": "cores:hash_message",
     "verify": "verify:verify",
     "soak": "verify:soak",
+    "compare": "compare:compare",
     "latency": "studies:latency",
     "throughput": "studies:throughput",
     "workload": "workload:workload",
@@ -40,7 +41,7 @@ COMMANDS = {
 }
 # Those that hash on the cores that they are given, and so take a key and a customisation string.
 KEYED_COMMANDS = {"hash", "verify", "soak", "latency", "throughput", "workload", "leakage"}
-KEYED_COMMANDS |= {"monitor", "synth", "energy"}
+KEYED_COMMANDS |= {"compare", "monitor", "synth", "energy"}
 
 
 def _print_version(wanted: bool) -> None:

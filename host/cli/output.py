@@ -6,6 +6,7 @@ import sys
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from shutil import get_terminal_size
 
 PIPE_COLUMNS = 80
 _GAP = 2
@@ -16,6 +17,10 @@ _PROSE = 32
 
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2))
+
+
+def print_text(text: str) -> None:
+    print(_filled(text, get_terminal_size().columns if sys.stdout.isatty() else PIPE_COLUMNS))
 
 
 def print_table(
@@ -104,3 +109,24 @@ def progress_bar(description: str, total: float | None = 1) -> Iterator[Callable
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
         task = progress.add_task(escape(description), total=total)
         yield lambda done: progress.update(task, completed=done)
+
+
+@contextmanager
+def progress_with_words() -> Iterator[Callable[[float | None, str], None]]:
+    """For long work, with a share if one is known. Without a terminal, each share is a line."""
+    if not sys.stderr.isatty():
+
+        def tell(share: float | None, doing: str) -> None:
+            if share is not None:
+                print(f"{doing}.", file=sys.stderr)
+
+        yield tell
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
+    console = Console(stderr=True)
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as progress:
+        task = progress.add_task("", total=1)
+        yield lambda share, doing: progress.update(task, completed=share, description=doing)

@@ -16,6 +16,26 @@ from host.cli.storing import (
 from host.cli.studies import ClockOption, LinksOption
 from protocol.errors import InputError
 
+OutOption = Annotated[
+    list[Path] | None,
+    Option(
+        metavar="PATH",
+        help="A .md, .tex, .html, .csv or .json file; .png, .svg or .pdf for the figures; "
+        "or a folder for every format.",
+    ),
+]
+FragmentsOption = Annotated[
+    bool, Option("--fragments", help="LaTeX as labelled tables and figures, to \\input.")
+]
+ColumnsOption = Annotated[
+    str | None,
+    Option(metavar="KEYS", help="Only these columns, like core,cycles or core,cycles=Latency."),
+]
+CaptionOption = Annotated[
+    list[str] | None,
+    Option(metavar="[NAME=]TEXT", help="In place of the title of a table or a figure."),
+]
+
 
 class Format(StrEnum):
     MARKDOWN = "markdown"
@@ -27,14 +47,7 @@ class Format(StrEnum):
 
 def report(
     cores: StoredCoresArgument = None,
-    out: Annotated[
-        list[Path] | None,
-        Option(
-            metavar="PATH",
-            help="A .md, .tex, .html, .csv or .json file; .png, .svg or .pdf for the figures; "
-            "or a folder for every format.",
-        ),
-    ] = None,
+    out: OutOption = None,
     form: Annotated[
         Format | None,
         Option("--format", case_sensitive=False, help="What to print without --out; markdown."),
@@ -42,9 +55,9 @@ def report(
     only: Annotated[
         list[str] | None, Option(metavar="NAME", help="Keep only this table or figure.")
     ] = None,
-    fragments: Annotated[
-        bool, Option("--fragments", help="LaTeX as labelled tables and figures, to \\input.")
-    ] = False,
+    fragments: FragmentsOption = False,
+    columns: ColumnsOption = None,
+    caption: CaptionOption = None,
     published: Annotated[
         bool, Option("--published", help="Show the published figures beside ours.")
     ] = False,
@@ -75,7 +88,7 @@ def report(
     options = Options(
         cores or (), parse_links(links or []), runs or (), clock, normalise, published
     )
-    made = stored_report(store, options, only or ())
+    made = stored_report(store, options, only or ()).edited(columns, caption or ())
     if out:
         print(*save(made, *out, replace=force, keep=[store.path], fragments=fragments), sep="\n")
     elif fragments and not made.tables:

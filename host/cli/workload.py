@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from typer import Argument, Context
+from typer import Argument, Context, Option
 
 from host.cli.board_options import with_place
 from host.cli.options import CORE_HELP, JsonOption
@@ -21,6 +21,9 @@ def workload(
     cores: Annotated[list[str] | None, Argument(metavar="[CORE...]", help=CORE_HELP)] = None,
     links: LinksOption = None,
     clock: ClockOption = None,
+    energy: Annotated[
+        bool, Option("--energy", help="Add µJ on asic180, which synthesises each core.")
+    ] = False,
     place: Place = "sim",
     results: ResultsOption = None,
     store: StoreOption = True,
@@ -35,7 +38,7 @@ def workload(
     chosen, calls = parse_links(links or []), find_workload(name)
     run, syntheses = begin_study(context, clock, place, results, store)
     with progress_bar(name) as progress:
-        costs = measure_workload(calls, cores or [], chosen, place, run, progress)
+        costs = measure_workload(calls, cores or [], chosen, place, run, progress, energy)
     operations = parts.operations(named_costs(costs), syntheses, clock)
     if json:
         print_json([each.to_json() for each in operations])

@@ -47,7 +47,8 @@ def measure(reporter: Reporter, asked: Study) -> None:
             reporter.send(Progress(share, doing))
             show()
 
-        context = Context(run, progress, reporting(asked.choice.place, reporter))
+        place = reporting(asked.choice.place, reporter)
+        context = Context(run, progress, place, known=known_results(run.store))
         if remark := request.measure(cores, context):
             reporter.send(Remark(remark))
     if request.on_a_board and asked.choice.rig:

@@ -1,4 +1,4 @@
-"""The tabs that run studies: Measure and Synthesis."""
+"""The tabs that run studies: Compare, Measure and Synthesis."""
 
 from dataclasses import replace
 
@@ -22,9 +22,9 @@ _SIDE_PIXELS = 300
 class StudyView(View):
     """The cores to compare, a form for each kind of study, and the report of the last run."""
 
-    def __init__(self, picker: Picker, verb: str, placeholder: str, is_slow: bool):
+    def __init__(self, picker: Picker, verb: str, placeholder: str):
         super().__init__(picker)
-        forms = [FormWidget(k.form) for k in KINDS if k.form and k.form.is_slow == is_slow]
+        forms = [FormWidget(k.form) for k in KINDS if k.form and k.form.tab == self.title]
         self.forms = {each.form.command: each for each in forms}
         self.kind = QComboBox()
         for command, each in self.forms.items():
@@ -111,11 +111,22 @@ class StudyView(View):
             form.setVisible(form is self.form)
 
 
+class CompareView(StudyView):
+    title = "Compare"
+
+    def __init__(self, picker: Picker):
+        hint = (
+            "Tick some cores, or find them by a pattern like shake128:*, and press Compare.\n"
+            "A core that is new takes a minute or so."
+        )
+        super().__init__(picker, "Compare", hint)
+
+
 class MeasureView(StudyView):
     title = "Measure"
 
     def __init__(self, picker: Picker):
-        super().__init__(picker, "Measure", "Tick some cores and press Measure.", is_slow=False)
+        super().__init__(picker, "Measure", "Tick some cores and press Measure.")
 
 
 class SynthesisView(StudyView):
@@ -125,4 +136,4 @@ class SynthesisView(StudyView):
 
     def __init__(self, picker: Picker):
         hint = "Tick some cores and press Synthesise.\nRouting takes minutes for a large core."
-        super().__init__(picker, "Synthesise", hint, is_slow=True)
+        super().__init__(picker, "Synthesise", hint)

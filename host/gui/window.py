@@ -21,7 +21,7 @@ from host.gui.results_view import ResultsView
 from host.gui.settings import Settings, users_settings
 from host.gui.signals_view import SignalsView
 from host.gui.stored_tasks import Reopened
-from host.gui.study_views import MeasureView, SynthesisView
+from host.gui.study_views import CompareView, MeasureView, SynthesisView
 from host.gui.verify_view import VerifyView
 from host.gui.view import View
 from host.gui.widgets import Verdict, button, column, fixed_font, is_dark, row
@@ -48,8 +48,9 @@ class Window(QWidget):
         self.verify, self.measure = VerifyView(picker), MeasureView(picker)
         self.synthesis, self.results = SynthesisView(picker), ResultsView(picker)
         self.board, self.new_core = BoardView(picker), NewCoreView(picker)
+        self.compare = CompareView(picker)
         self.views: list[View] = [self.hash, self.signals, self.verify, self.measure]
-        self.views += [self.synthesis, self.results, self.board, self.new_core]
+        self.views += [self.synthesis, self.compare, self.results, self.board, self.new_core]
         self.tabs, self.connection = QTabWidget(), Verdict()
         self.connection.setContentsMargins(0, 0, 2, 4)
         self.tabs.setCornerWidget(self.connection)
@@ -125,7 +126,8 @@ class Window(QWidget):
         ).write(self._settings_file)
 
     def _reopen(self, stored: Reopened) -> None:
-        view = self.synthesis if stored.study in self.synthesis.forms else self.measure
+        studies = self.measure, self.synthesis, self.compare
+        view = next(each for each in studies if stored.study in each.forms)
         if view.job.running:
             self.results.job.ended.connect(
                 lambda _: self.results.complain(

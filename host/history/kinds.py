@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from host.comparing.stored import COMPARISON
 from host.leakage.stored import LEAKAGE
 from host.results.entry import Entry
 from host.results.kind import Kind
@@ -11,6 +12,7 @@ from host.synthesis.energy_stored import ENERGY
 from host.synthesis.stored import SYNTHESIS
 
 KINDS: list[Kind[Any]] = [
+    COMPARISON,
     PROFILE,
     LATENCY,
     THROUGHPUT,

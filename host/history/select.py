@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from boards.cores import find_cores
+from boards.cores import find_cores, is_pattern, matches
 from host.history.kinds import KINDS, kind_of
 from host.history.reading import collector_paused, stored_entries
 from host.results.entry import Entry, Selection
@@ -178,6 +178,10 @@ def _designs_called(asked: str, names: dict[Design, Name]) -> set[Design]:
         if asked in (name.label, each.reference, each.core, each.core.partition(":")[0])
         or path == each.reference
     }
+    if not found and is_pattern(asked):
+        # A user's cores match by their names too, and an algorithm stands for all its cores.
+        pattern = asked if ":" in asked else f"{asked}:*"
+        found = {each for each in names if matches(pattern, each.core)}
     found = found or _designs_of_cores(asked, names)
     if not found:
         raise InputError(f"There are no results of {asked}. Measure it first.")

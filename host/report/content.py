@@ -1,7 +1,8 @@
 """A report: the tables and figures that each kind of measurement gives."""
 
+import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from host.history.kinds import KINDS
@@ -29,6 +30,18 @@ class Report:
         charts = [each for each in parts if isinstance(each, Chart) and each.panels]
         return cls(sorted(tables, key=lambda each: not each.leads), charts)
 
+    @property
+    def parts(self) -> list[Part]:
+        """In a document's order: each answer with its figure, the leading tables, and the rest."""
+        answers = [each.name for each in self.tables if each.is_answer]
+
+        def place(part: Part) -> int:
+            if part.name in answers:
+                return answers.index(part.name) - len(answers)
+            return 1 if isinstance(part, Chart) else 0 if part.leads else 2
+
+        return sorted([*self.tables, *self.charts], key=place)
+
     def only(self, names: Sequence[str]) -> "Report":
         """The tables and figures with these names."""
         known = dict.fromkeys([*(t.name for t in self.tables), *(c.name for c in self.charts)])
@@ -38,6 +51,35 @@ class Report:
             [each for each in self.tables if each.name in names],
             [each for each in self.charts if each.name in names],
         )
+
+    def edited(self, columns: str | None = None, captions: Sequence[str] = ()) -> "Report":
+        """With chosen columns, like `core,time_us=Latency`, and captions in place of the titles.
+
+        A caption is `NAME=TEXT` for a table or a figure, `NAME-figure=TEXT` for the figure alone,
+        or the bare text if there is one name.
+        """
+        tables, charts = list(self.tables), list(self.charts)
+        if columns is not None:
+            if not tables:
+                raise InputError("Only a table has columns. Choose one with --only.")
+            # A heading may have a comma, if a space follows it.
+            wanted = re.split(r",(?! )" if "=" in columns else ",", columns)
+            tables = [each.with_columns(wanted) for each in tables]
+        names = dict.fromkeys([*(t.name for t in tables), *(c.name for c in charts)])
+        titles = {}
+        for typed in captions:
+            name, _, title = typed.partition("=")
+            if name.removesuffix("-figure") not in names:
+                if len(names) > 1:
+                    known = ", ".join(names)
+                    raise InputError(f"Give each caption as NAME=TEXT. The report has: {known}.")
+                name, title = next(iter(names)), typed
+            titles[name] = title
+        tables = [replace(each, title=titles.get(each.name, each.title)) for each in tables]
+        for index, each in enumerate(charts):
+            title = titles.get(f"{each.name}-figure", titles.get(each.name, each.title))
+            charts[index] = replace(each, title=title)
+        return Report(tables, charts)
 
 
 @collector_paused()

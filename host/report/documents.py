@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from host.report.content import Report
 from host.results.chart import Chart
-from host.results.table import Table
+from host.results.table import Table, printable
 
 # Gives the name of a figure's file; `None` for a document that cannot have any.
 FigureName = Callable[[Chart], str] | None
@@ -37,7 +37,9 @@ def markdown(report: Report, figure_name: FigureName = None) -> str:
     def figure(chart: Chart) -> str:
         return f"![{plain(chart.title)}]({quote(figure_name(chart))})" if figure_name else ""
 
-    return "\n\n".join([f"# {TITLE}", SOURCES, *body(report, table, figure)]) + "\n"
+    answers = "\n".join(f"- {plain(text)}" for _, text in headlines(report))
+    opening = filter(None, [f"# {TITLE}", answers, SOURCES])
+    return "\n\n".join([*opening, *body(report, table, figure)]) + "\n"
 
 
 def comma_separated(report: Report) -> str:
@@ -62,9 +64,12 @@ def json_text(report: Report) -> str:
     return json.dumps({table.name: list(table.records()) for table in report.tables}) + "\n"
 
 
+def headlines(report: Report) -> list[tuple[Table, str]]:
+    """What a document opens with."""
+    return [(table, printable(text)) for table in report.tables for text in table.headlines]
+
+
 def body(
     report: Report, table: Callable[[Table], str], figure: Callable[[Chart], str]
 ) -> Iterable[str]:
-    main = [table(each) for each in report.tables if each.leads]
-    appendix = [table(each) for each in report.tables if not each.leads]
-    return filter(None, [*main, *map(figure, report.charts), *appendix])
+    return filter(None, (table(e) if isinstance(e, Table) else figure(e) for e in report.parts))

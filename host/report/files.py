@@ -47,6 +47,7 @@ def save(
     A user's file is replaced only if `replace` lists it or is true, and those in `keep` never are.
     All is drawn and checked first, so an error leaves an earlier report whole.
     """
+    require_formats(paths)
     files: dict[Path, bytes] = {}
     for path in paths:
         if fragments and _is_folder(path):
@@ -62,6 +63,16 @@ def save(
     return list(files)
 
 
+def require_formats(paths: Sequence[Path], needs_latex: bool = False) -> None:
+    suffixes = [*(suffix for suffix, _ in FORMATS.values()), *IMAGE_SUFFIXES]
+    for path in paths:
+        if not _is_folder(path) and path.suffix.lower() not in suffixes:
+            known = ", ".join(suffixes)
+            raise InputError(f"Cannot tell a format from {path.name}. End it in one of: {known}.")
+    if needs_latex and not any(_is_folder(each) or each.suffix.lower() == ".tex" for each in paths):
+        raise InputError("Fragments are LaTeX. Give --out a .tex file or a folder.")
+
+
 def _files(report: Report, path: Path) -> dict[Path, bytes]:
     suffix = path.suffix.lower()
     forms = {each: form for form, (each, _) in FORMATS.items()}
@@ -74,14 +85,11 @@ def _files(report: Report, path: Path) -> dict[Path, bytes]:
             raise InputError("There is no figure to write. Save the tables as .md, .tex or .csv.")
         figures = {_beside(path, chart, suffix[1:]): chart for chart in report.charts}
         files = _images({path: report.charts[0]} if len(figures) == 1 else figures)
-    elif suffix in forms:
+    else:
         image_form = FORMATS[forms[suffix]][1] or ""
         files = _images({_beside(path, c, image_form): c for c in report.charts if image_form})
         text = render(report, forms[suffix], lambda chart: _beside(path, chart, image_form).name)
         files = {path: text.encode(errors="backslashreplace"), **files}
-    else:
-        known = ", ".join([*forms, *IMAGE_SUFFIXES])
-        raise InputError(f"Cannot tell a format from {path.name}. End it in one of: {known}.")
     return files
 
 

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Callable
 
 from host.report.content import Report
-from host.report.documents import SOURCES, TITLE, FigureName, body
+from host.report.documents import SOURCES, TITLE, FigureName, body, headlines
 from host.results.chart import Chart
 from host.results.notes import without_advice
 from host.results.table import Printed, Table
@@ -25,7 +25,7 @@ _SPELLINGS = {
     **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "`": r"\textasciigrave{}"},
     # After `\\`, a bracket or a star would be read as its argument. Two hyphens would be a dash.
     **{"[": "{[}", "]": "{]}", "*": "{*}", "-": "-{}", '"': "''"},
-    **{"µ": r"$\mu$", "…": r"\dots{}"},
+    **{"µ": r"$\mu$", "×": r"$\times$", "·": r"$\cdot$", "²": r"$^2$", "…": r"\dots{}"},
 }
 _LETTERS = set("àáâãäåæçèéêëìíîïñòóôõöøùúûüýÿßÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝ")
 
@@ -47,7 +47,8 @@ def document(report: Report, figure_name: FigureName = None) -> str:
         rf"\section*{{{TITLE}}}",
     ]
     parts = body(report, lambda each: _table(each, each.name), figure)
-    return "\n".join([*preamble, SOURCES, "", *parts, r"\end{document}", ""])
+    answers = [rf"\noindent {_text(text)}\par\medskip" for _, text in headlines(report)]
+    return "\n".join([*preamble, *answers, SOURCES, "", *parts, r"\end{document}", ""])
 
 
 def fragments(

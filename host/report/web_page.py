@@ -4,7 +4,7 @@ import base64
 from html import escape
 
 from host.report.content import Report
-from host.report.documents import SOURCES, TITLE, body
+from host.report.documents import SOURCES, TITLE, body, headlines
 from host.results.chart import Chart
 from host.results.table import Table, printable
 
@@ -13,7 +13,7 @@ body { font: 15px/1.45 system-ui, sans-serif; color: #1a1a1a; background: white;
        max-width: 84rem; margin: 2rem auto; padding: 0 1rem; }
 h2 { font-size: 1.15rem; margin: 2.2rem 0 .5rem; }
 li { margin: .25rem 0; }
-nav a { margin-right: 1rem; white-space: nowrap; }
+summary { cursor: pointer; }
 .rows { overflow: auto; max-height: 44rem; }
 table { border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums; }
 th, td { padding: .2rem .6rem; text-align: left; }
@@ -40,22 +40,19 @@ figure b.right:hover::after { left: auto; right: 0; }
 def web_page(report: Report) -> str:
     links = body(
         report,
-        lambda each: _link(each.name, each.name),
-        lambda each: _link(f"figure-{each.name}", f"{each.name} figure"),
+        lambda each: f"<li>{_link(each.name, printable(each.title))}</li>",
+        lambda each: f"<li>{_link(f'figure-{each.name}', f'Figure: {printable(each.title)}')}</li>",
     )
     head = (
         '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width">\n'
         f"<title>{TITLE}</title>\n<style>{_STYLE}</style>\n<h1>{TITLE}</h1>"
     )
-    items = [
-        f"<li>{escape(printable(text))} {_link(table.name, 'Table')}</li>"
-        for table in report.tables
-        for text in table.headlines
-    ]
+    items = [f"<li>{escape(text)} {_link(t.name, 'Table')}</li>" for t, text in headlines(report)]
     opening = ['<h2 id="summary">Summary</h2>', "<ul>", *items, "</ul>"] if items else []
     hint = " Point at a figure for its values." * bool(report.charts)
-    opening += [f'<p class="note">{SOURCES}{hint}</p>', "<nav>", *links, "</nav>"]
+    opening += [f'<p class="note">{SOURCES}{hint}</p>']
+    opening += ["<nav><details><summary>Contents</summary><ul>", *links, "</ul></details></nav>"]
     return "\n".join([head, *opening, *body(report, _table, _figure), "</html>\n"])
 
 

@@ -22,6 +22,8 @@ class Series:
     y: Sequence[float] = ()
     # For a line that rises block by block.
     steps: Steps | None = None
+    # For a point: a filled mark or a hollow one, where that has a meaning.
+    stands_out: bool | None = None
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from host.results.entry import Selection
 from host.results.store import Run
 
 # Given the share that is done, or `None` while that is unknown, and what is going on.
@@ -18,6 +19,7 @@ class Context:
     place     : A port or a `Rig`. For a repeat, in place of the stored one.
     jobs      : Workers at once on this machine; by default one a processor.
     scheduler : The address of a Dask cluster to use instead.
+    known     : Stored results, which need not be measured again.
     """
 
     run: Run | None = None
@@ -25,6 +27,7 @@ class Context:
     place: Any = None
     jobs: int | None = None
     scheduler: str | None = None
+    known: Selection | None = None
 
     def saying(self, doing: str) -> Callable[..., object]:
         """Start a step. Gives its `on_progress`, a function of the share that is done."""

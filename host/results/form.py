@@ -56,7 +56,7 @@ class Form(msgspec.Struct):
     argument   : A field that the command takes before the cores, which are then optional.
     one_core   : The command takes one core, and so is repeated.
     on_a_board : It runs on the chosen board. Otherwise it needs only the cores' sources.
-    is_slow    : It goes in the tab for long work, so that others can run meanwhile.
+    tab        : Each tab runs one job at a time, so long work has a tab of its own.
     """
 
     command: ClassVar[str]
@@ -66,7 +66,7 @@ class Form(msgspec.Struct):
     argument: ClassVar[str] = ""
     one_core: ClassVar[bool] = False
     on_a_board: ClassVar[bool] = False
-    is_slow: ClassVar[bool] = False
+    tab: ClassVar[str] = "Measure"
 
     def measure(self, cores: Sequence[str], context: Context) -> str | None:
         """Store each result in the context's run. A sentence that is returned is shown."""

@@ -1,8 +1,11 @@
 """A table that knows where each of its numbers came from."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
+
+from protocol.errors import InputError
 
 MAX_PRINTED_ROWS = 300
 PUBLISHED = "published"
@@ -50,6 +53,8 @@ class Table:
 
     headlines : Sentences for the summary of a report. Each repeats what the rows have.
     leads     : People quote it, so it comes before the figures.
+    is_answer : Its headlines open a report, and it stands before all others, with its figure.
+    keeps_columns : Text that all rows share stays in its column, and does not go in the note.
     """
 
     name: str
@@ -59,6 +64,8 @@ class Table:
     note: str = ""
     headlines: Sequence[str] = ()
     leads: bool = False
+    is_answer: bool = False
+    keeps_columns: bool = False
 
     def records(self) -> Iterator[dict[str, Any]]:
         """The rows by key. `derived` lists the keys of the numbers that came of a formula."""
@@ -74,6 +81,23 @@ class Table:
         columns = [c._replace(printed=False) if c.key in keys else c for c in self.columns]
         return replace(self, columns=columns)
 
+    def with_columns(self, wanted: Sequence[str]) -> "Table":
+        """Only these, in this order. Each is a key, or `KEY=HEADING`."""
+        known, columns = {each.key: each for each in self.columns}, []
+        for typed in wanted:
+            key, _, heading = (part.strip() for part in typed.partition("="))
+            if key.lower() not in known:
+                raise InputError(
+                    f"The table {self.name} has no column {key!r}. It has: {', '.join(known)}."
+                )
+            column = known[key.lower()]
+            columns.append(column._replace(heading=heading or column.heading, printed=True))
+        # A published row must not pass for one of ours.
+        is_mixed = any(row.get("source") == PUBLISHED for row in self.rows)
+        if is_mixed and all(each.key != "source" for each in columns):
+            columns.append(known["source"]._replace(printed=True))
+        return replace(self, columns=columns, keeps_columns=True)
+
     def condensed(self) -> tuple[list[int], str]:
         """The columns worth showing, and a note that has the text which all rows share."""
         shown, shared = [], []
@@ -82,7 +106,11 @@ class Table:
                 continue
             first = self.rows[0].get(column.key) if self.rows else None
             may_go = index and (column.kind == "text" or column.key == "core_bound")
-            if may_go and all(row.get(column.key) == first for row in self.rows):
+            if (
+                may_go
+                and not self.keeps_columns
+                and all(row.get(column.key) == first for row in self.rows)
+            ):
                 shared += [f"{column.heading}: {column.format(first)}."] if first else []
             else:
                 shown.append(index)
@@ -105,6 +133,12 @@ def _derived_note(headings: Sequence[str]) -> str:
     """A heading's part after its comma only tells like columns apart."""
     names = dict.fromkeys(heading.partition(",")[0] for heading in headings)
     return f"Derived by formula: {', '.join(names)}." if names else ""
+
+
+def digits_for(values: Iterable[float | None]) -> int:
+    """After the point, so that the least of the values keeps three."""
+    least = min(filter(None, values), default=100)
+    return max(2 - math.floor(math.log10(least)), 0)
 
 
 def printable(words: str) -> str:

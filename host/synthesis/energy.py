@@ -15,8 +15,9 @@ from boards.tools.synthesis.targets import find_target
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.message import Message, output_bits
 from host.results import store
-from host.synthesis.energy_result import Energy, EnergyRequest, NamedClock
+from host.synthesis.energy_result import Energy, EnergyRequest, NamedClock, Shape
 from host.synthesis.recordings import LinkRecorder, PortRecorder, random_message
+from host.synthesis.request import Request
 from host.synthesis.result import Synthesis
 from host.synthesis.sweep import prepare
 from protocol.errors import InputError, ToolError
@@ -25,8 +26,6 @@ from protocol.link import Link
 # Fewer long messages are needed for a mean that is as steady.
 MAX_MESSAGES, AVERAGED_BITS = 16, 1 << 16
 DIGITS = 6
-# The bits of a call's input and of its output; `None` for the usual output.
-Shape = tuple[int, int | None]
 _FROM_SYNTHESIS = (
     *("core", "target", "method", "scope", "link", "library", "design_hash", "revision", "pads"),
     *("area_ge", "fmax_mhz", "tools"),
@@ -86,6 +85,14 @@ def measure_shapes(
         (bits, output): meter.measure(bits, output if extends else None)
         for bits, output in dict.fromkeys(shapes)
     }
+
+
+def call_energies(
+    spec: CoreSpec, shapes: Sequence[Shape], netlist: Request, limits: Limits | None = None
+) -> dict[Shape, float]:
+    """The nanojoules of one call of each shape, at the netlist's Fmax."""
+    _, found = measure_shapes(spec, shapes, EnergyRequest(netlist=netlist), limits)
+    return {shape: each.energy_nj for shape, each in found.items()}
 
 
 class Meter:

@@ -28,7 +28,7 @@ _CLOCK = Ask("MHz", empty="The design's Fmax", wanted="a clock in MHz, like 0.1"
 
 class SynthesisForm(Form):
     command, title, first_part = "synth", "Area and Fmax", "costs"
-    is_slow = True
+    tab = "Synthesis"
 
     target: Annotated[str, Ask("Target", choices=list(TARGETS), remarks=_SUMMARIES)] = "ecp5"
     scope: Annotated[Scope, Ask("Scope", _SCOPES_TIP, choices=list(Scope))] = Scope.FIFO

@@ -96,5 +96,14 @@ class Request:
         return read_liberty(self.liberty) if self.liberty else None
 
 
+def as_measured(spec: CoreSpec, link: Link, target: str) -> Request:
+    """For the very design whose cycles are counted on `link`."""
+    if link is not Link.PORTS:
+        return Request(target, Scope.LINK, link)
+    if spec.user and spec.user.manifest.has_own_link:
+        return Request(target, Scope.LINK, spec.default_link)
+    return Request(target, Scope.CORE if spec.user else Scope.FIFO)
+
+
 def _paths(given: Sequence[Path] | Path | str | None) -> tuple[Path, ...]:
     return (Path(given),) if isinstance(given, Path | str) else tuple(map(Path, given or ()))

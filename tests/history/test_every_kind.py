@@ -16,6 +16,7 @@ CORE = "ascon-hash256:my_core"
 
 # The command that stores it, its table, a field that a baseline guards, and a better value of that.
 WAYS = {
+    "comparison": ("compare CORE --bytes 8 --jobs 1", "comparison", "energy_nj", 0.001),
     "profile": ("latency CORE --bits 64", "performance", "cycles_per_block", 1),
     "latency": ("latency CORE --bits 64", "measurements", "cycles.total", 1),
     "throughput": ("throughput CORE --packets 40", "throughput", "total_cycles", 1),

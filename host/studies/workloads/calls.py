@@ -17,6 +17,11 @@ class Shape(NamedTuple):
     input_bytes: int
     output_bytes: int
 
+    @property
+    def lengths(self) -> tuple[int, int | None]:
+        """In bits."""
+        return 8 * self.input_bytes, 8 * self.output_bytes or None
+
 
 # By operation, how often each shape is called.
 Calls = dict[str, Counter[Shape]]

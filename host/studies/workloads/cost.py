@@ -11,12 +11,14 @@ from host.measurement import Cycles, Setup
 from host.on_board import BoardCheck
 from host.results.entry import Entry
 from host.results.names import Design, Name, design_names
-from host.results.rows import Count, Counts, Size
+from host.results.rows import Count, Counts, Positive, Size
 from host.results.store import Json, Run
 from host.studies.findings import check_json
 from host.studies.rows import Origin, OriginRow
 from host.studies.workloads.calls import Shape
 from protocol.link import Link
+
+ENERGY_TARGET = "asic180"
 
 
 class ShareRow(OriginRow, kw_only=True):
@@ -32,6 +34,7 @@ class ShareRow(OriginRow, kw_only=True):
     shapes: Annotated[list[tuple[str, Count, Count, Size]], Meta(min_length=1)]
     permutations: Count
     cycles: Counts
+    energy_nj: Positive | None = None
 
     @property
     def counts(self) -> dict[Shape, int]:
@@ -49,6 +52,7 @@ class Share:
     counts       : How often each shape is called.
     permutations : Or compressions: one for each padded block, and each further block of output.
     board_check  : Of all the workload's calls to this core, on a real port.
+    energy_nj    : On `ENERGY_TARGET` at the design's Fmax, if that was asked for.
     """
 
     request: Json
@@ -59,6 +63,7 @@ class Share:
     cycles: Cycles
     name: Name = Name("")
     board_check: BoardCheck | None = None
+    energy_nj: float | None = None
 
     @property
     def calls(self) -> int:
@@ -77,13 +82,14 @@ class Share:
 
 @dataclass(frozen=True)
 class Measured:
-    """For one call of each shape on one core: its cycles, and its permutations."""
+    """For one call of each shape on one core: its cycles and permutations, and its energy."""
 
     request: Json
     setup: Setup
     origin: Origin
     shapes: Mapping[Shape, tuple[Cycles, int]]
     board_check: BoardCheck | None = None
+    energies_nj: Mapping[Shape, float] | None = None
 
     def share(self, counts: Mapping[Shape, int]) -> Share:
         """Of those calls that this core serves."""
@@ -91,7 +97,9 @@ class Measured:
         permutations = sum(count * self.shapes[shape][1] for shape, count in served.items())
         cycles = _added([(count, self.shapes[shape][0]) for shape, count in served.items()])
         whose = self.request, self.setup, self.origin
-        return Share(*whose, served, permutations, cycles, board_check=self.board_check)
+        each_nj = self.energies_nj
+        nj = sum(count * each_nj[shape] for shape, count in served.items()) if each_nj else None
+        return Share(*whose, served, permutations, cycles, Name(""), self.board_check, nj)
 
 
 @dataclass(frozen=True)
@@ -123,6 +131,11 @@ class Cost:
     @property
     def cycles(self) -> Cycles:
         return _added([(1, share.cycles) for share in self.shares])
+
+    @property
+    def energy_nj(self) -> float | None:
+        """Of the calls alone: a core that waits for another counts as switched off."""
+        return sum(share.energy_nj or 0 for share in self.shares) or None
 
     @property
     def interface_share(self) -> float | None:
@@ -174,11 +187,14 @@ def gathered_costs(entries: Iterable[Entry[ShareRow]]) -> list[Cost]:
 def _share(entry: Entry[ShareRow]) -> Share:
     row = entry.result
     sums = row.counts, row.permutations, row.cycles.cycles
-    return Share(entry.request, row.setup, row.origin, *sums, entry.name, row.board_check)
+    return Share(
+        entry.request, row.setup, row.origin, *sums, entry.name, row.board_check, row.energy_nj
+    )
 
 
 def _sums(part: Cost | Share) -> Json:
-    return {"calls": part.calls, "permutations": part.permutations, "cycles": part.cycles._asdict()}
+    sums = {name: getattr(part, name) for name in ("calls", "permutations", "energy_nj")}
+    return sums | {"cycles": part.cycles._asdict()}
 
 
 def _added(terms: Sequence[tuple[int, Cycles]]) -> Cycles:

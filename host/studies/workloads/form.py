@@ -22,6 +22,7 @@ class WorkloadForm(CountingForm):
     argument = "calls"
 
     calls: Annotated[str, _CALLS] = "ml-kem-768"
+    energy: Annotated[bool, Ask("Energy too, which synthesises each core")] = False
 
     def usable(self, cores: Sequence[str]) -> list[str]:
         workload = find_workload(self.calls)
@@ -31,9 +32,9 @@ class WorkloadForm(CountingForm):
         workload, links = find_workload(self.calls), parse_links([self.link])
         on_progress = context.saying("Building and measuring")
         place = context.place or SIMULATOR
-        measure_workload(workload, cores, links, place, context.run, on_progress)
+        measure_workload(workload, cores, links, place, context.run, on_progress, self.energy)
 
     @classmethod
     def of(cls, entries: Sequence[Entry[ShareRow]]) -> Self:
         first = entries[0].result
-        return cls(first.file or first.workload, link=cls.links_of(entries))
+        return cls(first.file or first.workload, bool(first.energy_nj), link=cls.links_of(entries))

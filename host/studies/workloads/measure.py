@@ -14,8 +14,9 @@ from host.parallel import in_parallel
 from host.results.store import Run
 from host.studies.sweep import board_check, place_json, saying_what_is_kept, verified
 from host.studies.workloads.calls import Shape
-from host.studies.workloads.cost import Cost, Measured
+from host.studies.workloads.cost import ENERGY_TARGET, Cost, Measured
 from host.studies.workloads.workload import Workload
+from host.synthesis.request import as_measured
 from host.verify.known_answers import require_consecutive_messages, sample_message
 from protocol.errors import InputError
 from protocol.link import Link
@@ -33,9 +34,11 @@ def measure_workload(
     port: Place = SIMULATOR,
     run: Run | None = None,
     on_progress: Callable[[float], object] = lambda done: None,
+    energy: bool = False,
 ) -> list[Cost]:
     """A cost for each of the `teams`, each link and each operation, in that order.
 
+    With `energy`, each core is synthesised too, and its netlist is given each shape.
     Each team's costs are stored in `run` as soon as they are known. Simulated boards run in
     processes, so a script needs an `if __name__ == "__main__"` guard.
     """
@@ -58,7 +61,7 @@ def measure_workload(
                     for cost in costs[number]:
                         cost.save(run, number)
 
-    measure_shapes(jobs, port, run, add)
+    measure_shapes(jobs, port, run, add, energy)
     return [cost for number in sorted(costs) for cost in costs[number]]
 
 
@@ -70,10 +73,10 @@ def teams(workload: Workload, cores: Sequence[str | Path]) -> list[Team]:
     found: list[Team] = [{}]
     for core in cores:
         # A manifest may list values of a parameter, each of which is a core with all the modes.
-        designs: dict[str, Team] = defaultdict(dict)
+        designs: dict[object, Team] = defaultdict(dict)
         for spec in _modes(str(core)):
             if spec.algorithm.name in workload.algorithms:
-                designs[spec.architecture.name][spec.algorithm.name] = spec.reference
+                designs[spec.manifest, spec.architecture.name][spec.algorithm.name] = spec.reference
         if not designs:
             uses = ", ".join(workload.algorithms)
             raise InputError(f"{workload.name} uses {uses}, and {core} computes none of them.")
@@ -101,6 +104,7 @@ def measure_shapes(
     place: Place,
     run: Run | None = None,
     on_measured: Callable[[int, Measured], object] = lambda index, measured: None,
+    energy: bool = False,
 ) -> list[Measured]:
     """A wrong digest is stored in `run`."""
 
@@ -109,36 +113,46 @@ def measure_shapes(
         return measured
 
     def measure_on_board(index: int, checker: BoardChecker) -> Measured:
-        return noted(index, _measure(checker, jobs[index], place, run))
+        return noted(index, _measure(checker, jobs[index], place, run, energy))
 
     if place == SIMULATOR:
-        return [noted(*each) for each in enumerate(in_parallel(partial(_simulate, run), jobs))]
+        return [
+            noted(*each) for each in enumerate(in_parallel(partial(_simulate, run, energy), jobs))
+        ]
     cores = [(find_core(core), link) for core, link, _ in jobs]
     task = repr(sorted({shape for *_, shapes in jobs for shape in shapes}))
     with saying_what_is_kept(run):
         return in_turn(place, cores, measure_on_board, task)
 
 
-def _simulate(run: Run | None, job: Job) -> Measured:
+def _simulate(run: Run | None, energy: bool, job: Job) -> Measured:
     with Checker(job[0], link=job[1]) as checker:
-        return _measure(checker, job, SIMULATOR, run)
+        return _measure(checker, job, SIMULATOR, run, energy)
 
 
-def _measure(checker: Checker, job: Job, place: Place, run: Run | None) -> Measured:
+def _measure(checker: Checker, job: Job, place: Place, run: Run | None, energy: bool) -> Measured:
     core, link, shapes = job
-    asked = {"core": core, "link": link} | place_json(place)
+    asked = {"core": core, "link": link} | place_json(place) | ({"energy": True} if energy else {})
     with verified(checker, asked, run) as (request, origin):
         require_consecutive_messages(checker)
         algorithm, measured = checker.algorithm, {}
-        messages = (
-            sample_message(8 * shape.input_bytes).with_output(8 * shape.output_bytes or None)
-            for shape in shapes
-        )
+        lengths = [shape.lengths for shape in shapes]
+        messages = (sample_message(bits).with_output(output) for bits, output in lengths)
         for shape, (each, row) in zip(shapes, checker.hash_in_a_row(messages, in_turn=True)):
             cycles = each.cycles._replace(total=round(row.total))
             squeezes = output_blocks(algorithm, each.output_bits) - 1
             measured[shape] = cycles, each.padded_bits // algorithm.block_bits + squeezes
-        return Measured(request, checker.setup, origin, measured, board_check(checker))
+        energies = _energies(checker, shapes) if energy else None
+        return Measured(request, checker.setup, origin, measured, board_check(checker), energies)
+
+
+def _energies(checker: Checker, shapes: Sequence[Shape]) -> dict[Shape, float]:
+    # Imported here, since it brings NumPy.
+    from host.synthesis.energy import call_energies
+
+    netlist = as_measured(checker.spec, checker.setup.link, ENERGY_TARGET)
+    found = call_energies(checker.spec, [each.lengths for each in shapes], netlist)
+    return {each: found[each.lengths] for each in shapes}
 
 
 def _costs(workload: Workload, team: Sequence[tuple[Measured, Workload]]) -> Iterable[Cost]:

@@ -10,10 +10,10 @@ from host.results.names import file_titles
 from host.results.notes import groups, padding_note
 from host.results.split import split_series
 from host.results.store import Json
-from host.results.table import Column, Row, Table, text
+from host.results.table import Column, Row, Table, digits_for, text
 from host.studies.parts.board_checks import Checked
 from host.studies.parts.timing import Timing, timing_note, timings
-from host.studies.workloads.cost import Cost
+from host.studies.workloads.cost import ENERGY_TARGET, Cost
 from host.synthesis import Synthesis
 
 
@@ -82,20 +82,24 @@ def operations(
 
 def table(operations: Sequence[Operation]) -> Table:
     timed = any(each.us("total") for each in operations)
+    rows = [*map(_row, operations)]
+    energies = [each["energy_uj"] for each in rows]
     columns = [
         *(text("operation"), text("workload"), text("core", "Cores"), text("link")),
         *(Column("calls", "Calls"), Column("permutations", "Permutations")),
         Column("total_cycles", "Total cycles", digits=0),
         Column("core_cycles", "Core cycles", digits=0),
-        Column("interface_percent", "Interface %", "derived", 0),
-        Column("latency_us", "µs", "derived", 1, printed=timed),
+        Column("interface_percent", "Interface, %", "derived", 0),
+        Column("latency_us", "Time, µs", "derived", 1, printed=timed),
+        Column("energy_uj", "Energy, µJ", "derived", digits_for(energies), printed=any(energies)),
         *(text("clock", printed=timed), text("source"), text("design_hash", printed=False)),
     ]
-    rows = [*map(_row, operations)]
     note = (
         "The calls run one after the other; each shape is measured once and multiplied. Interface "
         "is the part of the total in which no core computes."
     )
+    if any(energies):
+        note += f" Energy is of each core's {ENERGY_TARGET} netlist before layout, with glitches."
     note += _padding(operations) + timing_note([t for each in operations for t in each.timings])
     return Table(
         "workloads", "Hashing in each operation", columns, rows, note, [*_totals(rows)], leads=True
@@ -116,6 +120,7 @@ def _row(operation: Operation) -> Row:
         "core_cycles": cost.cycles.core,
         "interface_percent": share and 100 * share,
         "latency_us": operation.us("total"),
+        "energy_uj": cost.energy_nj and cost.energy_nj / 1000,
         "clock": operation.clock_name,
         "source": setups[0].source,
         "design_hash": " ".join(dict.fromkeys(each.design_hash for each in setups)),

@@ -6,7 +6,7 @@ from boards.cores import find_core
 from host.measurement import Setup
 from host.results.context import Context
 from host.results.entry import Entry, Part, Selection
-from host.results.kind import Kind, Options, Team, if_more
+from host.results.kind import Kind, Options, Team, if_grown, if_more
 from host.results.rows import SetupRow
 from host.results.store import Json
 from host.studies.rows import StudyRequest
@@ -24,8 +24,8 @@ class WorkloadKind(Kind[ShareRow]):
     result = ShareRow
     form = WorkloadForm
     stored_request = StudyRequest
-    compared = (*SetupRow.__struct_fields__, "pads", "permutations", "cycles")
-    worse = dict.fromkeys(("cycles.total", "cycles.core"), if_more)
+    compared = (*SetupRow.__struct_fields__, "pads", "permutations", "cycles", "energy_nj")
+    worse = dict.fromkeys(("cycles.total", "cycles.core"), if_more) | {"energy_nj": if_grown}
     unsaved = ("file", "board_check")
 
     def setup(self, result: ShareRow) -> Setup:
@@ -45,7 +45,8 @@ class WorkloadKind(Kind[ShareRow]):
         request, counts = entries[0].request, [each.result.counts for each in entries]
         core, shapes = find_core(request["core"]).reference, sorted(set().union(*counts))
         place = context.place or place_from(request)
-        [measured] = measure_shapes([(core, Link(request["link"]), shapes)], place)
+        job = core, Link(request["link"]), shapes
+        [measured] = measure_shapes([job], place, energy=bool(request.get("energy")))
         return [measured.share(each).to_json() for each in counts]
 
     def parts(self, selection: Selection, options: Options) -> list[Part]:

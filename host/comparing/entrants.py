@@ -1,0 +1,83 @@
+"""Which designs take part in a comparison, and on which calls."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from boards.cores import all_modes
+from crypto_fpga.catalog import CoreSpec
+from host.comparing.question import Question
+from host.studies.workloads.calls import Shape
+from host.synthesis.designs import design_hash
+from host.synthesis.energy_result import Shape as Lengths
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """One netlist. `modes` has a core for each algorithm that it is to compute.
+
+    In a workload, `shares` are the sets of algorithms on whose calls it is compared.
+    """
+
+    modes: Sequence[CoreSpec]
+    shares: Sequence[tuple[str, ...]] = ((),)
+
+    @property
+    def spec(self) -> CoreSpec:
+        return self.modes[0]
+
+    @property
+    def algorithms(self) -> set[str]:
+        return {each.algorithm.name for each in self.modes}
+
+    def tasks(self, question: Question) -> dict["Task", Counter[tuple[str, Lengths]]]:
+        """For each row, how often each mode is called with which lengths."""
+        if question.calls is None:
+            algorithm = self.spec.algorithm
+            output_bits = question.output_bits if algorithm.output_block_bits else None
+            return {((), None): Counter([(algorithm.name, (question.message_bits, output_bits))])}
+
+        def served(counts: Counter[Shape], share: tuple[str, ...]) -> Counter[tuple[str, Lengths]]:
+            return Counter(
+                {(s.algorithm, s.lengths): n for s, n in counts.items() if s.algorithm in share}
+            )
+
+        calls = question.calls.on_cores(self.modes).calls
+        return {
+            (share, operation): counts
+            for share in self.shares
+            for operation in question.operations
+            if (counts := served(calls[operation], share))
+        }
+
+
+# The algorithms whose calls count, and the operation.
+Task = tuple[tuple[str, ...], str | None]
+
+
+def entrant_of(spec: CoreSpec, question: Question) -> Entrant | None:
+    """`None` if the core computes none of the workload's algorithms."""
+    if question.calls is None:
+        return Entrant([spec])
+    modes = [each for each in all_modes(spec) if each.algorithm.name in question.algorithms]
+    if spec.user and modes[1:]:
+        # Behind a link, each mode of a user's core has gateware of its own.
+        modes = [each for each in modes if hash_of(each, question) == hash_of(modes[0], question)]
+    return Entrant(modes) if modes else None
+
+
+def with_shares(entrants: Sequence[Entrant], question: Question) -> list[Entrant]:
+    """Cores are compared on the same calls: a core of many modes, on those of the others."""
+    if question.calls is None:
+        return list(entrants)
+    served = [each.algorithms for each in entrants]
+    least = sorted({tuple(sorted(one)) for one in served if not any(e < one for e in served)})
+    return [
+        replace(each, shares=[share for share in least if each.algorithms.issuperset(share)])
+        for each in entrants
+    ]
+
+
+def hash_of(spec: CoreSpec, question: Question) -> str:
+    netlist = question.netlist(spec)
+    return design_hash(spec, netlist.scope, netlist.link or spec.default_link)

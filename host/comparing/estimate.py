@@ -1,0 +1,52 @@
+"""How long a comparison will take."""
+
+from collections.abc import Sequence
+
+from boards.tools.synthesis.targets import find_target
+from crypto_fpga.catalog import CoreSpec
+from host.comparing.question import Question
+from host.results.context import OnProgress
+from host.synthesis.scopes import scope_design
+
+# Roughly, from an empty cache: seconds for any core, and for each kilobyte of its Verilog.
+_VERIFYING_S = 8, 0.1
+_SYNTHESIS_S = 10, 0.6
+# Placing and routing take this many times as long as mapping.
+_SLOWER = {"routed": 4, "layout": 8, "vendor": 8}
+
+
+def work_s(spec: CoreSpec, question: Question, is_built: bool) -> float:
+    """A first guess, from the size of the core's Verilog."""
+    netlist = question.netlist(spec)
+    design = scope_design(spec, netlist.scope, netlist.link or spec.default_link)
+    kilobytes = sum(map(len, design.files.values())) / 1000
+    verifying, synthesis = (
+        fixed + each * kilobytes for fixed, each in (_VERIFYING_S, _SYNTHESIS_S)
+    )
+    slower = _SLOWER.get(find_target(question.target).method, 1)
+    return verifying if is_built else verifying + slower * synthesis
+
+
+class Estimate:
+    """Tells the progress. The guesses are scaled by what the finished jobs took."""
+
+    def __init__(self, guesses_s: Sequence[float], workers: int, progress: OnProgress):
+        self.guesses_s, self.workers, self.progress = guesses_s, workers, progress
+        self.spent_s: dict[int, float] = {}
+        self._tell()
+
+    def finish(self, index: int, spent_s: float) -> None:
+        self.spent_s[index] = spent_s
+        self._tell()
+
+    def _tell(self) -> None:
+        left = [guess for index, guess in enumerate(self.guesses_s) if index not in self.spent_s]
+        if not left:
+            return
+        done = sum(self.guesses_s) - sum(left)
+        # What the cache had takes no time, and says nothing of the rest.
+        pace = max(sum(self.spent_s.values()) / done, 0.5) if self.spent_s else 1
+        minutes = round(pace * max(sum(left) / self.workers, *left) / 60)
+        wait = f"about {minutes} minutes" if minutes > 1 else "a minute or less"
+        designs = f"{len(left)} design{'s' if left[1:] else ''}"
+        self.progress(done / sum(self.guesses_s), f"{designs} to measure: {wait}")

@@ -1,0 +1,201 @@
+"""Which cores lead a contest, and by how much."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from host.comparing.figures import Contest, Figures
+from host.results.entry import Entry
+from host.results.store import Json
+from host.results.table import digits_for
+from protocol.link import Link
+
+
+class Totals(NamedTuple):
+    """A core's costs for one of each operation. Its area counts once."""
+
+    label: str
+    cycles: float
+    time_us: float | None
+    area: float | None
+    energy_nj: float | None
+
+
+@dataclass(frozen=True)
+class Standings:
+    """The entries of one contest, by operation and then from the fastest."""
+
+    contest: Contest
+    entries: Sequence[Entry[Figures]]
+
+    @cached_property
+    def operations(self) -> list[str | None]:
+        return list(dict.fromkeys(each.result.operation for each in self.entries))
+
+    @cached_property
+    def is_timed(self) -> bool:
+        return any(each.result.time_us for each in self.entries)
+
+    @cached_property
+    def area_unit(self) -> str:
+        """A design that was not placed has LUTs, which cannot stand beside slices."""
+        units = [each.result.area_unit for each in self.entries]
+        return "slice" if "slice" in units else units[0]
+
+    @property
+    def subject(self) -> str:
+        contest, bits = self.contest, self.contest.message_bits
+        if bits is not None:
+            what = f"{bits} bits" if bits % 8 else f"{bits // 8} bytes"
+        elif any(each.result.other_algorithms for each in self.entries):
+            what = f"the {_listed(contest.algorithms)} calls of {contest.workload}"
+        else:
+            what = str(contest.workload)
+        link = "" if contest.link == Link.PORTS else f" through the {contest.link} link"
+        return f"{what}{link} on {contest.target}"
+
+    def label(self, entry: Entry[Figures]) -> str:
+        asked = entry.request.get("output_bits")
+        is_asked = asked and asked == entry.result.output_bits
+        return f"{entry.name.label}, {asked} bits out" if is_asked else entry.name.label
+
+    def area(self, row: Figures) -> float | None:
+        return row.area if row.area_unit == self.area_unit else None
+
+    def rows(self) -> list[Json]:
+        costs = [(each.result.operation, self._costs(each.result)) for each in self.entries]
+        return [
+            each.result.to_json()
+            | {
+                "label": self.label(each),
+                "front": _is_on_front(own, (c for o, c in costs if o == at)),
+            }
+            for each, (at, own) in zip(self.entries, costs)
+        ]
+
+    def sentences(self) -> list[str]:
+        """The answer. For a workload, a second sentence has each operation."""
+        totals, operations = self._totals(), [each for each in self.operations if each]
+        opening = f"For {self.subject}"
+        if operations:
+            together = f"{_listed(operations)} together" if operations[1:] else operations[0]
+            opening += f" ({together})"
+        if len(totals) < 2:
+            return list(self._each_core(totals))
+        claims: dict[str, list[str]] = defaultdict(list)
+        for field, claim in (
+            ("time_us", "is the fastest") if self.is_timed else ("cycles", "takes fewest cycles"),
+            ("area", "is the smallest"),
+            ("energy_nj", "uses the least energy"),
+        ):
+            if lead := self._lead(totals, field):
+                names, margin = lead
+                claims[names].append(f"{claim} ({margin})")
+        said = "; ".join(f"{names} {_listed(each)}" for names, each in claims.items())
+        frugal = min(totals, key=lambda each: each.energy_nj or math.inf)
+        details = (
+            self._each_core([frugal], opens=False) if operations[1:] and frugal.energy_nj else ()
+        )
+        return [f"{opening}, {said}.", *details]
+
+    def _each_core(self, totals: Sequence[Totals], opens: bool = True) -> Iterator[str]:
+        for core in totals or self._totals(whole=False):
+            costs = []
+            for row in (each.result for each in self.entries if self.label(each) == core.label):
+                field = "time_us" if row.time_us else "cycles"
+                figures = [
+                    self._amount(n, getattr(row, n))
+                    for n in (field, "energy_nj")
+                    if getattr(row, n)
+                ]
+                costs.append(
+                    " and ".join(figures) + (f" for {row.operation}" if row.operation else "")
+                )
+            takes = f"takes {', '.join(costs)}"
+            if opens:
+                area = f"has {self._amount('area', core.area)} and " if core.area else ""
+                yield f"For {self.subject}, {core.label} {area}{takes}."
+            else:
+                yield f"{core.label} {takes}."
+
+    def _totals(self, whole: bool = True) -> list[Totals]:
+        """With `whole`, only of the cores that have every operation."""
+        cores: dict[str, list[Figures]] = defaultdict(list)
+        for each in self.entries:
+            cores[self.label(each)].append(each.result)
+
+        def added(rows: Sequence[Figures], field: str) -> float | None:
+            values = [getattr(each, field) for each in rows]
+            return None if None in values else sum(values)
+
+        return [
+            Totals(
+                label,
+                sum(each.cycles for each in rows),
+                added(rows, "time_us"),
+                self.area(rows[0]),
+                added(rows, "energy_nj"),
+            )
+            for label, rows in cores.items()
+            if len(rows) == len(self.operations) or not whole
+        ]
+
+    def _lead(self, totals: Sequence[Totals], field: str) -> tuple[str, str] | None:
+        """The core with the least, and its figure with how far the next one is behind."""
+        known = [(value, each.label) for each in totals if (value := getattr(each, field))]
+        if not known:
+            return None
+        known.sort(key=lambda each: each[0])
+        least, name = known[0]
+        margin = self._amount(field, least)
+        if equals := [label for value, label in known[1:] if value == least]:
+            margin += f", like {_listed(equals) if len(equals) < 3 else f'{len(equals)} others'}"
+        if behind := next((each for each in known if each[0] > least), None):
+            saved = 100 * (1 - least / behind[0])
+            digits = 0 if 1 <= saved < 99.5 else 1
+            margin += f", {saved:.{digits}f}% less than {behind[1]}"
+        return name, margin
+
+    def _amount(self, field: str, value: float) -> str:
+        if field in ("cycles", "area"):
+            return f"{value:,.0f} {'cycle' if field == 'cycles' else self.area_unit}s"
+        units = ("ns", "µs", "ms", "s") if field == "time_us" else ("pJ", "nJ", "µJ", "mJ")
+        step = min(max(math.floor(math.log10(float(f"{value:.3g}")) / 3), -1), 2)
+        scaled = value / 1000**step
+        return f"{scaled:.{digits_for([scaled])}f} {units[step + 1]}"
+
+    def _costs(self, row: Figures) -> tuple[float, ...]:
+        """What is unknown is worse than any figure."""
+        known = row.time_us if self.is_timed else row.cycles, self.area(row), row.energy_nj
+        return tuple(each or math.inf for each in known)
+
+
+def standings(entries: Iterable[Entry[Figures]]) -> list[Standings]:
+    """Each contest, in the order of its first entry."""
+    contests: dict[Contest, list[Entry[Figures]]] = defaultdict(list)
+    for each in entries:
+        contests[each.result.contest].append(each)
+    return [Standings(contest, _ranked(found)) for contest, found in contests.items()]
+
+
+def _ranked(entries: Sequence[Entry[Figures]]) -> list[Entry[Figures]]:
+    operations = list(dict.fromkeys(each.result.operation for each in entries))
+
+    def rank(entry: Entry[Figures]) -> tuple[int, float, int]:
+        row = entry.result
+        return operations.index(row.operation), row.time_us or math.inf, row.cycles
+
+    return sorted(entries, key=rank)
+
+
+def _is_on_front(own: Sequence[float], every: Iterable[Sequence[float]]) -> bool:
+    """Cores with equal figures do not push each other off. One without a time or an area is off."""
+    is_beaten = any(other != own and all(a <= b for a, b in zip(other, own)) for other in every)
+    return not is_beaten and math.inf not in own[:2]
+
+
+def _listed(words: Sequence[str]) -> str:
+    return f"{', '.join(words[:-1])} and {words[-1]}" if words[1:] else words[0]

@@ -1,0 +1,83 @@
+"""What a comparison says of its rows."""
+
+from random import Random
+
+from host.comparing import Answer
+from host.results.store import Store
+from tests.comparing.made_up_figures import add_figures, figures
+
+THREE = [
+    figures("a:quick", 50, 4000, 30),
+    figures("b:small", 400, 1000, 20),
+    figures("c:poor", 500, 5000, 40),
+]
+
+
+def fronts(*rows):
+    return {each["core"]: each["front"] for each in Answer.of(rows, {}).to_json()}
+
+
+def test_the_sentence_names_each_leader_and_its_margin():
+    assert str(Answer.of(THREE, {})) == (
+        "For 64 bytes on asic180, a:quick is the fastest (500 ns, 88% less than b:small); b:small "
+        "is the smallest (1,000 GEs, 75% less than a:quick) and uses the least energy (20.0 nJ, "
+        "33% less than a:quick)."
+    )
+
+
+def test_energy_alone_puts_a_core_on_the_front_and_equals_stay_there():
+    frugal, twin = figures("d:frugal", 900, 9000, 1), figures("e:twin", 50, 4000, 30)
+
+    found = fronts(*THREE, frugal, twin)
+
+    assert [name for name, front in found.items() if not front] == ["c:poor"]
+    assert "500 ns, like e:twin" in str(Answer.of([*THREE, twin], {}))
+
+
+def test_the_front_of_random_cores():
+    random = Random(1)
+    costs = {f"c{n}:x": tuple(random.sample(range(1, 1000), 3)) for n in range(60)}
+
+    found = fronts(*(figures(name, *each) for name, each in costs.items()))
+
+    for name, own in costs.items():
+        rivals = [each for other, each in costs.items() if other != name]
+        assert found[name] != any(all(map(int.__le__, each, own)) for each in rivals)
+
+
+def test_a_core_that_did_not_fit_wins_nothing_with_its_luts():
+    placed = figures("a:x", 100, 900, area_unit="slice")
+    unplaced = figures("b:x", 1, 10, fmax_mhz=None, area_unit="LUT", reason="did not fit. Full.")
+    answer = Answer.of([unplaced, placed], {})
+
+    assert "b:x" not in str(answer) and fronts(unplaced, placed) == {"a:x": True, "b:x": False}
+    assert "b:x: did not fit" in answer.parts()[0].note
+
+
+def test_without_an_fmax_cycles_decide():
+    rows = [figures("a:x", 10, 9, fmax_mhz=None), figures("b:x", 20, 5, fmax_mhz=None)]
+
+    assert "a:x takes fewest cycles (10 cycles, 50% less" in str(Answer.of(rows, {}))
+
+
+def test_a_report_opens_with_the_last_answer_and_keeps_technologies_apart(cli):
+    add_figures(Store().start_run("first"), *THREE)
+    other = {"target": "ecp5", "area_unit": "slice"}
+    add_figures(Store().start_run("second"), figures("a:quick", 50, 70, **other))
+
+    tables, text = cli("report", "--json").json, cli("report").out
+
+    assert [len(tables[name]) for name in ("comparison", "comparison-2")] == [1, 3]
+    assert text.index("For 64 bytes on ecp5, a:quick has 70 slices") < text.index("|")
+
+
+def test_chosen_columns_and_captions(cli):
+    add_figures(Store().start_run("made up"), *THREE)
+    only = "report", "--only", "comparison"
+
+    text = cli(*only, "--columns", "core,time_us=Delay, µs", "--caption", "A = 50%", "--fragments")
+
+    assert r"\caption{A = 50\%}" in text.out and r"Core & Delay, $\mu$s \\" in text.out
+    assert r"a:quick & 0.500 \\" in text.out
+    assert "It has: core, operation" in cli(*only, "--columns", "speed").err
+    assert "NAME=TEXT" in cli("report", "--caption", "Whose?").err
