@@ -10,6 +10,7 @@ from boards.tools.synthesis.targets import OSU018
 
 # In ns, and far longer than any path.
 HALF_PERIOD = 500
+PLAIN_FLIP_FLOP = r"udp_dff \((\w+), (\w+), (\w+), 1.B0, 1.B0, NOTIFIER\);"
 WRITE_DELAYS = """
 read_liberty {library}
 read_verilog {netlist}
@@ -64,10 +65,11 @@ def changes_in_icarus(meter, run, folder):
         )
         body.append(f"kind{kind} cell{number}({', '.join(pins)});")
     text = ["`timescale 1ns/100fs"]
-    for primitive in re.findall(r"(?ms)^primitive .*?endprimitive", models):
-        text.append(re.sub(r"reg +out;", "reg out; initial out = 0;", primitive))
+    text += re.findall(r"(?ms)^primitive .*?endprimitive", models)
     for (cell, paths), kind in kinds.items():
         logic = re.search(rf"(?s)module {cell} (.*?)specify", models)[1]
+        # The library's flip-flop starts unknown, and stays so in a loop that needs no reset.
+        logic = re.sub(PLAIN_FLIP_FLOP, r"reg \1 = 0; always @(posedge \3) \1 <= \2;", logic)
         text.append(f"module kind{kind} {logic} specify {paths} endspecify endmodule")
 
     rows = np.frombuffer(recording.rows[:], np.uint8).reshape(recording.cycles, -1)
