@@ -96,14 +96,18 @@ class Schedule:
         return np.vstack([self._fixed, ~self._fixed, self.random(Batch(0, 0, 1), "fixed", 1)])
 
     def hashes(self, secrets: Bytes) -> Hashes:
+        messages = self.messages(secrets)
+        # An HMAC's inner digest ends its outer message.
+        inner = [each[:, -self._digest_bytes :] for each in messages[1:]]
+        return Hashes(messages, [*inner, self._digests(messages[-1])])
+
+    def messages(self, secrets: Bytes) -> list[Bytes]:
         if not self.request.hmac:
-            return Hashes([secrets], [self._digests(secrets)])
+            return [secrets]
         keys = np.pad(secrets, [(0, 0), (0, len(self._pads[0]) - len(self._fixed))])
         text = np.frombuffer(sample_message(8 * self.request.message_bytes).to_bytes(), np.uint8)
         inner = np.hstack([keys ^ self._pads[0], np.tile(text, (len(keys), 1))])
-        inner_digests = self._digests(inner)
-        outer = np.hstack([keys ^ self._pads[1], inner_digests])
-        return Hashes([inner, outer], [inner_digests, self._digests(outer)])
+        return [inner, np.hstack([keys ^ self._pads[1], self._digests(inner)])]
 
     def random(self, batch: Batch, purpose: str, count: int) -> NDArray[Any]:
         """So many secrets."""

@@ -33,7 +33,7 @@ def probe(bench: TraceBench, schedule: Schedule, on_cycle: Callable[[int], objec
     if not request.both_random:
         fixed = np.repeat(schedule.fixed_secrets(), runs // CLASSES, axis=0)
         secrets[: len(fixed)] = fixed
-    warm_up = schedule.hashes(schedule.random(batch, "probed warm-up", runs))
+    warm_up = schedule.messages(schedule.random(batch, "probed warm-up", runs))
     masks = schedule.generator(batch, "probed masks") if request.masks else None
     run = SideBySide(bench, netlist, warm_up, schedule.hashes(secrets), masks)
 

@@ -1,6 +1,6 @@
 """Running many traces through a netlist side by side, as the bench runs one through the source."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -40,7 +40,7 @@ class SideBySide:
         self,
         bench: TraceBench,
         netlist: ProbedNetlist,
-        warm_up: Hashes,
+        warm_up: Sequence[Bytes],
         trace: Hashes,
         masks: np.random.Generator | None,
     ):
@@ -51,8 +51,8 @@ class SideBySide:
         self._simulator = Simulator(netlist.circuit, [*netlist.probes, *outputs], self._words)
         self._update_outputs = self._simulator.updater(netlist.circuit, outputs)
         self.levels = self._simulator.levels
-        self._recorded = bench.recorded([np.vstack([each[:1]] * 2) for each in warm_up.messages])
-        scripts, messages = [*bench.scripts] * 2, [*warm_up.messages, *trace.messages]
+        self._recorded = bench.recorded([np.vstack([each[:1]] * 2) for each in warm_up])
+        scripts, messages = [*bench.scripts] * 2, [*warm_up, *trace.messages]
         self._sent = np.hstack([each.request(rows) for each, rows in zip(scripts, messages)])
 
     def moments(self, in_halves: bool) -> Iterator[Moment]:

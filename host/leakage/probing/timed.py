@@ -46,7 +46,7 @@ class TimedSimulator(Simulator):
 
     def _samples(self, schedule: Schedule, batch: Batch, trace: Hashes) -> tuple[Numbers, Numbers]:
         netlist, timed = probed_netlist(self.bench.design, self.bench.is_users), _cells(self.bench)
-        warm_up = schedule.hashes(schedule.random(batch, "warm-up", len(trace.messages[0])))
+        warm_up = schedule.messages(schedule.random(batch, "warm-up", len(trace.messages[0])))
         masks = schedule.generator(batch, "masks") if self.request.masks else None
         run = SideBySide(self.bench, netlist, warm_up, trace, masks)
         nets, data = np.array(netlist.probes), self.bench.scripts[0].streams[0].data
