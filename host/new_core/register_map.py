@@ -17,6 +17,7 @@ _NAMES = {
     "DIGEST": ["digest", "hash|chain", "dout|data_?out|result"],
     "STATE": ["state|lanes?", "mem.?|ram", "data|din"],
 }
+_FIRST_OR_NEXT = re.compile(r"(?<![a-z])(init|first|next_(bit|cmd))(?![a-z])", re.IGNORECASE)
 _MARKS = re.compile(r"^(addr|adr|reg|off)_|_(addr|adr|offset|off|base|reg)$")
 
 
@@ -32,7 +33,7 @@ def bus_variants(source: str, algorithm: HashFunction, widths: BusWidths) -> lis
     constants = named_constants(source)
     found = _addresses(constants, widths)
     # A core that can begin a message by itself has a command for the blocks after the first.
-    knows_first = re.search("(?i)(?<![a-z])(init|first)(?![a-z])", uncommented(source))
+    knows_first = _FIRST_OR_NEXT.search(uncommented(source))
     has_modes = any("mode" in each.name.lower() for each in constants)
     styles = [_own_state(found, has_modes), _callers_state(found, algorithm, widths.word_bits)]
     is_whole = {"BLOCK", "DIGEST"} <= found.keys()
