@@ -1,5 +1,9 @@
 """The Checker: `from host import Checker`."""
 
+import sys
+from importlib import import_module
+from typing import Any
+
 from boards.simulation.board import Simulation
 from crypto_fpga.keying import Keying
 from crypto_fpga.message import Message
@@ -22,3 +26,14 @@ __all__ = [
     "ToolError",
     "WrongDigestError",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """`show` and `dataframe` bring all of reporting, which a command need not wait for."""
+    if name not in ("show", "dataframe"):
+        raise AttributeError(name)
+    return getattr(import_module("host.notebook"), name)
+
+
+if "IPython" in sys.modules and (_shell := sys.modules["IPython"].get_ipython()):
+    import_module("host.notebook").register(_shell)

@@ -21,6 +21,7 @@ COMMANDS = {
     "throughput": "studies:throughput",
     "workload": "workload:workload",
     "leakage": "leakage:leakage",
+    "attack": "attack:attack",
     "demo": "studies:demo",
     "report": "report:report",
     "runs": "runs:runs",
@@ -41,7 +42,7 @@ COMMANDS = {
 }
 # Those that hash on the cores that they are given, and so take a key and a customisation string.
 KEYED_COMMANDS = {"hash", "verify", "soak", "latency", "throughput", "workload", "leakage"}
-KEYED_COMMANDS |= {"compare", "monitor", "synth", "energy"}
+KEYED_COMMANDS |= {"compare", "monitor", "synth", "energy", "attack"}
 
 
 def _print_version(wanted: bool) -> None:

@@ -53,6 +53,17 @@ def require_apart(output: Path, inputs: Sequence[Path]) -> None:
         raise InputError(f"{output} is an input of this command. Choose another name.")
 
 
+def check_plot(plot: Path, force: bool, inputs: list[Path]) -> None:
+    """Before the work, which may take hours."""
+    from boards.tools.own_files import require_free
+    from host.report.files import IMAGE_SUFFIXES
+
+    if plot.suffix.lower() not in IMAGE_SUFFIXES:
+        raise InputError(f"End the plot's name in one of: {', '.join(IMAGE_SUFFIXES)}.")
+    require_apart(plot, inputs)
+    require_free(plot, "report", force)
+
+
 def waveform_file(
     trace: Path | None, force: bool, inputs: Sequence[Path]
 ) -> AbstractContextManager[Path | None]:

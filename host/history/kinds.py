@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from host.attack.stored import ATTACK
 from host.comparing.stored import COMPARISON
 from host.leakage.stored import LEAKAGE
 from host.results.entry import Entry
@@ -20,6 +21,7 @@ KINDS: list[Kind[Any]] = [
     WORKLOAD,
     ENERGY,
     LEAKAGE,
+    ATTACK,
 ]
 
 _BY_RESULT = {kind.result: kind for kind in KINDS}

@@ -4,6 +4,7 @@ import json
 import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -13,6 +14,7 @@ from host.results.store import Store
 from tests.studies.own_core import SLOWER, write_core
 
 CORE = "ascon-hash256:my_core"
+EXAMPLE = Path(__file__).parents[2] / "examples/block-sha256"
 
 # The command that stores it, its table, a field that a baseline guards, and a better value of that.
 WAYS = {
@@ -24,14 +26,28 @@ WAYS = {
     "workload": ("workload calls.csv CORE", "workloads", "cycles.total", 1),
     "energy": ("energy CORE --bits 64", "energy", "energy_nj", 0.001),
     "leakage": ("leakage CORE --traces 200 --jobs 1", "leakage", "leaks", False),
+    "attack": ("attack CORE --hmac --noise 1", "attacks", "recovered", False),
 }
+
+
+def write_sha256(cli, folder, *edits):
+    """For a kind that knows nothing of Ascon."""
+    shutil.rmtree(folder, ignore_errors=True)
+    source = shutil.copytree(EXAMPLE, folder) / "sha256_block.v"
+    if edits:
+        source.write_text(source.read_text().replace("t < 64", "!t[6]"))
+    return folder / "core.toml"
+
+
+OTHER_CORES = {"attack": ("sha256:sha256_block", write_sha256)}
 
 
 @pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.name)
 def test_the_whole_way(cli, tmp_path, monkeypatch, kind):
     command, table, field, better = WAYS[kind.name]
     project = tmp_path / "project"
-    manifest = write_core(cli, project / "rtl")
+    core, write = OTHER_CORES.get(kind.name, (CORE, write_core))
+    manifest = write(cli, project / "rtl")
     monkeypatch.chdir(tmp_path)
     (tmp_path / "calls.csv").write_text("algorithm,input bytes\nascon-hash256,16\n")
 
@@ -48,7 +64,7 @@ def test_the_whole_way(cli, tmp_path, monkeypatch, kind):
         assert cli(*command.replace("CORE", "project/rtl").split()).status == 0
     [entry] = [each for each in select(Store()).entries if kind_of(each) is kind]
     assert (entry.run, entry.request["core"]) == (2, str(manifest))
-    assert names() == names(manifest) == {CORE}
+    assert names() == names(manifest) == {core}
     if kind.form:
         assert kind.form.read(kind.form.of([entry]).typed()) == kind.form.of([entry])
     assert differences(2) == (0, set())
@@ -66,12 +82,12 @@ def test_the_whole_way(cli, tmp_path, monkeypatch, kind):
     assert differences("--baseline", baseline) == (1, {field})
 
     # After an edit it is of an earlier design, and a new baseline says that it is not guarded.
-    write_core(cli, project / "rtl", *SLOWER)
+    write(cli, project / "rtl", *SLOWER)
     status, fields = differences(2)
     assert status == 1 and "design_hash" in fields
     assert cli("synth", manifest, "--target", "xc6s", "--scope", "link", "--jobs", 1).status == 0
     [name] = names()
-    assert name.startswith(f"{CORE} (earlier ")
+    assert name.startswith(f"{core} (earlier ")
     warning = cli("baseline", project / "baseline.json", manifest).err
     assert "earlier design" in warning and kind.title(entry) in warning
 

@@ -1,0 +1,132 @@
+"""Finding the secret terms of a sum of words from the power that the sum takes.
+
+Bit i of a sum depends on little more than the few bits up to i of each term. Those bits, read as a
+fraction, are the term's phase at i, and phases add. So the traces are summed by phase once, and a
+search that climbs from the lowest bit to the highest then needs only those sums.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crypto_fpga.attacks.contract import Floats
+
+Integers = NDArray[Any]
+
+_PHASE_BITS, _CARRY_BITS, _SELECTOR_BITS = 6, 9, 3
+_PHASES, _GROUPS = 1 << _PHASE_BITS, 1 << _SELECTOR_BITS
+_BEAM = 128
+_ANGLES = 2 * np.pi * np.arange(_PHASES) / _PHASES
+# By the phases of two terms: 1 if the sum's bit is clear, and else -1.
+_SQUARE_WAVE = np.where(np.add.outer(*[np.arange(_PHASES)] * 2) % _PHASES < _PHASES // 2, 1.0, -1.0)
+# By the selector's bit and the phase. The four columns span a wave of any offset for each bit.
+_WAVES = np.block(
+    [[np.cos(_ANGLES), sign * np.cos(_ANGLES)] for sign in (1, -1)]
+    + [[np.sin(_ANGLES), sign * np.sin(_ANGLES)] for sign in (1, -1)]
+).astype(np.float32) * np.float32(np.sqrt(2))
+
+
+def phases(words: Integers, bits: int) -> Integers:
+    """A row for each i, with the `bits` bits of each word that end at bit i."""
+    width = 8 * words.itemsize
+    shifts = np.arange(width - 1, -1, -1, dtype=words.dtype)[:, None]
+    return np.asarray(words) << shifts >> (width - bits)
+
+
+class Terms(NamedTuple):
+    """The secret part of a sum: `constant + (selector & plus) - (selector & minus)`."""
+
+    constant: Any
+    plus: Any
+    minus: Any
+
+    def added(self, selector: Any) -> Any:
+        return self.constant + (selector & self.plus) - (selector & self.minus)
+
+
+class Sum:
+    """A register that goes from `before` to `known` and some `Terms`. Each has a word a trace."""
+
+    def __init__(self, known: Integers, before: Integers, selector: Integers):
+        self.dtype, self.width = known.dtype, 8 * known.itemsize
+        # A bit that was set before changes if the sum's is clear, which is half a turn.
+        turned = phases(known, _PHASE_BITS) ^ phases(before, 1) << (_PHASE_BITS - 1)
+        self._bins = (phases(selector, _SELECTOR_BITS) << _PHASE_BITS | turned).astype(np.uint16)
+
+    def correlations(self, samples: Floats) -> Floats:
+        """Of the samples with waves that the changing bits follow, whatever the terms."""
+        coarse = self._bins >> (_PHASE_BITS + _SELECTOR_BITS - 1) << _PHASE_BITS
+        coarse |= self._bins & (_PHASES - 1)
+        return np.vstack([wave.take(coarse) @ samples for wave in _WAVES]) / len(samples)
+
+    def strength(self, leak: Floats) -> float:
+        """How well `known` explains the leak, whatever the terms."""
+        by_phase = self._totals(leak).reshape(self.width, 4, -1, _PHASES).sum(axis=2)
+        return float(np.square(np.abs(by_phase @ np.exp(1j * _ANGLES))).sum())
+
+    def solve(self, leak: Floats, choices: list[tuple[int, int]]) -> Terms:
+        """The likeliest terms. `choices` are what a bit of `plus` and `minus` can be together."""
+        gains = self.gains(leak)
+        options = np.array([(bit, *each) for bit in (0, 1) for each in choices], self.dtype)
+        found = []
+        for sign in (1, -1):
+            beam, scores = np.zeros((1, 3), self.dtype), np.zeros(1)
+            for bit in range(self.width):
+                beam = (beam[:, None] | options << bit).reshape(-1, 3)
+                scores = scores.repeat(len(options)) + sign * self.gain(gains, bit, Terms(*beam.T))
+                kept = np.argsort(-scores, kind="stable")[:_BEAM]
+                beam, scores = beam[kept], scores[kept]
+            found.append((scores[0], Terms(*beam[0, :, None])))
+        return max(found, key=lambda each: each[0])[1]
+
+    def gains(self, leak: Floats) -> Floats:
+        """The leak's covariance with a bit that stays, by bit, selector and the terms' phase."""
+        return self._totals(leak) @ _SQUARE_WAVE
+
+    def gain(self, gains: Floats, bit: int, terms: Terms) -> Floats:
+        """What one bit adds to the score of each of many terms."""
+        up = self.width - 1 - bit
+        constant, plus, minus = (each[:, None] << up for each in terms)
+        groups = np.arange(_GROUPS, dtype=self.dtype)
+        rest = (1 << (self.width - _SELECTOR_BITS)) - 1
+        total = Terms(constant, plus, minus).added(groups << (self.width - _SELECTOR_BITS))
+        # The selector's lower bits are set half of the time.
+        total += ((plus & rest) >> 1) - ((minus & rest) >> 1)
+        rounded = (total + (1 << (self.width - _PHASE_BITS - 1))) >> (self.width - _PHASE_BITS)
+        score: Floats = gains[bit, groups, rounded].sum(axis=1)
+        return score
+
+    def _totals(self, leak: Floats) -> Floats:
+        weights = leak.astype(float)
+        totals = [np.bincount(row[: len(leak)], weights, _GROUPS * _PHASES) for row in self._bins]
+        return np.reshape(totals, (self.width, _GROUPS, _PHASES))
+
+
+def offsets(known: Integers, leak: Floats, count: int) -> Integers:
+    """Rows of one or two constants, the best first, if each `known + constant` replaces a secret.
+
+    That secret hides each bit's sign. But the sign turns where the phase of `known` makes the
+    constant carry, so the best places to cut the phases give the constants, less their top bits.
+    """
+    width, size = 8 * known.itemsize, 1 << _CARRY_BITS
+    options = np.indices([2] * count, known.dtype).reshape(count, -1).T
+    beam, scores = np.zeros((1, count), known.dtype), np.zeros(1)
+    for bit, row in enumerate(phases(known, _CARRY_BITS + 1).astype(np.intp)[1:]):
+        signed = np.where(row < size, leak, -leak)
+        totals, counts = (
+            np.append(0, np.bincount(row % size, weights, size)[::-1].cumsum())
+            for weights in (signed, None)
+        )
+        beam = (beam[:, None] | options << bit).reshape(-1, count)
+        cuts = np.sort(beam << (width - 1 - bit) >> (width - _CARRY_BITS)).astype(np.intp)
+        cuts = np.pad(cuts, [(0, 0), (1, 1)], constant_values=(0, size))
+        gains = np.square(np.diff(totals[cuts])) / np.maximum(np.diff(counts[cuts]), 1)
+        scores = scores.repeat(len(options)) + gains.sum(axis=1)
+        # The same constants in another order are no new guess.
+        differing = beam[:, 0] ^ beam[:, -1]
+        is_sorted = beam[:, 0] & differing & -differing == 0
+        kept = np.argsort(np.where(is_sorted, -scores, np.inf), kind="stable")
+        kept = kept[: min(4 * _BEAM, is_sorted.sum())]
+        beam, scores = beam[kept], scores[kept]
+    return beam

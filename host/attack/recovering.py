@@ -1,0 +1,276 @@
+"""An attack from its traces' source to its result."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from boards.benches.traces import TraceBench
+from boards.cores import find_core
+from boards.design_hash import revision
+from crypto_fpga.catalog import CoreSpec
+from crypto_fpga.keying import Keying
+from host.attack.analysis import Analysis, Chunk, Stage
+from host.attack.construction import Construction
+from host.attack.request import DEFAULT_NOISE, MIN_TRACES, AttackRequest
+from host.attack.result import AttackedState, RankPoint, Recovery
+from host.attack.sources import KeyedSimulator, Victim, captured, equally_long, key_of
+from host.checker import Checker, require_vectors
+from host.leakage.captured import Capture, Scope
+from host.leakage.schedule import batches
+from host.leakage.simulated import algorithm_name
+from host.leakage.trace_files import Write, reading, saving
+from host.leakage.worker import Workers
+from host.on_board import Place, Rig, in_turn
+from host.verify import require_known_answers
+from protocol.descriptor import DESIGN_HASH_BYTES
+from protocol.errors import InputError
+from protocol.link import Link
+
+Core = str | Path | CoreSpec
+OnProgress = Callable[[float], object]
+
+# In a file, for the fields of a `Chunk`.
+_ARRAYS = "traces", "messages", "digests"
+# Workers run ahead of the attack by at most so many batches, which bounds the memory.
+_BATCHES_AT_A_TIME = 64
+
+
+def attack(
+    core: Core,
+    request: AttackRequest = AttackRequest(),  # noqa: B008
+    *,
+    forge: bytes | None = None,
+    save: Path | None = None,
+    force: bool = False,
+    workers: int | None = 1,
+    on_progress: OnProgress = lambda share: None,
+) -> Recovery:
+    """Simulate a core under a fixed key, and attack its traces.
+
+    forge : A message to tag with what is recovered.
+    save  : A file for all the traces, their messages and their tags. It holds no key.
+
+    With several `workers`, a script needs an `if __name__ == "__main__"` guard.
+    """
+    spec, victim, traces = _prepared(core, request)
+    with ExitStack() as stack:
+        write = stack.enter_context(saving(Path(save), force)) if save else None
+        bench = TraceBench.of(spec, victim.sizes)
+        if not (request.masks or bench.has_masks):
+            raise InputError(f"{spec.name} takes no masks, so there are none to turn off.")
+        require_vectors(spec, Link.PORTS)
+        simulator = KeyedSimulator(bench, algorithm_name(spec), request)
+
+        def simulated() -> Iterator[Chunk]:
+            every = batches(0, traces)
+            while some := [each for _, each in zip(range(_BATCHES_AT_A_TIME), every)]:
+                yield from Workers(workers).run(simulator.chunks, some)
+
+        chunks = equally_long(simulated())
+        analysis = _analysed(victim.construction, chunks, traces, write, on_progress)
+    return _result(
+        analysis,
+        victim.states,
+        forge,
+        f"A sample is the number of register bits that change in a cycle, plus noise of "
+        f"{request.noise:g}.",
+        **_names(spec, core),
+        source="simulated",
+        design_hash=bench.design.content_hash[: 2 * DESIGN_HASH_BYTES],
+        request=request,
+        traces=traces,
+    )
+
+
+def attack_board(
+    core: Core,
+    capture: Capture,
+    place: Place,
+    request: AttackRequest = AttackRequest(),  # noqa: B008
+    link: Link | None = None,
+    *,
+    forge: bytes | None = None,
+    save: Path | None = None,
+    force: bool = False,
+    on_progress: OnProgress = lambda share: None,
+) -> Recovery:
+    """Send a board the messages that `attack` simulates, with a call of `capture` around each."""
+    if request.noise != DEFAULT_NOISE or not request.masks:
+        raise InputError("--noise and --no-masks are for simulated traces.")
+    spec, victim, traces = _prepared(core, request)
+    if isinstance(place, Rig):
+        # A reply that an interrupted run has kept would come without a trace.
+        place = replace(place, restart=True)
+
+    def run(_: int, checker: Checker) -> Recovery:
+        require_known_answers(checker)
+        chunks = captured(Scope(checker, capture), victim, traces)
+        return _result(
+            _analysed(victim.construction, chunks, traces, write, on_progress),
+            victim.states,
+            forge,
+            f"Captured on {checker.setup.board}, with the {checker.setup.link} link.",
+            **_names(spec, core),
+            source="board" if checker.setup.source == "board" else "simulated board",
+            design_hash=checker.setup.design_hash,
+            request=request,
+            traces=traces,
+        )
+
+    with ExitStack() as stack:
+        write = stack.enter_context(saving(Path(save), force, keeps_part=True)) if save else None
+        return in_turn(place, [(spec, link)], run, "attack")[0]
+
+
+def attack_file(
+    core: Core,
+    path: str | Path,
+    request: AttackRequest = AttackRequest(),  # noqa: B008
+    *,
+    forge: bytes | None = None,
+    on_progress: OnProgress = lambda share: None,
+) -> Recovery:
+    """Attack the first `request.traces` of a file, or all. `core` only names the algorithm.
+
+    A key in the request is not used but to rank the right guesses of an attack that fails.
+    """
+    if request != AttackRequest(request.hmac, request.traces, request.key):
+        raise InputError("--bytes, --seed, --noise and --no-masks are not for a file of traces.")
+    spec, path = _spec(core), Path(path)
+    Construction(spec.algorithm, request.hmac)
+    with reading(path, _ARRAYS[1:]) as file:
+        traces = min(file.traces, request.traces or file.traces)
+        if traces < MIN_TRACES:
+            raise InputError(f"An attack needs {MIN_TRACES} traces, and {path} has {traces}.")
+        first, chunks = _peeked(Chunk(*map(each.__getitem__, _ARRAYS)) for each in file.chunks)
+        construction = Construction(spec.algorithm, request.hmac, first.tags.shape[1])
+        _require_varied(construction, first.messages, path)
+        analysis = _analysed(construction, chunks, traces, None, on_progress)
+    states = []
+    if request.key is not None:
+        prefixes = construction.prefixes(key_of(spec.algorithm, request))
+        states = list(map(construction.target.state_after, prefixes))
+    return _result(
+        analysis,
+        states,
+        forge,
+        f"The traces are those of {path.name}.",
+        core=path.name,
+        reference=str(path.resolve()),
+        source="file",
+        request=AttackRequest(request.hmac, request.traces, None, first.messages.shape[1]),
+        traces=traces,
+    )
+
+
+def _spec(core: Core) -> CoreSpec:
+    return core if isinstance(core, CoreSpec) else find_core(str(core))
+
+
+def _names(spec: CoreSpec, given: Core) -> dict[str, Any]:
+    """The key that the request chooses is no part of them."""
+    return {"core": spec.name, "reference": _spec(given).reference, "revision": revision(spec)}
+
+
+def _prepared(core: Core, request: AttackRequest) -> tuple[CoreSpec, Victim, int]:
+    spec = _spec(core)
+    victim = Victim(spec.algorithm, request)
+    _require_length(victim.construction, request.message_bytes)
+    if not request.hmac:
+        spec = spec.keyed(Keying(key_of(spec.algorithm, request)))
+    return spec, victim, request.traces or victim.construction.target.traces
+
+
+def _require_length(construction: Construction, size: int) -> None:
+    if size < (least := construction.target.least_bytes):
+        name = construction.algorithm.name
+        raise InputError(
+            f"An attack on {name} needs messages of {least} bytes or more, not {size}."
+        )
+
+
+def _require_varied(construction: Construction, messages: Any, path: Path) -> None:
+    _require_length(construction, messages.shape[1])
+    least = construction.target.least_bytes
+    if (messages[:, :least] == messages[0, :least]).all(axis=0).any():
+        raise InputError(
+            f"An attack needs random messages under one key, but some of the first {least} bytes "
+            f"of those in {path} never change. `checker attack --save` writes such a file."
+        )
+
+
+def _peeked(chunks: Iterator[Chunk]) -> tuple[Chunk, Iterator[Chunk]]:
+    first = next(chunks)
+    return first, chain([first], chunks)
+
+
+def _analysed(
+    construction: Construction,
+    chunks: Iterator[Chunk],
+    traces: int,
+    write: Write | None,
+    on_progress: OnProgress,
+) -> Analysis:
+    def noted() -> Iterator[Chunk]:
+        done = 0
+        for chunk in chunks:
+            if write:
+                write(dict(zip(_ARRAYS, chunk)))
+            done += len(chunk.tags)
+            on_progress(min(done / traces, 1))
+            yield chunk
+
+    analysis, stream = Analysis(construction), noted()
+    analysis.run(stream, traces)
+    if write:
+        deque(stream, maxlen=0)
+    return analysis
+
+
+def _result(
+    analysis: Analysis, true_states: list[bytes], forge: bytes | None, note: str, **fields: Any
+) -> Recovery:
+    """`true_states` come from the key, and serve only to rank what has already been guessed."""
+    construction, found = analysis.construction, analysis.states
+    right = found or true_states
+    states = [AttackedState(name) for name in construction.names]
+    for number, (state, stage) in enumerate(zip(states, analysis.stages)):
+        state.value = found[number].hex() if found else None
+        state.snr = [float(f"{each:.3g}") for each in stage.snr()]
+        state.chance_snr = float(f"{stage.chance_snr():.3g}")
+        if right and stage.earlier == right[:number]:
+            state.ranks = _ranks(stage, right[number])
+    notes = [note, construction.target.method]
+    if analysis.pooled > 1:
+        notes += [f"Every {analysis.pooled} neighbouring samples were averaged."]
+    if not found:
+        notes += ["That this attack fails does not show that others would."]
+    return Recovery(
+        **fields,
+        algorithm=construction.algorithm.name,
+        recovered=bool(found),
+        traces_to_disclosure=analysis.traces if found else None,
+        forged_message=None if forge is None else forge.hex(),
+        forged=construction.tag(found, forge).hex() if found and forge is not None else None,
+        samples=analysis.samples,
+        pooled=analysis.pooled,
+        max_snr=max(states[0].snr),
+        piece=construction.target.piece,
+        guesses=construction.target.guesses,
+        notes=notes,
+        states=states,
+    )
+
+
+def _ranks(stage: Stage, state: bytes) -> list[RankPoint]:
+    return [
+        RankPoint(traces, round(float(ranks.mean()), 2), int(ranks.max()), round(first, 4))
+        for traces, ranks in stage.guesser.ranks(state, stage.observed())
+        for first in [float(np.mean(ranks == 1))]
+    ]

@@ -1,0 +1,37 @@
+"""What an attack is asked to do."""
+
+from dataclasses import dataclass
+
+from host.leakage.request import MAX_MESSAGE_BYTES, MAX_NOISE, MAX_TRACES
+from protocol.errors import InputError
+
+MIN_TRACES = 250
+DEFAULT_NOISE = 4.0
+
+
+@dataclass(frozen=True)
+class AttackRequest:
+    """hmac   : Attack an HMAC. Otherwise the algorithm has a key of its own.
+    traces : At most. By default what the family usually needs, with some to spare.
+    key    : In hex. By default the core's own, or else one that the seed gives.
+    noise  : The deviation of normal noise on each simulated sample, in bits that change.
+    masks  : If not, a masked core gets zeros for all its randomness.
+    """
+
+    hmac: bool = False
+    traces: int | None = None
+    key: str | None = None
+    message_bytes: int = 32
+    seed: int = 1
+    noise: float = DEFAULT_NOISE
+    masks: bool = True
+
+    def __post_init__(self) -> None:
+        for what, value, least, most in (
+            ("number of traces", self.traces, MIN_TRACES, MAX_TRACES),
+            ("message's size in bytes", self.message_bytes, 1, MAX_MESSAGE_BYTES),
+            ("seed", self.seed, 0, 2**63 - 1),
+            ("noise", self.noise, 0, MAX_NOISE),
+        ):
+            if value is not None and not least <= value <= most:
+                raise InputError(f"The {what} is from {least} to {most:.0f}, not {value}.")

@@ -1,0 +1,65 @@
+"""Attacks as a kind of measurement."""
+
+from collections.abc import Hashable, Sequence
+
+from host.attack import parts
+from host.attack.form import AttackForm
+from host.attack.request import AttackRequest
+from host.attack.result import Recovery
+from host.results.context import Context
+from host.results.entry import Entry, Part, Selection
+from host.results.kind import Kind, Options, if_not
+from host.results.names import Design
+from host.results.store import Json
+
+
+class AttackKind(Kind[Recovery]):
+    name = "attack"
+    result = Recovery
+    form = AttackForm
+    compared = ("design_hash", "recovered", "traces", "traces_to_disclosure", "samples")
+    worse = {"recovered": if_not(False)}
+    unsaved = ("notes",)
+
+    def design(self, reference: str, result: Recovery) -> Design:
+        """Each kind of attack has a bench of its own. A file is known by its path alone."""
+        design_hash = result.design_hash or reference
+        view = ", ".join(["attack", result.source, *result.options])
+        return Design(reference, result.core, view, design_hash, result.revision or design_hash)
+
+    def place(self, entry: Entry[Recovery]) -> Hashable:
+        return entry.design.view
+
+    def title(self, entry: Entry[Recovery]) -> str:
+        return ", ".join(["key recovery", *entry.result.options])
+
+    def can_be_repeated(self, result: Recovery) -> bool:
+        """A capture needs its scope, and would give other noise."""
+        return result.source in ("simulated", "file")
+
+    def repeat(self, entries: Sequence[Entry[Recovery]], context: Context) -> list[Json]:
+        # Imported here, since they bring NumPy.
+        from host.attack.recovering import attack, attack_file
+
+        def again(reference: str, earlier: Recovery) -> Recovery:
+            asked = earlier.request
+            if earlier.source == "simulated":
+                return attack(
+                    reference, asked, on_progress=context.saying(f"Attacking {reference}")
+                )
+            return attack_file(
+                earlier.algorithm, reference, AttackRequest(asked.hmac, asked.traces)
+            )
+
+        return [again(each.request["core"], each.result).stored() for each in entries]
+
+    def saved(self, stored: Json) -> Json:
+        states = [{"name": each["name"]} for each in stored["states"]]
+        return super().saved(stored) | {"states": states, "reference": ""}
+
+    def parts(self, selection: Selection, options: Options) -> list[Part]:
+        attacks = [parts.renamed(each.result, each.name.label) for each in selection.of(Recovery)]
+        return [parts.table(attacks), parts.chart(attacks)]
+
+
+ATTACK = AttackKind()
