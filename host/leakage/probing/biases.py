@@ -24,7 +24,7 @@ def biased_sums(values: Words, sets: Sets) -> Iterator[tuple[int, list[int]]]:
     bound(_most_biased, values, shape, sets.pool, sets.starts, sets.sizes, pair, results)()
     # Pearson's χ², or less: no bit has a variance above a quarter.
     chi_squared = results[:, 0] / (width * RUNS_IN_A_WORD / 4)
-    for number in np.flatnonzero(chi_squared > limit(CLASSES - 1)):
+    for number in np.flatnonzero(chi_squared > limit(CLASSES - 1)).tolist():
         yield number, sorted({*results[number, 1:].tolist()})
 
 

@@ -63,7 +63,9 @@ class Cones:
         self._is_probe = np.zeros(nets, np.uint8)
         self._is_probe[[*netlist.probes, *netlist.inputs]] = 1
         self.values: Words = np.zeros((2 * len(self.sources), levels.shape[1]), np.uint64)
-        self._weights = np.random.default_rng(0).bit_generator.random_raw(levels.shape[1]) | 1
+        self._weights = (
+            np.random.default_rng(0).integers(ALL, size=levels.shape[1], dtype=np.uint64) | 1
+        )
         # A net that nothing drives hides nothing, and shows nothing.
         self._states = np.full(nets, MOVING, np.uint8)
         self._states[[LOW, HIGH]] = LOW, HIGH
@@ -115,7 +117,7 @@ class Cones:
 
     def _gates(self) -> Numbers:
         """The core's, in order. A latch that is open in any run lets glitches through."""
-        is_open = self._levels[[each.enable for each in self._latches]].any(axis=1)
+        is_open = np.array([self._levels[each.enable].any() for each in self._latches])
         if (pattern := is_open.tobytes()) not in self._tables:
             netlist, core = self._netlist, copy(self._netlist.circuit)
             core.gates = {n: gate for n, gate in core.gates.items() if n not in netlist.inputs}

@@ -39,7 +39,7 @@ def uneven_sets(values: Words, sets: Sets) -> Iterator[int]:
     information, cells = results.T
     g = 2 * (information * _UNIT + runs * np.log(CLASSES))
     is_uneven = g > limit((CLASSES - 1) * np.maximum(cells - 1, 1))
-    yield from sorted(np.flatnonzero(is_uneven), key=sets.nets.__getitem__)
+    yield from sorted(np.flatnonzero(is_uneven).tolist(), key=sets.nets.__getitem__)
 
 
 def uneven_rows(ones: Numbers, runs: int) -> NDArray[np.bool_]:

@@ -32,7 +32,7 @@ def exact_relations(values: Words, sets: Sets, with_products: bool) -> Iterator[
     shape = np.array([values.shape[1], with_products])
     terms, chosen = np.zeros((_MOST_WORDS, MAX_BITS), np.uint64), np.zeros(MAX_BITS, np.uint64)
     bound(_suspect, values, shape, sets.pool, sets.starts, sets.sizes, terms, chosen, suspects)()
-    for number in sorted(np.flatnonzero(suspects), key=sets.nets.__getitem__):
+    for number in sorted(np.flatnonzero(suspects).tolist(), key=sets.nets.__getitem__):
         if relation := exact_relation(values, sets.bits(number).tolist(), with_products):
             yield number, relation
 
