@@ -70,7 +70,8 @@ class MaskedKeccak(Core):
         mask = self.masks.fresh
         entering = self.read(sequencer.lane.data).swap_bytes().when(takes) ^ mask, mask
         operands = [[lane.rotr(OPERAND_DISTANCE) for lane in cross] for cross in crosses]
-        guards = self.guards(operands[0])
+        # Without randomness the second share stays zero, and then so do the guards.
+        guards = self.guards(operands[1])
         for n, (share, cross, whole) in enumerate(zip(shares, crosses, wholes)):
             moved = [*whole[1:], whole[0].when(~is_first_block) ^ entering[n]]
             linear = [lane.rotl(OPERAND_DISTANCE) for lane in f.pi(f.rho(f.theta(whole)))]
