@@ -1,13 +1,16 @@
 """`Checker`: a connection to one core, on a board or at its own ports."""
 
+import weakref
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from boards.cores import find_core
 from boards.simulation.board import Simulation
+from boards.tools.own_files import whole_waveform
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.keying import Keying
 from crypto_fpga.message import Message, output_bits, padded_bits, require_bytes
@@ -50,7 +53,13 @@ class Checker:
         self.simulation = simulation or Simulation()
         if link is not None and link not in list(Link):
             raise InputError(f"Unknown link {link!r}. Choose from: {', '.join(Link)}.")
-        self._runner = self._connect(port, Link(link) if link else None)
+        with ExitStack() as stack:
+            self._runner = self._connect(port, Link(link) if link else None, stack)
+            stack.callback(self._runner.close)
+            self._open = stack.pop_all()
+        if self.simulation.trace:
+            # A script that never closes its checker still gets its waveform.
+            weakref.finalize(self, self._open.close)
         self._is_simulator = port == SIMULATOR
         self._is_trusted = not self.spec.is_converted
         self.setup = self._runner.setup
@@ -159,12 +168,13 @@ class Checker:
             raise BoardError(explanation) from None
 
     def close(self) -> None:
-        self._runner.close()
+        self._open.close()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *error: object) -> None:
+    def __exit__(self, *error: Any) -> None:
+        self._open.__exit__(*error)
         self.close()
 
     def _measure(
@@ -202,17 +212,13 @@ class Checker:
             [(_, _, cycles)] = runner.run([message])
         return cycles
 
-    def _connect(self, port: str | Transport, link: Link | None) -> Runner:
+    def _connect(self, port: str | Transport, link: Link | None, stack: ExitStack) -> Runner:
         if port == SIMULATOR:
-            trace = self.simulation.trace
-            if (
-                trace
-                and trace.suffix.lower() != ".vcd"
-                and trace.is_file()
-                and trace.stat().st_size
-            ):
-                raise InputError(f"The waveform would overwrite {trace}. Name a .vcd file.")
-            return simulated(self.spec, link or self.spec.default_link, self.simulation)
+            simulation = self.simulation
+            if simulation.trace:
+                partial = stack.enter_context(whole_waveform(simulation.trace, replace=True))
+                simulation = replace(simulation, trace=partial)
+            return simulated(self.spec, link or self.spec.default_link, simulation)
         if self.simulation != Simulation():
             raise InputError("Waveforms, stalls and seeds need the simulated board: `--port sim`.")
         if link is Link.PORTS:

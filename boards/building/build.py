@@ -54,11 +54,19 @@ def build(
     """
     timing, crypto = first_timing(board, clock_mhz), link_design(spec, wired_link(spec, link))
     out = OutFolder(folder)
-    # Nothing of an earlier build may pass for this one's, and what is in the way shows at once.
+    # What is in the way shows at once.
     projects = {role: _files(make_project(board, role, timing, crypto)) for role in board.fpgas}
     names = [f"{role}/{name}" for role, files in projects.items() for name in files]
-    out.clear([MANIFEST, WIRING, *BITSTREAMS, *names])
-    manifest, folders = build_in_cache(spec, board, link, clock_mhz, on_progress)
+    names += [MANIFEST, WIRING, *BITSTREAMS]
+    out.in_the_way(names)
+    try:
+        manifest, folders = build_in_cache(spec, board, link, clock_mhz, on_progress)
+    except ToolError:
+        # The earlier build must not be loaded in place of this one.
+        out.set_aside(names)
+        if out.earlier.exists():
+            on_progress(f"The build before this one is now in {out.earlier}.")
+        raise
     files = {
         f"{role}/{path.relative_to(source).as_posix()}": path.read_bytes()
         for role, source in folders.items()
@@ -68,7 +76,8 @@ def build(
     if board.link:
         files[WIRING] = wiring_table(board).encode()
     # The manifest comes last, since it marks the build as finished.
-    out.fill(files | {MANIFEST: (json.dumps(manifest.to_json(), indent=2) + "\n").encode()})
+    files[MANIFEST] = (json.dumps(manifest.to_json(), indent=2) + "\n").encode()
+    out.fill(files, outdated=names)
     if out.earlier.exists():
         on_progress(f"Files that were edited or made by hand are now in {out.earlier}.")
     return manifest

@@ -1,6 +1,7 @@
 """The folder that a build fills, which may hold the user's files too."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
 
@@ -22,22 +23,31 @@ class OutFolder:
         except InputError:
             self._holds_a_build = False
 
-    def clear(self, names: Iterable[str]) -> None:
-        """Leave no file of these names, and lose none that `checker` did not write."""
-        present = [name for name in names if (self.path / name).exists()]
-        theirs = [name for name in present if not is_expendable(self.path / name, "build")]
+    def in_the_way(self, names: Iterable[str]) -> list[str]:
+        """The files of these names that `checker` did not write."""
+        theirs = [name for name in names if not is_expendable(self.path / name, "build")]
         if theirs and not self._holds_a_build:
             raise InputError(
                 f"{self.path / theirs[0]} is in the way, and `checker` did not write it. "
                 "Choose another folder with --out."
             )
-        for name in present:
-            if name in theirs:
+        return theirs
+
+    def set_aside(self, names: Iterable[str]) -> None:
+        """Move those of these files that exist to `earlier-N`."""
+        for name in names:
+            if (self.path / name).exists():
                 (self.earlier / name).parent.mkdir(parents=True, exist_ok=True)
                 (self.path / name).rename(self.earlier / name)
-            else:
-                (self.path / name).unlink()
 
-    def fill(self, files: Mapping[str, bytes]) -> None:
-        self.clear(files)
-        write_files({self.path / name: content for name, content in files.items()}, kind="build")
+    def fill(self, files: Mapping[str, bytes], outdated: Iterable[str] = ()) -> None:
+        """Write all `files` and leave no other of the `outdated` names, or else change nothing."""
+        unwanted = [name for name in outdated if name not in files]
+        with ExitStack() as undo:
+            for name in self.in_the_way(dict.fromkeys([*files, *unwanted])):
+                self.set_aside([name])
+                undo.callback((self.earlier / name).rename, self.path / name)
+            write_files({self.path / name: data for name, data in files.items()}, kind="build")
+            undo.pop_all()
+        for name in unwanted:
+            (self.path / name).unlink(missing_ok=True)

@@ -16,15 +16,17 @@ from tempfile import TemporaryDirectory
 from boards.tools.cache import cache_folder
 from protocol.errors import BoardError, InputError, WrongDigestError
 
+_PARTIAL_FOLDER = ".checker-"
+
 
 def write_files(files: Mapping[Path, bytes], replace: Container[Path] = (), *, kind: str) -> None:
     """Write all of them or none. Only those in `replace` may take the place of a user's file."""
     for path, content in files.items():
         is_same = _checksum(path) == hashlib.sha256(content).hexdigest()
         require_free(path, kind, path in replace or is_same)
-    # Each is renamed as the stack unwinds, by which time all have been written.
+    # Each is renamed as the stack unwinds, by which time all have been written: the last one last.
     with ExitStack() as stack:
-        for path, content in files.items():
+        for path, content in reversed(list(files.items())):
             partial = stack.enter_context(whole_file(path, kind, replace=True))
             with _naming(path), partial.open("wb") as file:
                 file.write(content)
@@ -37,15 +39,15 @@ def whole_file(path: Path, kind: str, replace: bool = False) -> Iterator[Path]:
     `kind` says what it holds, such as "waveform". With `replace`, any file may be in its place.
     """
     require_free(path, kind, replace)
-    if path.exists() and not path.is_file():
-        # A pipe or a device cannot be replaced, and holds nothing to lose.
+    if (path.exists() and not path.is_file()) or path.parent.name.startswith(_PARTIAL_FOLDER):
+        # A pipe or a device holds nothing to lose, nor does the path that another of these gave.
         yield path
         return
     # A symbolic link stays one.
     target = Path(os.path.realpath(path))
     with _naming(path):
         target.parent.mkdir(parents=True, exist_ok=True)
-        folder = TemporaryDirectory(dir=target.parent, prefix=".checker-")
+        folder = TemporaryDirectory(dir=target.parent, prefix=_PARTIAL_FOLDER)
     with folder:
         partial = Path(folder.name) / path.name
         yield partial
@@ -61,6 +63,8 @@ def whole_waveform(path: Path, replace: bool = False) -> Iterator[Path]:
     """`whole_file` around a simulation. The waveform of a core that fails is the one to keep."""
     if not path.parent.is_dir():
         raise InputError(f"Cannot write the waveform {path}: there is no folder {path.parent}.")
+    if path.suffix.lower() != ".vcd" and _has_content(path):
+        raise InputError(f"The waveform would overwrite {path}. Name a .vcd file.")
     failure = None
     with whole_file(path, "waveform", replace) as partial:
         try:
@@ -69,6 +73,24 @@ def whole_waveform(path: Path, replace: bool = False) -> Iterator[Path]:
             failure = error
     if failure:
         raise failure
+
+
+@contextmanager
+def set_aside(path: Path, kind: str, replace: bool = False) -> Iterator[None]:
+    """Around a run that ends by writing a verdict to `path`. The earlier one must not pass for its
+    own, so it is `NAME.earlier` until the block ends without an error."""
+    require_free(path, kind, replace)
+    target = Path(os.path.realpath(path))
+    earlier = target.with_name(f"{target.name}.earlier")
+    with _naming(path):
+        target.parent.mkdir(parents=True, exist_ok=True)
+    if _has_content(path):
+        require_free(earlier, kind, replace)
+        with _naming(path):
+            _move_into_place(target, earlier, kind)
+    yield
+    if _written_kind(earlier) == kind:
+        earlier.unlink()
 
 
 def require_free(path: Path, kind: str, replace: bool = False) -> None:

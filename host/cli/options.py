@@ -73,8 +73,6 @@ def waveform_file(
     from boards.tools.own_files import whole_waveform
 
     require_apart(trace, inputs)
-    if trace.suffix.lower() != ".vcd" and trace.is_file() and trace.stat().st_size:
-        raise InputError(f"The waveform would overwrite {trace}. Name a .vcd file.")
     return whole_waveform(trace, replace=force)
 
 

@@ -107,10 +107,13 @@ def rerun(
         if listed:
             cores = {(each.core, each.reference) for each in comparison.differences}
             hidden = {"run": bool(baseline), "reference": len(cores) == len(dict(cores))}
+            hidden["caveat"] = True
             columns = [text(key, printed=not hidden.get(key)) for key in listed[0]]
             show(Table("", "Differences", columns, listed))
         verdict = f", {worse} for the worse" * bool(listed)
         print(f"{comparison.same} results are the same; {len(listed)} values differ{verdict}.")
+        for caveat in dict.fromkeys(each["caveat"] for each in listed if each["caveat"]):
+            print(caveat)
         for error in errors:
             print(f"Not repeated: {error}", file=sys.stderr)
     for title in comparison.skipped:

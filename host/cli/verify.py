@@ -5,7 +5,7 @@ from __future__ import annotations
 import gc
 import sys
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 from typer import Argument, Exit, Option
 
 from boards.cores import find_core, find_cores
+from boards.tools.own_files import set_aside, write_files
 from crypto_fpga.catalog import CoreSpec, algorithms
 from host import Checker, CheckerError, InputError, Link, Simulation, WrongDigestError
 from host.cli.board_options import with_place
@@ -43,6 +44,8 @@ if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
 
 _COUNTS = ("passed", "failed", "skipped")
+
+_JUNIT_FILE = "JUnit file"
 
 
 @with_place
@@ -76,16 +79,16 @@ def verify(
     paths = files or []
     if junit:
         require_apart(junit, paths)
-        # Refuse now and not after the run, and leave no older verdict in its place meanwhile.
-        _write(junit, b"", force)
-    with waveform_file(trace, force, paths) as traced:
-        simulation = Simulation(traced, stall_chance=stalls, seed=seed)
-        job = _Job(paths, sweep, long, large, link, simulation, junit is not None)
-        outcomes = _run(job, core, place)
-    if junit:
-        from host.verify.junit import junit_xml
+    with set_aside(junit, _JUNIT_FILE, force) if junit else nullcontext():
+        with waveform_file(trace, force, paths) as traced:
+            simulation = Simulation(traced, stall_chance=stalls, seed=seed)
+            job = _Job(paths, sweep, long, large, link, simulation, junit is not None)
+            outcomes = _run(job, core, place)
+        if junit:
+            from host.verify.junit import junit_xml
 
-        _write(junit, junit_xml([each.suite for each in outcomes if each.suite is not None]), force)
+            suites = [each.suite for each in outcomes if each.suite is not None]
+            write_files({junit: junit_xml(suites)}, kind=_JUNIT_FILE)
     _show(outcomes, json)
     if errors := [each for each in outcomes if each.error]:
         names = len(outcomes) > 1
@@ -239,12 +242,6 @@ def _stopped(core: str, error: CheckerError) -> _Outcome:
     from host.verify.junit import error_suite
 
     return _Outcome(core, error.exit_status, error_suite(core, error), error=str(error))
-
-
-def _write(path: Path, content: bytes, force: bool) -> None:
-    from boards.tools.own_files import write_files
-
-    write_files({path: content}, replace=[path] if force else (), kind="JUnit file")
 
 
 def _show(outcomes: list[_Outcome], json: bool) -> None:

@@ -6,11 +6,9 @@ from pathlib import Path
 
 from crypto_fpga.catalog import manifest_and_choice
 from crypto_fpga.external.manifest_file import read_manifests
+from crypto_fpga.external.used_files import used_files
 from crypto_fpga.keying import Keying
 from protocol.errors import CheckerError
-
-# What a source may include or read. Waveforms and reports often stand in the same folders.
-_SUFFIXES = {".v", ".sv", ".vh", ".svh", ".vhd", ".vhdl", ".h", ".inc", ".hex", ".mem", ".dat"}
 
 
 class WatchedFiles:
@@ -30,12 +28,7 @@ def _sources(core: str) -> set[Path]:
     with suppress(CheckerError, OSError):
         path, choice = manifest_and_choice(Keying.split_off(core)[0])
         for manifest in read_manifests(path, choice) if path else ():
-            libraries = (name for names in manifest.libraries.values() for name in names)
-            names = [*manifest.sources, *libraries, manifest.algorithm]
-            found |= {manifest.path, *(manifest.folder / name for name in names)}
-            included = {manifest.folder / name for name in manifest.include}
-            for folder in {each.parent for each in found} | included:
-                found |= {each for each in folder.iterdir() if each.suffix.lower() in _SUFFIXES}
+            found.update(used_files(manifest))
     return found
 
 

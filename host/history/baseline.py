@@ -13,6 +13,7 @@ from host.history.kinds import KINDS, kind_of
 from host.history.reading import collector_paused, read_entries
 from host.history.select import Stored, teams
 from host.results.entry import Entry
+from host.results.inputs import INPUTS
 from host.results.rows import FAILURE, is_path
 from host.results.store import Json, Record
 from protocol.errors import InputError
@@ -114,6 +115,8 @@ def _portable(entries: Iterable[Entry[Any]], folder: Path) -> Iterator[Json]:
         kind, shared = kind_of(each), id(each.request)
         if shared not in requests:
             requests[shared] = _moved(kind.name, each.request, relative)
+            if each.inputs.is_key_withheld:
+                requests[shared][INPUTS] = {"is_key_withheld": True}
         yield {"kind": kind.name, "request": requests[shared], "result": kind.saved(each.stored)}
 
 

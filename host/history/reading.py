@@ -8,11 +8,13 @@ from typing import Any
 
 import msgspec
 
+from crypto_fpga.keying import Keying
 from host.history.kinds import KINDS
 from host.results.entry import Entry
+from host.results.inputs import INPUTS, Inputs
 from host.results.names import Design
 from host.results.rows import FAILURE, CoreRequest, Failure
-from host.results.store import Record, Store
+from host.results.store import Json, Record, Store
 from host.results.upgrade import upgraded
 from protocol.errors import InputError
 
@@ -47,26 +49,30 @@ def read_entries(records: Sequence[Record], on_damage: OnDamage) -> list[Entry[A
     requests = {id(record.request): record.request for record in records}
 
     @cache
-    def check_request(number: int, shape: type) -> None:
+    def read_request(number: int, shape: type) -> tuple[Json, Inputs]:
         """A sweep's rows share one."""
-        msgspec.convert(requests[number], shape)
+        request = dict(requests[number])
+        inputs = msgspec.convert(request.pop(INPUTS, {}), Inputs)
+        msgspec.convert(request, shape)
+        Keying.split_off(request["core"])
+        return request, inputs
 
     def read(record: Record) -> Entry[Any]:
         _, run, name, request, stored = record
         if name == FAILURE:
-            check_request(id(request), CoreRequest)
+            request, inputs = read_request(id(request), CoreRequest)
             failure = msgspec.convert(stored, Failure)
-            return Entry(request, failure, Design.of(request["core"], failure), run=run)
+            design = Design.of(request["core"], failure).keyed(inputs.keying)
+            return Entry(request, failure, design, run=run, inputs=inputs)
         if name not in kinds:
             raise ValueError("of a kind that this release does not know")
         kind = kinds[name]
-        check_request(id(request), kind.stored_request)
+        request, inputs = read_request(id(request), kind.stored_request)
         result = msgspec.convert(stored, kind.result)
+        design = _UNKNOWN
         if kind.basis is None:
-            return Entry(
-                request, result, kind.design(request["core"], result), run=run, stored=stored
-            )
-        return Entry(request, result, _UNKNOWN, run=run, stored=stored)
+            design = kind.design(request["core"], result).keyed(inputs.keying)
+        return Entry(request, result, design, run=run, stored=stored, inputs=inputs)
 
     entries, dependent = [], []
     designs: dict[object, Design] = {}
@@ -78,8 +84,8 @@ def read_entries(records: Sequence[Record], on_damage: OnDamage) -> list[Entry[A
             continue
         entries.append(entry)
         if kind := kinds.get(record.kind):
-            hashed = entry.stored.get("design_hash")
-            where = kind.basis or kind, entry.request["core"], kind.place(entry), str(hashed)
+            hashed = str(entry.stored.get("design_hash")), entry.inputs.keying
+            where = kind.basis or kind, entry.request["core"], kind.place(entry), hashed
             if kind.basis:
                 dependent.append((record, entry, where))
             else:

@@ -19,7 +19,7 @@ from protocol.errors import CheckerError, InputError
 
 
 class Difference(NamedTuple):
-    """`reference` tells cores of one name apart."""
+    """`reference` tells cores of one name apart. `caveat` is a cause other than the core."""
 
     run: int
     core: str
@@ -29,6 +29,7 @@ class Difference(NamedTuple):
     now: Any
     worse: bool
     reference: str
+    caveat: str
 
 
 @dataclass
@@ -73,6 +74,10 @@ def repeat(
             # Each piece of a sweep stores its basis again.
             once = each.run, kind, kind.place(each), kind.key(each), kind.team(each)
             groups[kind.basis or kind, json.dumps(each.request, sort_keys=True)][once] = each
+            if each.inputs.is_key_withheld and (lost := kind.worse.keys() & set(kind.of_the_key)):
+                comparison.skipped.append(
+                    f"{', '.join(sorted(lost))} of {each.design.core}, as its key is not stored"
+                )
         else:
             comparison.skipped.append(f"{each.design.core}, {kind.title(each)}")
 
@@ -106,12 +111,15 @@ def _compare(entry: Entry[Any], fresh: Json, allowed: float) -> Iterator[Differe
     """Only what was stored: an earlier release has fewer fields."""
     kind = kind_of(entry)
     names = [name for name in kind.compared if name in entry.stored]
+    if entry.inputs.is_key_withheld:
+        names = [name for name in names if name not in kind.of_the_key]
     before, after = (_flat({n: each.get(n) for n in names}) for each in (entry.stored, fresh))
+    caveat = kind.caveat(entry.result)
     for name, stored in before.items():
         if stored != (now := after.get(name)):
             is_worse = name in kind.worse and kind.worse[name](stored, now, allowed)
             what = entry.run, entry.design.core, kind.title(entry), name
-            yield Difference(*what, stored, now, is_worse, entry.request["core"])
+            yield Difference(*what, stored, now, is_worse, entry.request["core"], caveat)
 
 
 def _flat(result: Json) -> Json:

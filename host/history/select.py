@@ -8,9 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from boards.cores import find_cores, is_pattern, matches
+from crypto_fpga.keying import Keying
+from host.history.edits import present_revisions
 from host.history.kinds import KINDS, kind_of
 from host.history.reading import collector_paused, stored_entries
 from host.results.entry import Entry, Selection
+from host.results.inputs import without_key
 from host.results.names import Design, Name, design_names
 from host.results.rows import Failure, is_path
 from host.results.store import Store
@@ -42,7 +45,7 @@ def select(
     every = stored_entries(store, runs or None)
     history = [each for each in every if not runs or each.run in runs]
     failures = [each for each in history if isinstance(each.result, Failure)]
-    names = design_names([each.design for each in history])
+    names = design_names([each.design for each in history], present=present_revisions(history))
     known = [each for each in trusted(every) if not runs or each.run in runs]
     for each in known:
         each.name = names[each.design]
@@ -156,10 +159,11 @@ def _newest(entries: Entries, whose: Callable[[Entry[Any]], Hashable]) -> list[E
     """At each of a core's places its last design, and of that the last result for each key."""
     fellows = {id(each): tuple(map(whose, team)) for team in teams(entries) for each in team}
     places = [(whose(e), fellows.get(id(e)), kind_of(e).place(e)) for e in entries]
-    last = {place: each.design.design_hash for place, each in zip(places, entries)}
+    last = {place: each.design for place, each in zip(places, entries)}
     newest: dict[object, Entry[Any]] = {}
     for place, each in zip(places, entries):
-        if each.design.design_hash == last[place]:
+        design, latest = each.design, last[place]
+        if design.design_hash == latest.design_hash and design.keying == latest.keying:
             kind = kind_of(each)
             key = place, kind, kind.key(each)
             earlier = newest.setdefault(key, each)
@@ -203,6 +207,8 @@ def _designs_of_cores(asked: str, designs: Collection[Design]) -> set[Design]:
 
 def _may_be_at(stored: str, reference: str) -> bool:
     """A core whose manifest is not where it was stored may have moved to `reference`."""
+    if without_key(reference) in (stored, Keying.split_off(stored)[0]):
+        return True
     manifest = Path(re.split(r"(?i)(?<=\.toml):", stored)[0])
     has_moved = is_path(stored) and not (manifest.is_absolute() and manifest.exists())
-    return stored == reference or has_moved and is_path(reference)
+    return has_moved and is_path(reference)

@@ -19,6 +19,7 @@ class LeakageKind(Kind[Assessment]):
     form = LeakageForm
     compared = ("design_hash", "traces", "samples", "max_t", "leaks", "registers", "timing")
     worse = {"leaks": if_not(False), "timing.depends_on_secret": if_not(False)}
+    of_the_key = ("max_t", "registers")
     unsaved = ("register_leaks", "left_out", "notes", "probes", "probing", "untested")
 
     def design(self, reference: str, result: Assessment) -> Design:

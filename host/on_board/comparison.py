@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass, fields, replace
 from typing import TYPE_CHECKING, Any, Self
 
@@ -127,8 +128,8 @@ class BoardChecker(Checker):
             return f"The simulator did not run: {str(error).splitlines()[0]}"
         return f"At most {MAX_SIMULATED_BITS >> 23} MiB are simulated."
 
-    def _connect(self, port: Any, link: Link | None) -> Runner:
-        return self._given or super()._connect(port, link)
+    def _connect(self, port: Any, link: Link | None, stack: ExitStack) -> Runner:
+        return self._given or super()._connect(port, link, stack)
 
 
 def _difference(message: Message, board: Cycles, simulator: Cycles) -> str:

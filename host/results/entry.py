@@ -6,6 +6,7 @@ from typing import Any, Generic, TypeVar
 import msgspec
 
 from host.results.chart import Chart
+from host.results.inputs import Inputs
 from host.results.names import Design, Name
 from host.results.store import Json
 from host.results.table import Table
@@ -26,6 +27,7 @@ class Entry(msgspec.Struct, Generic[Result]):
     name: Name = Name("")
     run: int = 0
     stored: Json = {}
+    inputs: Inputs = Inputs()
 
 
 @dataclass

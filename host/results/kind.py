@@ -72,6 +72,7 @@ class Kind(ABC, Generic[Result]):
     basis          : A kind whose row at the same `place` states the design, and repeats these too.
     compared       : The fields that a repeat must give again.
     worse          : Those that fail a baseline. A field within another is `outer.inner`.
+    of_the_key     : Those that depend on a key's value, so that another key cannot repeat them.
     paths          : The fields of the request, besides `core`, that hold paths.
     unsaved        : The fields that a baseline omits, as they are of one machine or too long.
     """
@@ -83,6 +84,7 @@ class Kind(ABC, Generic[Result]):
     basis: "Kind[Any] | None" = None
     compared: Sequence[str]
     worse: Mapping[str, IsWorse]
+    of_the_key: Sequence[str] = ()
     paths: Sequence[str] = ()
     unsaved: Sequence[str] = ()
 
@@ -124,6 +126,10 @@ class Kind(ABC, Generic[Result]):
 
     def can_be_repeated(self, result: Result) -> bool:
         return True
+
+    def caveat(self, result: Result) -> str:
+        """Why a repeat may differ although the core is the same."""
+        return ""
 
     def implied(self, selection: Selection) -> Iterable[Entry[Any]]:
         """Results, of any kind, that a report gains by these. Stored ones replace them."""

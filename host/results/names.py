@@ -1,7 +1,8 @@
 """A name of its own for each design, mix and workload."""
 
+import hashlib
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import PurePath
 from typing import Any, NamedTuple, Self
 
@@ -16,6 +17,7 @@ class Design(NamedTuple):
     reference   : Finds the core: a built-in name, or the path of a manifest.
     view        : The wired link or the scope. Each has its own Verilog and `design_hash`.
     revision    : The same in all views, until the core is edited.
+    keying      : A checksum of the key and the string in its manifest, if it has them.
     """
 
     reference: str
@@ -23,6 +25,7 @@ class Design(NamedTuple):
     view: str
     design_hash: str
     revision: str
+    keying: str = ""
 
     @classmethod
     def of(cls, reference: str, result: Any) -> Self:
@@ -30,6 +33,9 @@ class Design(NamedTuple):
         view = str(result.link) if result.scope == "link" else result.scope
         revision = result.revision or result.design_hash
         return cls(reference, result.core, view, result.design_hash, revision)
+
+    def keyed(self, keying: str) -> Self:
+        return self._replace(revision=keyed_revision(self.revision, keying), keying=keying)
 
     @property
     def title(self) -> str:
@@ -49,14 +55,24 @@ class Name(NamedTuple):
     is_current: bool = True
 
 
-def design_names(history: Sequence[Design], join_copies: bool = True) -> dict[Design, Name]:
+def keyed_revision(revision: str, keying: str) -> str:
+    """Another key in a manifest is an edit, though the hardware stays the same."""
+    return hashlib.sha256(f"{revision} {keying}".encode()).hexdigest()[:16] if keying else revision
+
+
+def design_names(
+    history: Sequence[Design], join_copies: bool = True, present: Mapping[str, str] | None = None
+) -> dict[Design, Name]:
     """Names for the designs of some results, which come oldest first.
 
     Cores of one name are told apart by their folders, and an edited core's earlier designs by a
-    hash. With `join_copies`, the same sources in two folders get one label.
+    hash. With `join_copies`, the same sources in two folders get one label. `present` has the
+    revision that some references have now; for the others it is the last one that was measured.
     """
     designs = list(dict.fromkeys(reversed(history)))[::-1]
     revisions = {(each.core, each.reference): each.revision for each in designs}
+    if present:
+        revisions = {whose: present.get(whose[1], last) for whose, last in revisions.items()}
     newest = {each._replace(design_hash=""): each.design_hash for each in designs}
 
     def state(design: Design) -> tuple[str, str]:

@@ -8,10 +8,11 @@ import json
 import os
 import platform
 import sqlite3
+import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,6 +20,7 @@ from typing import Any, NamedTuple
 import msgspec
 from platformdirs import user_data_path
 
+from host.results.inputs import INPUTS, Inputs, command_without_key, without_key
 from protocol.errors import InputError
 
 Json = dict[str, Any]
@@ -93,10 +95,11 @@ class Store:
         ours = {"sasebo-checker": version("sasebo-checker"), "python": platform.python_version()}
         ours |= {name: version(name) for name in ("migen", "litex")}
         started = datetime.now(UTC).isoformat(timespec="seconds")
+        command = _printable(command_without_key(command))
         with self._writing() as database:
             cursor = database.execute(
                 "INSERT INTO runs (started, command, tools) VALUES (?, ?, ?)",
-                (started, _printable(command), json.dumps({**ours, **(tools or {})})),
+                (started, command, json.dumps({**ours, **(tools or {})})),
             )
         assert cursor.lastrowid is not None
         return Run(self, cursor.lastrowid)
@@ -211,13 +214,22 @@ class Run:
 
     store: Store
     id: int
+    started: float = field(default_factory=time.time, compare=False)
 
     def add(self, kind: str, request: Json, results: Iterable[Json]) -> None:
         """Keep results that came of one request. They are on disk when this returns."""
-        asked = json.dumps(request)
-        rows = [(self.id, kind, asked, json.dumps(each, separators=(",", ":"))) for each in results]
-        if not rows:
+        texts = [json.dumps(each, separators=(",", ":")) for each in results]
+        if not texts:
             return
+        core = str(request.get("core", ""))
+        if inputs := msgspec.to_builtins(Inputs.of(core, self.started)):
+            request = request | {"core": without_key(core), INPUTS: inputs}
+        if without_key(core) != core:
+            # A result may name its core too.
+            secret, public = (json.dumps(each)[1:-1] for each in (core, without_key(core)))
+            texts = [text.replace(secret, public) for text in texts]
+        asked = json.dumps(request)
+        rows = [(self.id, kind, asked, text) for text in texts]
         with self.store._writing() as database:
             database.executemany(
                 "INSERT INTO results (run, kind, request, result) VALUES (?, ?, ?, ?)", rows

@@ -24,6 +24,9 @@ def upgraded(records: Sequence[Record]) -> list[Record]:
     """A damaged row passes as it is, for its reader to name."""
     _forget_busy_transfers(records)
     for record in records:
+        if record.kind in ("throughput", "workload") and record.result.get("link") == Link.PORTS:
+            # Release 0.2 added up the messages' own cycles.
+            record.result.setdefault("counts_gaps", False)
         if record.kind == "profile":
             with suppress(LookupError, TypeError, ZeroDivisionError):
                 _mend_length_words(record.result)

@@ -108,7 +108,7 @@ def gathered(selection: Selection) -> list[Findings]:
             if isinstance(row, LatencyRow):
                 own.latencies[row.message_bits] = row.measurement(own.setup)
             else:
-                own.traffic[row.mix] = row.traffic
+                own.traffic[row.traffic.mix] = row.traffic
 
     def order(each: Findings) -> tuple[object, ...]:
         link = list(Link).index(each.setup.link)

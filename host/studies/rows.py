@@ -1,5 +1,6 @@
 """Cycle counts as the store holds them."""
 
+from dataclasses import replace
 from typing import Annotated, Any, NamedTuple, Self
 
 from msgspec import Meta, Struct
@@ -11,6 +12,13 @@ from host.results.rows import Amount, CoreRequest, Count, Counts, Positive, Setu
 from host.studies.profile import Profile
 from host.studies.traffic import Mix, Traffic
 from protocol.link import Link
+
+# Follows the name of a mix or a workload without `counts_gaps`, so that it stands apart.
+WITHOUT_GAPS = " (without the cycles between messages)"
+GAPS_CAVEAT = (
+    "Release 0.2.0 stored packets and workloads at the ports without the cycles between messages, "
+    "so their totals differ even for the same core. Measure them again, and renew any baseline."
+)
 
 
 class _Rig(Struct, forbid_unknown_fields=True):
@@ -94,6 +102,8 @@ class LatencyRow(SetupRow, kw_only=True):
 
 
 class TrafficRow(SetupRow, kw_only=True):
+    """`counts_gaps` says that the total has the cycles between messages."""
+
     workload: str
     hmac: bool
     packets: tuple[tuple[Count, Amount], ...]
@@ -102,6 +112,7 @@ class TrafficRow(SetupRow, kw_only=True):
     padded_bits: Amount
     total_cycles: Positive
     core_cycles: Amount | None
+    counts_gaps: bool = True
 
     def __post_init__(self) -> None:
         # A mix knows its own limits.
@@ -121,4 +132,5 @@ class TrafficRow(SetupRow, kw_only=True):
     @property
     def traffic(self) -> Traffic:
         cycles = self.total_cycles, self.core_cycles
-        return Traffic(self.mix, self.payload_bits, self.padded_bits, *cycles)
+        mix = self.mix if self.counts_gaps else replace(self.mix, name=self.workload + WITHOUT_GAPS)
+        return Traffic(mix, self.payload_bits, self.padded_bits, *cycles)

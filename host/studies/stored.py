@@ -18,7 +18,7 @@ from host.studies.findings import Findings, gathered
 from host.studies.forms import LatencyForm, ThroughputForm
 from host.studies.parts.every import every_part
 from host.studies.plan import MAX_MIXES, Plan
-from host.studies.rows import LatencyRow, ProfileRow, StudyRequest, TrafficRow
+from host.studies.rows import GAPS_CAVEAT, LatencyRow, ProfileRow, StudyRequest, TrafficRow
 from host.studies.sweep import place_from, study
 from host.synthesis import Synthesis, shipped
 from protocol.link import Link
@@ -119,6 +119,7 @@ class LatencyKind(_Counted[LatencyRow]):
     basis = PROFILE
     compared = ("padded_bits", "output_bits", "digest", "cycles")
     worse = dict.fromkeys(("cycles.total", "cycles.core"), if_more)
+    of_the_key = ("digest",)
 
     def key(self, entry: Entry[LatencyRow]) -> Hashable:
         return entry.result.message_bits
@@ -142,6 +143,9 @@ class ThroughputKind(_Counted[TrafficRow]):
 
     def title(self, entry: Entry[TrafficRow]) -> str:
         return self._title(entry, entry.result.mix.title)
+
+    def caveat(self, result: TrafficRow) -> str:
+        return "" if result.counts_gaps else GAPS_CAVEAT
 
 
 LATENCY, THROUGHPUT = LatencyKind(), ThroughputKind()

@@ -36,6 +36,10 @@ class EnergyKind(Kind[Energy]):
         *("against_opensta", "tools"),
     )
     worse = {"energy_nj": if_grown, "area_ge": if_grown, "cycles": if_more}
+    of_the_key = (
+        *("energy_nj", "power_mw", "clock_nj", "registers_nj", "logic_nj", "glitch_nj"),
+        *("leakage_mw", "against_opensta"),
+    )
     paths = ("liberty", "lef")
 
     def place(self, entry: Entry[Energy]) -> Hashable:

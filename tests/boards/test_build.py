@@ -77,6 +77,7 @@ def test_missed_timing_fails_and_leaves_nothing_to_load(build, ise, tmp_path):
     assert outcome.status == 4
     assert "ISE missed timing at 12 MHz" in outcome.err
     assert not [*tmp_path.glob("out/*/*.bit"), *tmp_path.glob("out/build.json")]
+    assert len([*tmp_path.glob("out/earlier-1/*/*.bit")]) == 2
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from tests.history.old_stores import HERE, restore
 
 # At the ports of a bare core, these are unknown.
 OF_THE_CORE = ("core_", "i_core", "i_final", "i_squeeze", "interface_")
+LONG = "long messages"
 
 
 def test_the_store_gives_every_figure_that_it_gave(cli, tmp_path, monkeypatch):
@@ -25,6 +26,8 @@ def test_the_store_gives_every_figure_that_it_gave(cli, tmp_path, monkeypatch):
     for name, rows in expected.items():
         for found, row in zip(outcome.json[name], rows, strict=True):
             keys = [k for k in row if row.get("link") != "ports" or not k.startswith(OF_THE_CORE)]
+            if row.get("link") == "ports" and row.get("workload", LONG) != LONG:
+                row["workload"] += " (without the cycles between messages)"
             assert {key: found[key] for key in keys} == {key: row[key] for key in keys}, name
 
 
@@ -41,6 +44,17 @@ def test_the_baseline_opens_whole():
     path = HERE / "baseline-0.2.json"
 
     assert len(read_baseline(path)) == len(json.loads(path.read_text())["results"]) == 20
+
+
+def test_a_total_without_the_gaps_says_why_it_differs(cli, tmp_path):
+    shutil.copytree(HERE.parents[1] / "examples/axis-keccak", tmp_path / "axis")
+    content = json.loads((HERE / "baseline-0.2.json").read_text())
+    content["results"] = [each for each in content["results"] if each["kind"] == "workload"][:1]
+    content["results"][0]["result"]["cycles"]["total"] -= 10
+    (tmp_path / "b.json").write_text(json.dumps(content))
+    outcome = cli("rerun", "--baseline", tmp_path / "b.json")
+
+    assert outcome.status == 1 and "without the cycles between messages" in outcome.out
 
 
 @pytest.mark.full

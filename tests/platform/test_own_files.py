@@ -1,5 +1,6 @@
 """A file is written whole or not at all, and replaces only its like."""
 
+import hashlib
 import os
 import resource
 import shutil
@@ -8,7 +9,9 @@ from contextlib import contextmanager
 
 import pytest
 
+from boards.building.out_folder import OutFolder
 from boards.tools.own_files import whole_file, write_files
+from host import Checker, Simulation
 from protocol.errors import InputError
 
 
@@ -89,3 +92,41 @@ def test_a_failed_command_leaves_the_earlier_waveform(cli, tmp_path):
     assert contents(trace.parent) == before
     assert cli("hash", "sha256", "--text", "a", "--expect", "00" * 32, "--trace", trace).status == 1
     assert contents(trace.parent).keys() == before.keys() and contents(trace.parent) != before
+
+
+def test_a_script_that_fails_leaves_the_earlier_waveform(tmp_path):
+    trace = tmp_path / "out" / "run.vcd"
+    trace.parent.mkdir()
+    trace.write_text("earlier")
+    with pytest.raises(KeyboardInterrupt), Checker("sha256", simulation=Simulation(trace)) as core:
+        core.hash(b"abc")
+        raise KeyboardInterrupt
+    assert contents(trace.parent) == {"run.vcd": b"earlier"}
+
+    with Checker("sha256", simulation=Simulation(trace)) as core:
+        core.hash(b"abc")
+    assert b"$enddefinitions" in contents(trace.parent)["run.vcd"]
+
+
+def test_an_earlier_junit_pass_is_kept_but_not_as_this_runs(cli, tmp_path):
+    report, vectors = tmp_path / "out" / "v.xml", tmp_path / "v.rsp"
+    vectors.write_text(f"Len = 8\nMsg = 61\nMD = {hashlib.sha256(b'a').hexdigest()}\n")
+    command = "verify", "sha256", vectors, "--junit", report
+    assert cli(*command).status == 0
+    before = report.read_bytes()
+
+    assert cli(*command, "--trace", tmp_path / "no" / "such.vcd").status == 2
+    assert contents(report.parent) == {"v.xml.earlier": before}
+    assert cli(*command).status == 0
+    assert contents(report.parent) == {"v.xml": before}
+
+
+def test_a_build_that_cannot_be_written_leaves_the_earlier_one(tmp_path):
+    earlier = {"top.bit": b"one", "top.svf": b"two"}
+    OutFolder(tmp_path / "out").fill(earlier)
+    with pytest.raises(OSError), full_disk(1000):
+        OutFolder(tmp_path / "out").fill({"top.bit": bytes(2000)}, outdated=earlier)
+    assert contents(tmp_path / "out") == earlier
+
+    OutFolder(tmp_path / "out").fill({"top.bit": b"new"}, outdated=earlier)
+    assert contents(tmp_path / "out") == {"top.bit": b"new"}

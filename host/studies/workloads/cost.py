@@ -11,10 +11,10 @@ from host.measurement import Cycles, Setup
 from host.on_board import BoardCheck
 from host.results.entry import Entry
 from host.results.names import Design, Name, design_names
-from host.results.rows import Count, Counts, Positive, Size
+from host.results.rows import Count, Counts, Positive, Size, as_json
 from host.results.store import Json, Run
 from host.studies.findings import check_json
-from host.studies.rows import Origin, OriginRow
+from host.studies.rows import WITHOUT_GAPS, Origin, OriginRow
 from host.studies.workloads.calls import Shape
 from protocol.link import Link
 
@@ -23,7 +23,7 @@ ENERGY_TARGET = "asic180"
 
 class ShareRow(OriginRow, kw_only=True):
     """A `Share` as it is stored. `team` is a number that no other cost of its operation has in the
-    run, and `shares` is the number of that cost's rows."""
+    run, and `shares` is the number of that cost's rows. `counts_gaps` is as in `TrafficRow`."""
 
     workload: str
     checksum: str
@@ -34,6 +34,7 @@ class ShareRow(OriginRow, kw_only=True):
     shapes: Annotated[list[tuple[str, Count, Count, Size]], Meta(min_length=1)]
     permutations: Count
     cycles: Counts
+    counts_gaps: bool = True
     energy_nj: Positive | None = None
 
     @property
@@ -74,10 +75,17 @@ class Share:
         whose = OriginRow(**vars(self.setup), **self.origin._asdict())
         return Design.of(self.request["core"], whose)
 
-    def to_json(self) -> Json:
-        shapes = [[*shape, count] for shape, count in sorted(self.counts.items())]
-        whose = vars(self.setup) | self.origin._asdict() | check_json(self.board_check)
-        return whose | _sums(self) | {"shapes": shapes}
+    @property
+    def fields(self) -> dict[str, Any]:
+        """Its own part of a `ShareRow`."""
+        return {
+            **vars(self.setup),
+            **self.origin._asdict(),
+            "board_check": self.board_check,
+            "shapes": [(*shape, count) for shape, count in sorted(self.counts.items())],
+            "permutations": self.permutations,
+            "cycles": Counts(*self.cycles),
+        }
 
 
 @dataclass(frozen=True)
@@ -160,7 +168,7 @@ class Cost:
         }
         whole |= {"team": team, "shares": len(self.shares)}
         for share in self.shares:
-            run.add("workload", share.request, [share.to_json() | whole])
+            run.add("workload", share.request, [as_json(ShareRow(**share.fields, **whole))])
 
 
 def named_costs(costs: Sequence[Cost]) -> list[Cost]:
@@ -177,9 +185,10 @@ def gathered_costs(entries: Iterable[Entry[ShareRow]]) -> list[Cost]:
     costs = {}
     for team in teams.values():
         row, shares = team[0].result, [*map(_share, team)]
+        name = row.workload if row.counts_gaps else row.workload + WITHOUT_GAPS
         # The same calls may have been measured in two folders.
-        same = row.workload, row.checksum, row.operation, *((s.name.label, s.setup) for s in shares)
-        costs[same] = Cost(row.workload, row.checksum, row.file, row.operation, shares, team[0].run)
+        same = name, row.checksum, row.operation, *((s.name.label, s.setup) for s in shares)
+        costs[same] = Cost(name, row.checksum, row.file, row.operation, shares, team[0].run)
     links = list(Link)
     return sorted(costs.values(), key=lambda c: (c.workload, c.file or "", links.index(c.link)))
 

@@ -2,14 +2,16 @@
 
 from collections.abc import Hashable, Sequence
 
+from msgspec.structs import replace
+
 from boards.cores import find_core
 from host.measurement import Setup
 from host.results.context import Context
 from host.results.entry import Entry, Part, Selection
 from host.results.kind import Kind, Options, Team, if_grown, if_more
-from host.results.rows import SetupRow
+from host.results.rows import SetupRow, as_json
 from host.results.store import Json
-from host.studies.rows import StudyRequest
+from host.studies.rows import GAPS_CAVEAT, StudyRequest
 from host.studies.sweep import place_from
 from host.studies.workloads import parts
 from host.studies.workloads.cost import ShareRow, gathered_costs
@@ -47,7 +49,11 @@ class WorkloadKind(Kind[ShareRow]):
         place = context.place or place_from(request)
         job = core, Link(request["link"]), shapes
         [measured] = measure_shapes([job], place, energy=bool(request.get("energy")))
-        return [measured.share(each).to_json() for each in counts]
+        rows = (each.result for each in entries)
+        return [as_json(replace(row, **measured.share(row.counts).fields)) for row in rows]
+
+    def caveat(self, result: ShareRow) -> str:
+        return "" if result.counts_gaps else GAPS_CAVEAT
 
     def parts(self, selection: Selection, options: Options) -> list[Part]:
         costs = gathered_costs(selection.of(ShareRow))
