@@ -16,7 +16,7 @@ INPUTS = "inputs"
 # Matches no checksum, so the design itself has to be compared.
 UNSURE = "unsure"
 
-_KEY_IN_A_COMMAND = re.compile(r"(--key[ =])(?:'[^']*'|\S+)|([@,]key=)[\w:]+")
+_KEY_IN_A_COMMAND = re.compile(r"(--key[ =])(?:'[^']*'|\S+)|([@,]key=)[\w:]*(?: +[\da-fA-F]+\b)*")
 
 
 class Inputs(Struct, frozen=True, omit_defaults=True):

@@ -1,6 +1,7 @@
 """A small table from a text file. Every row is used, or the file is refused with its line."""
 
 import csv
+import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -136,9 +137,11 @@ def _read_lines(path: Path) -> list[str]:
     if len(data) > MAX_FILE_BYTES or max(data.count(b"\n"), data.count(b"\r")) > MAX_ROWS:
         raise InputError(f"{path} has over {MAX_FILE_BYTES >> 20} MiB or {MAX_ROWS:,} rows.")
     try:
-        return [line.decode("utf-8-sig") for line in data.splitlines(keepends=True)]
+        text = data.decode()
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as CSV UTF-8.") from None
+    # Files that were joined have a byte order mark each.
+    return io.StringIO(text.replace("\ufeff", ""), newline="").readlines()
 
 
 def _rows(path: Path, lines: list[str], separator: str) -> Iterator[Row]:

@@ -1,7 +1,5 @@
 """A report knows of an edit before the core is measured again, and no secret key is kept."""
 
-from pathlib import Path
-
 import pytest
 
 from host.results.store import Store
