@@ -35,5 +35,6 @@ def __getattr__(name: str) -> Any:
     return getattr(import_module("host.notebook"), name)
 
 
-if "IPython" in sys.modules and (_shell := sys.modules["IPython"].get_ipython()):
+# Only in a notebook's kernel, since a terminal could show no table.
+if "ipykernel" in sys.modules and (_shell := sys.modules["IPython"].get_ipython()):
     import_module("host.notebook").register(_shell)

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from boards.tools.run import ToolMissingError
+from host.comparing import Answer
 from host.history.kinds import KINDS
 from host.measurement import Measurement
 from host.report import Options, Report, make_report, stored_report
@@ -31,8 +32,8 @@ if TYPE_CHECKING:
     import pandas
 
 _KINDS = {kind.result: kind for kind in KINDS}
-# What the calls return beside the kinds' own results. Any other needs only a method `parts`.
-_RESULTS = (*_KINDS, Findings, Cost, Measurement, Verdict, Report, Table, Chart)
+# What the calls return beside the kinds' own results.
+_RESULTS = (*_KINDS, Answer, Findings, Cost, Measurement, Verdict, Report, Table, Chart)
 
 
 class Shown:
@@ -53,9 +54,12 @@ class Shown:
         return "\n".join(blocks)
 
 
-def show(results: Any, *names: str) -> Shown:
-    """The tables and figures with these names, of a result or a list. By default the first ones."""
-    report = _report(_listed(results))
+def show(results: Any, *names: str, clock: str | float | None = None) -> Shown:
+    """The tables and figures with these names, of a result or a list. By default the first ones.
+
+    `clock` turns cycles into time, as `checker report --clock` does.
+    """
+    report = _report(_listed(results), Options(clock=None if clock is None else str(clock)))
     if names:
         report = report.only(names)
         return Shown([*report.tables, *report.charts])
@@ -74,7 +78,7 @@ def dataframe(results: Any, name: str | None = None) -> "pandas.DataFrame":
         ) from None
     results = _listed(results)
     if name is not None:
-        results = list(_report(results).only([name]).tables)
+        results = list(_report(results, Options()).only([name]).tables)
         if not results:
             raise InputError(f"{name} is a figure, and no table.")
     return pandas.json_normalize([row for each in results for row in _records(each)])
@@ -83,22 +87,29 @@ def dataframe(results: Any, name: str | None = None) -> "pandas.DataFrame":
 def register(shell: Any) -> None:
     """Most calls return a list, so lists are looked into. Others' lists show as they always do."""
 
-    def bundle(value: Any) -> dict[str, str]:
-        results = _listed(value)
-        if not (results and all(map(_is_result, results))):
-            return {}
-        shown = show(results)
-        return {"text/plain": repr(shown), "text/html": shown._repr_html_()}
+    formatters = shell.display_formatter.formatters
+    html, plain = formatters["text/html"], formatters["text/plain"]
+    print_list = plain.lookup_by_type(list)
 
-    formatter = shell.display_formatter.mimebundle_formatter
-    for each in (list, *_RESULTS):
-        formatter.for_type(each, bundle)
-    formatter.for_type_by_name("host.comparing.answer", "Answer", bundle)
+    def are_results(value: Any) -> bool:
+        return bool(_listed(value)) and all(map(_is_result, _listed(value)))
+
+    def as_html(value: Any) -> str | None:
+        return show(value)._repr_html_() if are_results(value) else None
+
+    def as_text(value: Any, printer: Any, is_cycle: bool) -> None:
+        if are_results(value):
+            printer.text(repr(show(value)))
+        else:
+            print_list(value, printer, is_cycle)
+
+    for formatter, function in ((html, as_html), (plain, as_text)):
+        for each in (list, *_RESULTS):
+            formatter.for_type(each, function)
 
 
 def _is_result(value: Any) -> bool:
-    is_ours = type(value).__module__.startswith("host.")
-    return isinstance(value, _RESULTS) or (is_ours and callable(getattr(value, "parts", None)))
+    return isinstance(value, _RESULTS)
 
 
 def _require_result(value: Any) -> None:
@@ -110,19 +121,19 @@ def _listed(results: Any) -> list[Any]:
     return list(results) if isinstance(results, list | tuple | Iterator) else [results]
 
 
-def _report(results: list[Any]) -> Report:
+def _report(results: list[Any], options: Options) -> Report:
     """As `checker report` would have them."""
     parts: list[Part] = []
     counted = [each for each in results if isinstance(each, Findings | Cost)]
     if counted:
-        stored = _through_a_store(counted)
+        stored = _through_a_store(counted, options)
         parts += [*(each for each in stored.tables if each.name != "runs"), *stored.charts]
     entries = []
     for result, kind in _KINDS.items():
         unknown = _unknown(kind.stored_request)
         own = [each for each in results if type(each) is result]
         entries += kind.entries((unknown | {"core": each.core}, each) for each in own)
-    report = make_report(Selection(entries), Options())
+    report = make_report(Selection(entries), options)
     parts += [*report.tables, *report.charts]
     parts += [_plain([each for each in results if isinstance(each, Measurement | Verdict)])]
     for each in results:
@@ -131,7 +142,7 @@ def _report(results: list[Any]) -> Report:
             parts += [*each.tables, *each.charts]
         elif isinstance(each, Table | Chart):
             parts.append(each)
-        elif hasattr(each, "parts"):
+        elif isinstance(each, Answer):
             parts += each.parts()
     return Report.of(parts)
 
@@ -144,7 +155,7 @@ def _unknown(request: Any) -> Json:
     }
 
 
-def _through_a_store(results: Sequence[Findings | Cost]) -> Report:
+def _through_a_store(results: Sequence[Findings | Cost], options: Options) -> Report:
     """Each of these is several rows, which only its `save` knows."""
     with TemporaryDirectory() as folder:
         store = Store(Path(folder, "results.sqlite"))
@@ -154,7 +165,7 @@ def _through_a_store(results: Sequence[Findings | Cost]) -> Report:
                 each.save(run, number)
             else:
                 replace(each, runs=set()).save(run)
-        return stored_report(store, Options())
+        return stored_report(store, options)
 
 
 def _plain(results: Sequence[Measurement | Verdict]) -> Table:
@@ -201,9 +212,8 @@ def _table(table: Table) -> str:
         return f"<tr>{''.join(inner)}</tr>"
 
     rows = "".join(row("td", each) for each in printed.rows)
-    headlines = "".join(
-        f'<p style="white-space:pre-wrap">{escape(each)}</p>' for each in table.headlines
-    )
+    news = (each for each in table.headlines if each.rstrip(".") != table.title)
+    headlines = "".join(f'<p style="white-space:pre-wrap">{escape(each)}</p>' for each in news)
     return (
         f"<h4>{escape(printed.title)}</h4>{headlines}"
         f"<table><thead>{row('th', printed.headings)}</thead><tbody>{rows}</tbody></table>"

@@ -17,7 +17,7 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 # What each lab must have shown. The last two synthesise and build a masked core.
 LABS = [
     ("1-interface", "slowdown"),
-    ("2-find-the-bug", "The first difference is in block 0"),
+    ("2-find-the-bug", "is in block 0, step 1, in `w`"),
     pytest.param("3-time-area-energy", "billions_of_hashes", marks=pytest.mark.full),
     pytest.param("4-leak-attack-mask", "disclosed by", marks=pytest.mark.full),
 ]

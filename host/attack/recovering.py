@@ -80,10 +80,9 @@ def attack(
         forge,
         f"A sample is the number of register bits that change in a cycle, plus noise of "
         f"{request.noise:g}.",
-        **_names(spec, core),
+        **_of_core(spec, core, request),
         source="simulated",
         design_hash=bench.design.content_hash[: 2 * DESIGN_HASH_BYTES],
-        request=request,
         traces=traces,
     )
 
@@ -116,10 +115,9 @@ def attack_board(
             victim.states,
             forge,
             f"Captured on {checker.setup.board}, with the {checker.setup.link} link.",
-            **_names(spec, core),
+            **_of_core(spec, core, request),
             source="board" if checker.setup.source == "board" else "simulated board",
             design_hash=checker.setup.design_hash,
-            request=request,
             traces=traces,
         )
 
@@ -173,9 +171,16 @@ def _spec(core: Core) -> CoreSpec:
     return core if isinstance(core, CoreSpec) else find_core(str(core))
 
 
-def _names(spec: CoreSpec, given: Core) -> dict[str, Any]:
-    """The key that the request chooses is no part of them."""
-    return {"core": spec.name, "reference": _spec(given).reference, "revision": revision(spec)}
+def _of_core(spec: CoreSpec, given: Core, request: AttackRequest) -> dict[str, Any]:
+    """The fields of a result that say what was attacked. The request's key is no part of them."""
+    reference = _spec(given).reference
+    return {
+        "core": spec.name,
+        "reference": reference,
+        "revision": revision(spec),
+        "request": replace(request, key=None),
+        "has_users_key": (request.key, Keying.split_off(reference)[1].key) != (None, None),
+    }
 
 
 def _prepared(core: Core, request: AttackRequest) -> tuple[CoreSpec, Victim, int]:

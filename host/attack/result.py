@@ -36,6 +36,7 @@ class AttackedState(msgspec.Struct):
 
 class Recovery(msgspec.Struct, kw_only=True):
     """reference            : What finds the core or the file again.
+    request              : Without its key. `has_users_key` says that the seed did not give it.
     recovered            : The states that were found reproduce the tags.
     traces               : Those at hand. The attack stops at `traces_to_disclosure`.
     forged               : The tag of `forged_message`, from those states. Both are in hex.
@@ -50,6 +51,7 @@ class Recovery(msgspec.Struct, kw_only=True):
     design_hash: str | None = None
     revision: str | None = None
     request: AttackRequest
+    has_users_key: bool = False
     recovered: bool
     traces: _Count
     traces_to_disclosure: _Count | None

@@ -34,8 +34,8 @@ class AttackKind(Kind[Recovery]):
         return ", ".join(["key recovery", *entry.result.options])
 
     def can_be_repeated(self, result: Recovery) -> bool:
-        """A capture needs its scope, and would give other noise."""
-        return result.source in ("simulated", "file")
+        """A capture needs its scope, and would give other noise. A user's key is not stored."""
+        return result.source in ("simulated", "file") and not result.has_users_key
 
     def repeat(self, entries: Sequence[Entry[Recovery]], context: Context) -> list[Json]:
         # Imported here, since they bring NumPy.

@@ -2,7 +2,9 @@
 
 import hmac
 import random
+import sqlite3
 import tracemalloc
+from contextlib import closing
 
 import h5py
 import numpy as np
@@ -13,6 +15,7 @@ from boards.cores import find_core
 from host.attack import AttackRequest, analysis, attack, attack_board, attack_file
 from host.attack.construction import Construction
 from host.attack.correlation import Correlator
+from host.results.store import Store
 
 KEY = bytes(range(7, 39))
 TAG = hmac.digest(KEY, b"abc", "sha256").hex()
@@ -50,7 +53,9 @@ def test_a_saved_file_has_no_key_and_gives_the_forgery(cli, tmp_path):
     inner, outer = (np.argmax(each["snr"]) for each in found["states"])
     assert 128 <= outer - inner <= 135 and plot.stat().st_size
     assert cli("rerun").status == 0
-    assert found["states"][0]["value"] not in cli("report", "--json").out
+    with closing(sqlite3.connect(Store().path)) as database:
+        rows = str(database.execute("SELECT request, result FROM results").fetchall())
+    assert found["states"][0]["value"] not in rows and KEY.hex() not in rows
 
 
 @pytest.mark.parametrize("core", ["sha256:best", "examples/block-sha256"])
