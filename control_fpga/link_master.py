@@ -11,6 +11,7 @@ from protocol.commands import (
     ARGUMENT_BITS,
     COUNTER_BITS,
     COUNTERS,
+    HELD_STEPS,
     START_FIELDS,
     Opcode,
     Status,
@@ -97,7 +98,7 @@ class LinkMaster(LiteXModule):
             self._head.raw_bits().eq(queue.dout),
             queue.re.eq(self.tick & self._pop),
             # A tick that is already promised may take a step.
-            self._supplied.eq((queue.level > 2) | (whole_jobs != 0)),
+            self._supplied.eq((queue.level > HELD_STEPS - 1) | (whole_jobs != 0)),
             self.running.eq((self._supplied | self._finishing) & self.has_room),
             self.idle.eq((self._state == IDLE) & ~queue.readable),
         ]

@@ -13,6 +13,8 @@ from protocol.link import VARIANT_BITS, WORD_BYTES
 VERSION = 1
 ARGUMENT_BITS = 12
 MAX_ARGUMENT = (1 << ARGUMENT_BITS) - 1
+# Until its `FETCH` has come, a job runs only while so many of its words or fetches are queued.
+HELD_STEPS = 3
 
 
 class Opcode(IntEnum):
@@ -127,12 +129,3 @@ def load(data: bytes, last: bool) -> Iterator[bytes]:
         piece = data[offset : offset + step]
         opcode = Opcode.LOAD_LAST if last and offset + step >= len(data) else Opcode.LOAD
         yield command(opcode, len(piece) // WORD_BYTES) + piece
-
-
-def fetch(words: int, further_words: int = 0) -> bytes:
-    """The commands that fetch `words` words. The first `further_words` precede the last block."""
-    more = (
-        command(Opcode.FETCH_MORE, min(MAX_ARGUMENT, further_words - done))
-        for done in range(0, further_words, MAX_ARGUMENT)
-    )
-    return b"".join(more) + command(Opcode.FETCH, words - further_words)

@@ -12,6 +12,7 @@ from host.transports.transport import Transport
 from protocol import commands
 from protocol.commands import (
     BOARD_NAME_BYTES,
+    HELD_STEPS,
     REGISTER_BYTES,
     REPORT_BYTES,
     VERSION,
@@ -32,6 +33,9 @@ _FAULTS = {
     Status.STRAY_ACK: "The core acknowledged with neither load nor fetch high",
     Status.COUNTER_OVERFLOW: "A cycle counter overflowed",
 }
+
+# A long output is asked for in steps of so many words, so that the session can pace it.
+_STEP_WORDS = 64
 
 
 class NoAnswerError(BoardError):
@@ -56,7 +60,6 @@ class Device:
 
     def __init__(self, transport: Transport):
         self.session = Session(transport)
-        self._features: Feature | None = None
 
     def read(self, *registers: int) -> list[int]:
         request = [commands.command(Opcode.READ, register) for register in registers]
@@ -76,18 +79,17 @@ class Device:
         version, clock_hz, features, window_words, *name = self.read(
             Register.VERSION, Register.CLOCK_HZ, Register.FEATURES, Register.WINDOW_WORDS, *names
         )
-        if version != VERSION:
+        if version != VERSION or not features & Feature.EXTENDABLE_OUTPUT:
             raise BoardError(
-                f"The control FPGA speaks protocol {version}, not {VERSION}. "
-                "Build and load it again with this release."
+                f"The control FPGA is of another release (protocol {version}). "
+                "Build and load it again with this one."
             )
-        self._features = Feature(features)
         self.session.window_words = window_words or self.session.window_words
         text = b"".join(part.to_bytes(REGISTER_BYTES) for part in name)
-        return BoardInfo(text.rstrip(b"\0").decode(errors="replace"), clock_hz, self._features)
+        return BoardInfo(text.rstrip(b"\0").decode(errors="replace"), clock_hz, Feature(features))
 
     def descriptor(self) -> Descriptor:
-        fetch = commands.fetch(DESCRIPTOR_BYTES // WORD_BYTES)
+        fetch = commands.command(Opcode.FETCH, DESCRIPTOR_BYTES // WORD_BYTES)
         start = commands.start(query=1, cycles_per_word=1)
         reply = self._ask([start, fetch], DESCRIPTOR_BYTES + REPORT_BYTES)
         status = Report.decode(reply[DESCRIPTOR_BYTES:]).status
@@ -109,24 +111,22 @@ class Device:
     ) -> Iterator[tuple[bytes, Report]]:
         """Each message's digest and counters. `on_sent` hears of each run of padded bytes."""
         start = commands.start(variant=variant, cycles_per_word=link.cycles_per_word)
-        if framing.algorithm.output_block_bits:
-            self._require_extendable_output()
         unanswered: deque[Framing] = deque()
 
-        def job(message: Message, fetch: bytes) -> Iterator[bytes]:
+        def job(message: Message, fetch: list[bytes | int]) -> Iterator[bytes | int]:
             yield start
             for run, last in framing.request(message):
                 yield from commands.load(run + bytes(len(run) % WORD_BYTES), last)
                 if on_sent:
                     on_sent(len(run))
-            yield fetch
+            yield from fetch
 
         # Most messages of a batch ask for the same output as the one before.
         @lru_cache(maxsize=1)
-        def reply_to(output_bits: int | None) -> tuple[Framing, bytes, int]:
+        def reply_to(output_bits: int | None) -> tuple[Framing, list[bytes | int], int]:
             sized = framing.for_message(Message.of(b"").with_output(output_bits))
             words = -(-sized.reply_bytes // WORD_BYTES)
-            fetch = commands.fetch(words, sized.further_bytes // WORD_BYTES)
+            fetch = list(_fetch(words, sized.further_bytes // WORD_BYTES))
             return sized, fetch, words * WORD_BYTES + REPORT_BYTES
 
         def exchange(message: Message) -> Exchange:
@@ -147,13 +147,6 @@ class Device:
                 )
             yield unanswered.popleft().digest(reply), report
 
-    def _require_extendable_output(self) -> None:
-        if Feature.EXTENDABLE_OUTPUT not in (self._features or self.info().features):
-            raise BoardError(
-                "The control FPGA cannot fetch an extendable output. "
-                "Build and load it again with this release."
-            )
-
     def _ask_registers(self, request: list[bytes]) -> list[int]:
         """Each part of the request ends with one read."""
         # An exchange for each, so that the session can pace a long request.
@@ -163,6 +156,14 @@ class Device:
     def _ask(self, request: list[bytes], reply_bytes: int) -> bytes:
         [reply] = self.session.run([Exchange(lambda: request, reply_bytes)])
         return reply
+
+
+def _fetch(words: int, further_words: int) -> Iterator[bytes | int]:
+    """As in `Exchange`. The first `further_words` precede the output's last block."""
+    for done in range(0, further_words, _STEP_WORDS):
+        yield max(done - HELD_STEPS * _STEP_WORDS, 0) * WORD_BYTES
+        yield commands.command(Opcode.FETCH_MORE, min(_STEP_WORDS, further_words - done))
+    yield commands.command(Opcode.FETCH, words - further_words)
 
 
 def _write_then_read(written: int, value: int, read: int) -> bytes:

@@ -31,9 +31,12 @@ _REPLY_SHARE = 2 / 3
 
 
 class Exchange(NamedTuple):
-    """Commands, which `commands` gives afresh at each call, and the size of their reply."""
+    """Commands, which `commands` gives afresh at each call, and the size of their reply.
 
-    commands: Callable[[], Iterable[bytes]]
+    A number among them is a place to wait: the commands before it bring so many bytes of reply.
+    """
+
+    commands: Callable[[], Iterable[bytes | int]]
     reply_bytes: int
 
 
@@ -114,32 +117,40 @@ class Session:
         self._received_frames = 1
 
     def _pump(self, unanswered: deque[Exchange], waiting: Iterator[Exchange]) -> Iterator[bytes]:
-        awaited = sum(exchange.reply_bytes for exchange in unanswered)
+        received_bytes = 0
+
+        def exchanges() -> Iterator[Exchange]:
+            yield from list(unanswered)
+            for drawn in waiting:
+                unanswered.append(drawn)
+                yield drawn
+
+        def wait_for_room(asked_bytes: int) -> Iterator[None]:
+            while asked_bytes - received_bytes >= self._reply_limit:
+                yield None
 
         def commands() -> Iterator[bytes | None]:
             """`None` means that replies must come first."""
-            nonlocal awaited
-            for exchange in list(unanswered):
-                yield from exchange.commands()
-            while True:
-                while awaited >= self._reply_limit:
-                    yield None
-                drawn = next(waiting, None)
-                if drawn is None:
-                    return
-                unanswered.append(drawn)
-                awaited += drawn.reply_bytes
-                yield from drawn.commands()
+            asked_bytes = 0
+            for exchange in exchanges():
+                for piece in exchange.commands():
+                    if isinstance(piece, int):
+                        yield from wait_for_room(asked_bytes + piece)
+                    else:
+                        yield piece
+                asked_bytes += exchange.reply_bytes
+                yield from wait_for_room(asked_bytes)
 
         source, outgoing, replies = commands(), bytearray(), bytearray()
         while True:
             self._send(source, outgoing)
             if not unanswered:
                 return
-            replies += self._receive()
+            arrived = self._receive()
+            received_bytes += len(arrived)
+            replies += arrived
             while unanswered and len(replies) >= unanswered[0].reply_bytes:
                 size = unanswered.popleft().reply_bytes
-                awaited -= size
                 yield bytes(replies[:size])
                 del replies[:size]
 

@@ -21,6 +21,6 @@ def suspect_bitstream(spec: CoreSpec, link: Link, message: Message, expected: by
         return []
     return [
         "The same design gives the right digest in simulation, so the bitstream is suspect. Build "
-        "it with another --build-seed (2, 3, ...) or a lower --clock-mhz. `checker doctor` tests "
-        "the wires."
+        "it with a lower --clock-mhz or, with the open tools, another --build-seed (2, 3, ...). "
+        "`checker doctor` tests the wires."
     ]

@@ -136,8 +136,8 @@ def test_control_fpga_that_cannot_squeeze_is_named(monkeypatch):
         return [n & mask.get(at, -1) for at, n in zip(registers, read(device, *registers))]
 
     monkeypatch.setattr(Device, "read", read)
-    with Checker("shake128") as checker, pytest.raises(BoardError, match="load it again"):
-        squeeze(checker, 2000)
+    with pytest.raises(BoardError, match="load it again"):
+        Checker("shake128")
 
 
 def test_impossible_lengths_are_refused():

@@ -7,6 +7,7 @@ import pytest
 from serial import Serial
 
 from boards.simulation.serve import serving
+from crypto_fpga.message import Message
 from host import BoardError, Checker
 from protocol.frames import BUFFER_WORDS
 from protocol.ftdi import BL616, UART
@@ -101,6 +102,20 @@ def test_bridge_that_drops_long_bursts_is_sent_none():
         checker.device.session.window_words = BUFFER_WORDS
         with pytest.raises(BoardError, match="USB link failed"):
             checker.hash(message)
+
+
+@pytest.mark.parametrize("unread_bytes", [SlowUsb.unread_bytes, BL616.buffers.to_host])
+def test_one_long_output_is_paced_too_and_keeps_its_counts(unread_bytes):
+    message = Message.of(b"abc").with_output(8 * 12_001)
+    board = simulated_board(BL616, "shake128")
+    usb = SlowUsb(board, latency_s=0.001, host_delay_s=0.05)
+    usb.unread_bytes = unread_bytes
+    with Checker("shake128", usb) as checker, Checker("shake128") as unpaced:
+        result = checker.hash(message)
+
+        assert (checker.device.session.retries, board.overruns) == (0, 0)
+        assert result.digest == hashlib.shake_128(b"abc").digest(12_001)
+        assert result.cycles == unpaced.hash(message).cycles
 
 
 @pytest.mark.parametrize("is_raw", [False, True], ids=["pyserial", "pyftdi"])
