@@ -83,7 +83,7 @@ def figures(
             algorithms=share,
             other_algorithms=tuple(sorted(question.algorithms.difference(share))),
             target=built.target,
-            method=built.method,
+            method=built.source,
             link=question.link.value,
             own_link=built.link,
             scope=built.scope,

@@ -83,5 +83,5 @@ def _fmax(setup: Setup, target: str, usable: Sequence[Synthesis]) -> Clock:
     found = next((each for each in usable[::-1] if is_of(each, setup)), None)
     if found is None:
         return Clock(None, f"no {target} Fmax")
-    name = f"{found.library or target} {found.method} Fmax ({setup.link})"
+    name = f"{found.library or target} {found.source} Fmax ({setup.link})"
     return Clock(found.fmax_mhz, name)

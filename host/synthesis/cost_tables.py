@@ -86,8 +86,10 @@ def costs(built: Sequence[Built], published: bool = False) -> Table:
         note += " Ranked by Mbit/s per slice" + "; rows without slices follow" * unplaced + "."
     if any(name in papers for name in last):
         note += f" Published rows are from {KOBAYASHI if is_fpga else TILLICH}, with other tools."
-    if any(each.method == "vendor" for each in results):
-        note += " The vendor's netlist has not run the vectors, and paths at ports are not timed."
+    if any(each.method == "vendor" and each.netlist_check != "passed" for each in results):
+        note += " The vendor's netlist has not run the vectors."
+    if not all(each.times_ports for each in results):
+        note += " A register-to-register Fmax leaves out the logic next to a port."
     name, title = f"costs-{short_technology(results[0])}", f"Hardware costs on {technology}"
     return Table(name, title, columns, rows, note, [*_smallest(title, unit, rows)], leads=True)
 
@@ -102,7 +104,7 @@ def _row(built: Built) -> Row:
         "area": size,
         "throughput_per_slice": mbps / each.slices if mbps and each.slices else None,
         "throughput_per_area": mbps / (size / scale) if mbps and size else None,
-        "source": f"synthesis, {each.method}",
+        "source": f"synthesis, {each.source}",
     }
 
 

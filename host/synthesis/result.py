@@ -66,6 +66,16 @@ class Synthesis(Outcome):
         return self.settings.device
 
     @property
+    def times_ports(self) -> bool:
+        """Whether logic next to a port counts in the Fmax. Vivado's rows without slices lack it."""
+        return self.method != "vendor" or (self.target == "vivado" and self.slices is not None)
+
+    @property
+    def source(self) -> str:
+        """The `method`, for a reader."""
+        return self.method if self.times_ports else f"{self.method} register-to-register"
+
+    @property
     def throughput_mbps(self) -> float | None:
         """For long messages, through the scope's interface."""
         return self._mbps(self.cycles_per_block)

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -11,6 +12,9 @@ from boards.tools.synthesis.job import Job, Settings, Status
 from boards.tools.synthesis.targets import find_target
 from boards.tools.verilator.model import Model
 from crypto_fpga.gateware.verilog import Design
+from crypto_fpga.generated.clock_gate import ClockGates
+from host.synthesis import shipped
+from host.synthesis.cost_tables import costs
 from protocol.errors import InputError
 from tests.synthesis.designs import ADDER, design, recorded
 
@@ -184,6 +188,33 @@ def test_a_users_falling_edge_keeps_its_area_and_gets_no_fmax(stand_in):
 
     assert (found.status, found.luts, found.fmax_mhz) == (Status.NOT_TIMED, 21, None)
     assert "falling edge" in found.reason
+
+
+def test_a_built_in_clock_gate_gets_no_fmax_either(stand_in):
+    top = """module top(input clk, enable, given, output reg result);
+        wire gated; clock_gate gate(clk, enable, gated); always @(posedge gated) result <= given;
+        endmodule"""
+    found = stand_in("ise", REPORTS["ise"]).run(Job(design(top + ClockGates.SOURCE)))
+
+    assert (found.status, found.luts, found.fmax_mhz) == (Status.NOT_TIMED, 21, None)
+
+
+@pytest.mark.parametrize(
+    "target, slices, check, source, caveats",
+    [
+        ("vivado", 9, "passed", "vendor", []),
+        ("vivado", None, "not run", "vendor register-to-register", ["vectors", "next to a port"]),
+        ("ise", 9, "not run", "vendor register-to-register", ["vectors", "next to a port"]),
+        ("quartus", None, "not run", "vendor register-to-register", ["vectors", "next to a port"]),
+    ],
+)
+def test_the_table_says_what_a_vendors_figures_leave_out(target, slices, check, source, caveats):
+    ours = next(each for each in shipped() if each.core == "sha256:basic" and each.fmax_mhz)
+    theirs = replace(ours, target=target, method="vendor", slices=slices, netlist_check=check)
+    table = costs([SimpleNamespace(result=theirs, name=SimpleNamespace(label=theirs.core))])
+
+    assert table.rows[0]["source"] == f"synthesis, {source}"
+    assert [each for each in ("vectors", "next to a port") if each in table.note] == caveats
 
 
 @pytest.mark.parametrize("name", REPORTS)

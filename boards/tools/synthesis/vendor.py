@@ -78,7 +78,7 @@ class Vendor(Target):
             folder=str(folder),
         )
         yield replace(outcome, fmax_mhz=None)
-        if clocking is None and any(name.startswith(FILE_STEM) for name in job.design.files):
+        if clocking is None and not _is_all_migens(job.design):
             clocking = _clocking(job, limits)
         # The Fmax is from the period less the slack, which is right only for whole cycles.
         require_timeable(clocking or {}, (), self.name)
@@ -97,6 +97,12 @@ class Vendor(Target):
         # Asking for the version takes seconds. It is in the path, and an update changes the file.
         installed = Path(path).resolve()
         return Tool(self.command[0], f"{installed} of {installed.stat().st_mtime:.0f}", (path,))
+
+
+def _is_all_migens(design: Design) -> bool:
+    """Migen writes one module, on the rising edge. Any other may have latches or clock gates."""
+    modules = re.findall(r"(?m)^module ", "\n".join(design.files.values()))
+    return len(modules) == 1 and not any(name.startswith(FILE_STEM) for name in design.files)
 
 
 def _clocking(job: Job, limits: Limits) -> dict[Clocking, str]:

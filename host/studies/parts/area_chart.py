@@ -56,7 +56,7 @@ def area(built: Sequence[Built], subjects: Sequence[Subject], published: bool) -
             panels.append(_panel(f"Scope {scope}, all messages in flight", points))
 
     first = timed[0].result
-    note = f"Long messages. Derived from counted cycles and each design's own {first.method} Fmax."
+    note = f"Long messages. Derived from counted cycles and each design's own {first.source} Fmax."
     note += padding_note(
         f"{e.name.label} in {scope_title(e.result)}" for e in timed if e.result.pads
     )
