@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -70,7 +71,7 @@ class Cells:
             default = library.top.number("default_input_pin_cap")
             for pin, group in pins.items():
                 if group.values["direction"] == "input":
-                    np.add.at(self.loads, nets[pin], group.number("capacitance", default))
+                    np.add.at(self.loads, nets[pin], _capacitance(group, default))
         if not any(pin.all("internal_power") for _, pins, _ in self.kinds for pin in pins.values()):
             raise ToolError("The library has no internal_power tables, so it gives no energy.")
         if wires:
@@ -157,12 +158,15 @@ class Cells:
         """The slope of the input's edge that causes an output's `edge`."""
         values = arc.values if arc else {}
         rise, fall = (self.slews[each][nets] for each in EDGES)
-        if clocked := {"rising_edge": "rise", "falling_edge": "fall"}.get(
-            values.get("timing_type", "")
-        ):
-            return self.slews[clocked][nets]
-        if sense := {"positive_unate": 1, "negative_unate": -1}.get(values.get("timing_sense", "")):
-            return (rise, fall)[::sense][EDGES.index(edge)]
+        match values.get("timing_type"), values.get("timing_sense"):
+            case "rising_edge", _:
+                return rise
+            case "falling_edge", _:
+                return fall
+            case _, "positive_unate":
+                return rise if edge == "rise" else fall
+            case _, "negative_unate":
+                return fall if edge == "rise" else rise
         return np.maximum(rise, fall)
 
     def _input_energy(self, pin: Group, nets: Nets, states: CellStates) -> Floats:
@@ -227,6 +231,12 @@ def wire_loads(spef: Path, module: Mapping[str, Any], size: int) -> Floats:
         for name, total in totals:
             loads[nets[name.replace("\\", "")]] += float(total)
         return loads * float(scale) * (1e-12 if unit == "PF" else 1e-15)
+
+
+def _capacitance(pin: Group, default: float) -> float:
+    """A library may give it only for each edge."""
+    names = [name for edge in EDGES if (name := f"{edge}_capacitance") in pin.values]
+    return pin.number("capacitance", fmean(map(pin.number, names)) if names else default)
 
 
 def _net(bits: list[int | str] | None) -> int:

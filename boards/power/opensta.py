@@ -33,7 +33,7 @@ report_power -digits 6
 
 
 class Waveform:
-    """The first run as a VCD file, with every pin of every cell. `add` is an `Observer`."""
+    """The first run as a VCD file, with every pin of every cell. `add` is a `Watcher`."""
 
     def __init__(self, module: Mapping[str, Any]):
         self.time_ns = 0

@@ -89,6 +89,13 @@ def test_energy_follows_the_counted_changes(toy):
     assert mean == pytest.approx([400 * clock, 300 * register, 300 * logic])
 
 
+def test_a_pins_capacitance_may_be_given_for_each_edge_alone(toy, tmp_path):
+    by_edge = LIBRARY.replace("capacitance : 20;", "rise_capacitance : 22; fall_capacitance : 18;")
+    run = run_of([0, 1] * 10)
+
+    assert cost_of(counter_of(NETLIST, by_edge, tmp_path), run) == cost_of(toy, run)
+
+
 def register_with(clock_pin="", rest="cell_leakage_power : 5;"):
     """The library, with a register that has an inverted output too, which no netlist connects."""
     start = LIBRARY.index("  cell (FF)")
