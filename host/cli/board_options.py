@@ -51,11 +51,18 @@ def _place(
         bool, Option("--restart", help="Do not go on from an interrupted run on the board.")
     ] = False,
 ) -> Place:
-    options = device, pins, clock_mhz, cable, programmer
+    building: dict[str, Any] = {
+        "device": device,
+        "pins": pins,
+        "clock_mhz": clock_mhz,
+        "cable": cable,
+        "programmer": programmer,
+        "build_seed": build_seed,
+    }
     if board is not None:
         say = partial(print, file=sys.stderr)
-        return Rig(board, port, *options, restart, say, baud, build_seed)
-    if restart or any(each is not None for each in (*options, build_seed)):
+        return Rig(board, port, baud=baud, restart=restart, on_progress=say, **building)
+    if restart or any(each is not None for each in building.values()):
         raise InputError(
             "--device, --pins, --clock-mhz, --cable, --programmer, --build-seed and --restart go "
             "with --board. The clock for times is --clock."

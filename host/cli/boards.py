@@ -116,8 +116,7 @@ def ports(
         print_json([each.to_json() for each in found])
     elif found:
         rows = [[each.port, each.device, each.usb_path, each.description] for each in found]
-        problems = (each.problem or each.firmware_fault for each in found)
-        note = "\n".join(dict.fromkeys(filter(None, problems)))
+        note = "\n".join(dict.fromkeys(each.remark for each in found if each.remark))
         print_table(["Port", "Serial device", "USB path", "Product"], rows, note=note)
     else:
         print("No FTDI chip or CW305 is attached. The port `sim` needs none.")

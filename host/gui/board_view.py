@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QTreeWidgetItem,
 )
 
+from boards.tools.synthesis.target import MAX_SEED
 from host.checker import SIMULATOR
 from host.doctor import Finding, Verdict
 from host.gui import board_tasks, fields
@@ -23,6 +24,7 @@ from host.gui.widgets import choices, column, label, row, verdict_colour
 from host.gui.worker import Ended
 from host.measurement import Setup
 from host.on_board import Rig
+from protocol.ftdi import MAX_BAUD
 
 _SIGNS = {Verdict.OK: "✓ ok", Verdict.NOTE: "• note", Verdict.FAILED: "✗ failed"}
 
@@ -57,7 +59,11 @@ class BoardView(View):
         """What is filled in, without the port. `None` until a kind of board is chosen."""
         model, typed = self.model.currentText().strip(), (self.device, self.pins, self.cable)
         device, pins, cable = (each.text().strip() or None for each in typed)
-        return Rig(model, None, device, pins, self.clock.value() or None, cable) if model else None
+        if not model:
+            return None
+        baud, seed = (int(each.value()) or None for each in (self.baud, self.build_seed))
+        clock_mhz = self.clock.value() or None
+        return Rig(model, None, device, pins, clock_mhz, cable, baud=baud, build_seed=seed)
 
     @property
     def _follows_board(self) -> bool:
@@ -118,7 +124,7 @@ class BoardView(View):
             self.boards.clear()
             _add(self.boards, [SIMULATOR, "The same gateware under Verilator", ""])
             for each in news:
-                _add(self.boards, [each.port, each.description, each.problem or ""])
+                _add(self.boards, [each.port, each.description, each.remark or ""])
             if not news:
                 _add(self.boards, ["", "No board is attached by USB", ""]).setDisabled(True)
         elif isinstance(news, Finding):
@@ -150,17 +156,23 @@ class BoardView(View):
         self.clock.setSpecialValueText("one it meets")
         self.pins = QLineEdit(placeholderText="SASEBO-GII only")
         self.cable = QLineEdit(placeholderText="none, or openFPGALoader's name")
+        self.baud = QDoubleSpinBox(suffix=" baud", decimals=0, maximum=MAX_BAUD)
+        self.baud.setSpecialValueText("the board's own")
+        self.build_seed = QDoubleSpinBox(decimals=0, maximum=MAX_SEED)
+        self.build_seed.setSpecialValueText("default")
         self.in_sweeps = QCheckBox("Build and load each core of a sweep")
         self.load_button = self.starter(
             "Build and load", self.build_and_load, "Put the chosen core on the chosen board"
         )
         self.fields = {"kind": self.model, "device": self.device, "clock": self.clock}
         self.fields |= {"pins": self.pins, "cable": self.cable}
+        self.fields |= {"baud": self.baud, "build_seed": self.build_seed}
         fields.on_change(self.fields | {"in_sweeps": self.in_sweeps}, self._share_rig)
         board = ("Kind", self.model, "  FPGA", self.device, "  Clock", self.clock)
         return column(
             row(label("Load the chosen core", bold=True), None, self.in_sweeps, self.load_button),
             row(*board, "  Pin file", self.pins, "  JTAG cable", self.cable),
+            row("UART", self.baud, "  Build seed", self.build_seed, None),
         )
 
     def _share_rig(self) -> None:

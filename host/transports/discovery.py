@@ -60,10 +60,14 @@ class Attached:
             "the FPGA, and runs the UART at a wrong rate. Update it as Sipeed's wiki says."
         )
 
+    @property
+    def remark(self) -> str | None:
+        """What a list of ports says beside it."""
+        return self.problem or self.firmware_fault
+
     def to_json(self) -> dict[str, Any]:
-        names = ("port", "device", "serial_number", "usb_path", "channel", "description", "problem")
-        found = {name: getattr(self, name) for name in names}
-        return found | {"problem": self.problem or self.firmware_fault}
+        names = ("port", "device", "serial_number", "usb_path", "channel", "description")
+        return {name: getattr(self, name) for name in names} | {"problem": self.remark}
 
 
 def attached_ports() -> list[Attached]:

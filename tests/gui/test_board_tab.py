@@ -5,6 +5,7 @@ from functools import partial
 
 from boards.simulation.serve import serving
 from host.gui import board_tasks, study_tasks
+from host.gui.requests import command
 from host.results.store import Store
 from tests.boards.stand_ins import stand_in  # noqa: F401
 from tests.on_board.desk import desk, lost_after, without_routing  # noqa: F401
@@ -41,6 +42,19 @@ def test_a_core_is_built_and_loaded_also_for_a_sweep(user, window, desk, monkeyp
     assert len(set(desk.loads)) == 2
     assert "board-checks" in [each.name for each in sweep.pane.report.tables]
     assert " --board ulx3s " in user.copied_command()
+
+
+def test_the_rate_and_the_build_seed_reach_the_rig(user, window):
+    view = user.open(window.board)
+    view.model.setEditText("tang-nano-20k")
+    user.click(view.in_sweeps)
+    assert window.picker.rig.to_json() == {"board": "tang-nano-20k"}
+
+    view.baud.setValue(1_000_000)
+    view.build_seed.setValue(3)
+    assert command(**window.picker.rig.to_json()) == (
+        "checker --board tang-nano-20k --baud 1000000 --build-seed 3"
+    )
 
 
 def test_a_healthy_board_with_another_core_has_not_failed(user, window):
