@@ -1,10 +1,10 @@
 """Building a core for a board. Each FPGA's bitstream is kept in the cache by its project."""
 
-import json
 from collections.abc import Callable
-from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
+
+import msgspec
 
 from boards.building.board import CLOCK, Board, Fpga, Project
 from boards.building.manifest import BITSTREAMS, MANIFEST, Manifest, Part, Role
@@ -28,6 +28,13 @@ _ATTEMPTS = 4
 _MARGIN = 1.05
 
 OnProgress = Callable[[str], object]
+
+
+class _FlowEnd(msgspec.Struct):
+    """What a flow made, or else the arguments of its `TooFastError`."""
+
+    part: Part
+    missed: tuple[str, float] | None = None
 
 
 class Built(NamedTuple):
@@ -76,8 +83,7 @@ def build(
     if board.link:
         files[WIRING] = wiring_table(board).encode()
     # The manifest comes last, since it marks the build as finished.
-    files[MANIFEST] = (json.dumps(manifest.to_json(), indent=2) + "\n").encode()
-    out.fill(files, outdated=names)
+    out.fill(files | {MANIFEST: manifest.encode()}, outdated=names)
     if out.earlier.exists():
         on_progress(f"Files that were edited or made by hand are now in {out.earlier}.")
     return manifest
@@ -107,8 +113,17 @@ def build_in_cache(
             on_progress(str(error))
             timing = Timing.at_most(board.sys_hz, slower_hz)
     parts = [part for part, _ in made]
-    design = board.name, spec.name, link, design_hash(crypto), timing.clock_hz
-    manifest = Manifest(*design, board.usb_channel, parts, board.baud, board.seed)
+    manifest = Manifest(
+        board=board.name,
+        core=spec.name,
+        link=link,
+        design_hash=design_hash(crypto),
+        clock_hz=timing.clock_hz,
+        usb_channel=board.usb_channel,
+        parts=parts,
+        baud=board.baud,
+        seed=board.seed,
+    )
     return Built(manifest, {part.role: folder for part, folder in made})
 
 
@@ -149,21 +164,21 @@ def _make(
         try:
             part = fpga.flow.run(project, part, spec.architecture, folder)
         except TooFastError as error:
-            outcome = {"missed": [str(error), error.factor]}
+            outcome = _FlowEnd(part, missed=(str(error), error.factor))
         else:
             bitstream = folder / Path(part.bitstream).name
             if part.to_do is None and not bitstream.exists():
                 raise ToolFailedError(f"The tools ended well, but left no {bitstream}.")
-            outcome = asdict(part)
-        (folder / _OUTCOME).write_text(json.dumps(outcome))
+            outcome = _FlowEnd(part)
+        (folder / _OUTCOME).write_bytes(msgspec.json.encode(outcome))
 
     made_by = _tools(fpga), source_hash("boards.building", "boards.tools.synthesis")
     made_of = project.device, fpga.loader, project.timing, project.seed, sorted(files.items())
     folder = cached("bitstreams", (made_by, made_of, _needs(role, spec.architecture)), fill)
-    outcome = json.loads((folder / _OUTCOME).read_text())
-    if "missed" in outcome:
-        raise TooFastError(*outcome["missed"])
-    return Part(**outcome | {"role": role}), folder
+    outcome = msgspec.json.decode((folder / _OUTCOME).read_bytes(), type=_FlowEnd)
+    if outcome.missed:
+        raise TooFastError(*outcome.missed)
+    return outcome.part, folder
 
 
 def _tools(fpga: Fpga) -> str | None:

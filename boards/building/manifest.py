@@ -1,10 +1,11 @@
 """`build.json`: what a build folder holds, for people and for `checker load`."""
 
-import json
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
+
+import msgspec
 
 from protocol.errors import InputError
 
@@ -75,19 +76,17 @@ class Manifest:
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
 
-    def write(self, folder: Path) -> None:
-        (folder / MANIFEST).write_text(json.dumps(self.to_json(), indent=2) + "\n")
+    def encode(self) -> bytes:
+        return msgspec.json.format(msgspec.json.encode(self)) + b"\n"
 
     @staticmethod
     def read(folder: Path) -> "Manifest":
         path = folder / MANIFEST
         try:
-            fields = json.loads(path.read_bytes())
-            parts = [Part(**each | {"role": Role(each["role"])}) for each in fields["parts"]]
-            return Manifest(**fields | {"parts": parts, "clock_hz": int(fields["clock_hz"])})
+            return msgspec.json.decode(path.read_text("utf-8-sig"), type=Manifest)
         except (FileNotFoundError, NotADirectoryError):
             raise InputError(
                 f"{folder} is not a finished build: it has no {MANIFEST}. Run `checker build`."
             ) from None
-        except (ValueError, LookupError, TypeError) as error:
+        except (UnicodeError, msgspec.DecodeError) as error:
             raise InputError(f"{path} is damaged ({error}). Run `checker build` again.") from None

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any, Self
+
+import msgspec
 
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.message import Message
@@ -52,7 +54,7 @@ class BoardCheck:
 
     @classmethod
     def from_json(cls, entry: dict[str, Any]) -> Self:
-        return cls(**{each.name: entry[each.name] for each in fields(cls) if each.name in entry})
+        return msgspec.convert(entry, cls)
 
     def __str__(self) -> str:
         counts = {

@@ -30,7 +30,8 @@ def load(cli, tmp_path, stand_in, bus):
             (folder / part.role).mkdir(parents=True, exist_ok=True)
             (folder / part.bitstream).touch()
         design = expected_design_hash(spec, Link.CLASSIC)
-        Manifest("sim", spec.name, "classic", design, mhz * 10**6, 1, parts).write(folder)
+        manifest = Manifest("sim", spec.name, "classic", design, mhz * 10**6, 1, parts)
+        (folder / "build.json").write_bytes(manifest.encode())
         return cli("load", folder, *options)
 
     run.calls = lambda: log.read_text().replace(f"{tmp_path}/out/", "").splitlines()
