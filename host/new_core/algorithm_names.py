@@ -26,9 +26,10 @@ def likely_algorithms(
             family = [each for each in every if each.family == best.family]
             if not any(map(str.isdigit, plain(best.name)[: scores[best.name][0]])):
                 # A family's name alone mostly means its standard members, as Keccak does SHA-3.
-                scores = {each.name: (bool(each.hashlib_name), 0) for each in family}
-                scores |= {
-                    each.name: (2, 0) for each in family if plain(each.name) in plain(source)
+                said = plain(source)
+                scores = {
+                    each.name: (2 * (plain(each.name) in said) + bool(each.hashlib_name), 0)
+                    for each in family
                 }
             return sorted(family, key=lambda each: (-scores[each.name][0], each.digest_bits != 256))
     return sorted(

@@ -66,12 +66,16 @@ class Proposal:
 def proposals(
     hdl: Hdl, algorithm: HashFunction, interfaces: list[Interface], source: str
 ) -> list[Proposal]:
-    """The best first: those that lack no port, and of them those that use most."""
+    """The best first: those that lack no port, and of them those that use most, by their names."""
     clocks = ["_".join(name_words(name)) for name in dict.fromkeys(_EDGE.findall(source))]
     found = [_propose(interface, hdl, algorithm, clocks) for interface in interfaces]
-    return sorted(
-        found, key=lambda each: (len(each.missing) / len(each.ports or [0]), -len(each.ports))
-    )
+
+    def doubt(proposal: Proposal) -> tuple[float, int]:
+        ports = proposal.ports
+        as_named = sum(role == port for role, port in ports.items())
+        return len(proposal.missing) / len(ports or [0]), -len(ports) - as_named
+
+    return sorted(found, key=doubt)
 
 
 def _propose(

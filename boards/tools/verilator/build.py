@@ -180,7 +180,8 @@ def compile_model(design: Design, folder: Path, trace: bool = False, appended: s
     (folder / "all.cpp").write_text("\n".join(lines))
     objects = [_runtime(*_RUNTIME), *([_runtime("verilated_vcd_c.cpp")] if trace else [])]
     options = ["-include", str(_header()), "-Igenerated", *_include_options()]
-    options += ["-O1"] if is_hasty else []
+    if is_hasty:
+        options.append("-O0" if trace and size > _LARGE_BYTES else "-O1")
     compile_library(["all.cpp", *objects], folder, *options)
     shutil.rmtree(folder / "generated")
 
