@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from crypto_fpga.keying import Keying
 from host.measurement import Setup
 from host.results.names import Name
 from host.results.store import Json
@@ -69,7 +70,9 @@ def timing_note(timings: Sequence[Timing]) -> str:
             options = f"--scope {found.origin.scope}"
             options += f" --link {found.setup.link}" * (found.origin.scope == "link")
             options += f" --target {each.target}" * (each.target != DEFAULT_TARGET)
-            missing[options][found.request["core"].removesuffix(":basic")] = None
+            # An Fmax needs no key, and a note is shown to others.
+            core = Keying.split_off(found.request["core"])[0]
+            missing[options][core.removesuffix(":basic")] = None
         elif mhz and fmax and mhz > fmax and found.setup.source == "simulated":
             too_fast[f"{each.label} ({found.setup.link}) reaches only {fmax:.1f} MHz"] = None
     note = ""
