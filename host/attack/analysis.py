@@ -77,7 +77,7 @@ class Stage:
         # Chance alone gives each bit a share of one in `traces`.
         explained = np.square(correlations).sum(axis=0) - np.count_nonzero(correlations, 0) / traces
         explained = np.clip(explained, 0, 0.999)
-        return explained / (1 - explained)  # type: ignore[no-any-return]
+        return np.asarray(explained / (1 - explained))
 
     def chance_snr(self) -> float:
         share = min(SIGNIFICANT * math.sqrt(16 * self._bytes) / self.correlator.traces, 0.999)
@@ -159,7 +159,8 @@ class Analysis:
             self._scale = mean.astype(kind), (_LEVELS_IN_A_DEVIATION / deviation).astype(kind)
         scaled = samples - self._scale[0]
         scaled *= self._scale[1]
-        return np.clip(scaled, -32767, 32767, out=scaled).astype(np.int16)  # type: ignore[no-any-return]
+        levels: Levels = np.clip(scaled, -32767, 32767, out=scaled).astype(np.int16)
+        return levels
 
     def _add(self, chunk: Chunk) -> None:
         chunk = Chunk(self._levels(chunk.samples), chunk.messages.copy(), chunk.tags.copy())

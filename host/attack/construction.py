@@ -37,6 +37,8 @@ class Construction:
         if hmac == ("key" in algorithm.takes):
             advice = "has a key of its own. Drop" if hmac else "has no key of its own. Add"
             raise InputError(f"{algorithm.name} {advice} --hmac.")
+        if hmac and algorithm.keying.given:
+            raise InputError("An HMAC takes a plain hash. Give its key with --key, and no more.")
         self.algorithm, self.hmac, self.target = algorithm, hmac, target(algorithm)
         self.names = ["inner", "outer"] if hmac else ["keyed"]
         self.tag_bytes = algorithm.digest_bits // 8 if tag_bytes is None else tag_bytes

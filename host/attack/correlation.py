@@ -75,4 +75,4 @@ class Correlator:
         covariance = sums[:, : self._samples] / self.traces - share * mean
         covariance /= np.maximum(np.sqrt(share * (1 - share)), 1e-6)
         covariance /= np.sqrt(np.maximum(square - mean**2, 1e-6))
-        return covariance.astype(np.float32)  # type: ignore[no-any-return]
+        return np.asarray(covariance, np.float32)

@@ -48,8 +48,10 @@ def chart(attacks: Sequence[Recovery]) -> Chart:
     note = (
         "SNR is the variance that the message explains in the first round, over the rest. Each "
         "piece of a state is ranked as if the pieces before it were right, and disclosure takes "
-        "all of them at once. Dashed: what chance gives, and the disclosure."
+        "all of them at once. Dashed: chance, success and the disclosure."
     )
+    if any(len(each.states) > 1 for each in attacks):
+        note += " HMAC's inner state is blue, and its outer orange."
     if unranked := [each.title for each in attacks if not each.states[0].ranks]:
         note += f" No ranks, as the key is unknown: {'; '.join(unranked)}."
     if left_out := [each.title for each in attacks[:-MOST_DRAWN]]:
@@ -60,8 +62,8 @@ def chart(attacks: Sequence[Recovery]) -> Chart:
 
 def _panels(attack: Recovery) -> Iterator[Panel]:
     curves = [
-        Series(each.name, each.name, range(0, attack.samples, attack.pooled), each.snr)
-        for each in attack.states
+        Series(each.name, str(n), range(0, attack.samples, attack.pooled), each.snr)
+        for n, each in enumerate(attack.states)
         if each.snr
     ]
     chance = Series("chance", "chance", [0, attack.samples], [attack.states[0].chance_snr] * 2)
@@ -70,12 +72,14 @@ def _panels(attack: Recovery) -> Iterator[Panel]:
     if not attack.states[0].ranks:
         return
     pieces, guesses = f"{attack.piece}s", attack.guesses
-    yield _by_traces(
-        attack, _outcome(attack), f"Right {pieces} (%)", lambda at: 100 * at.share_first
-    )
     title = f"The right guess among {guesses}"
-    yield _by_traces(attack, title, f"Mean rank of the {pieces}", lambda at: at.mean, guesses / 2)
-    yield _by_traces(attack, title, f"Worst rank of the {pieces}", lambda at: at.worst)
+    yield _by_traces(
+        attack, _outcome(attack), f"Right {pieces} (%)", lambda at: 100 * at.share_first, [100]
+    )
+    yield _by_traces(
+        attack, title, f"Mean rank of the {pieces}", lambda at: at.mean, [1, (guesses + 1) / 2]
+    )
+    yield _by_traces(attack, title, f"Worst rank of the {pieces}", lambda at: at.worst, [1])
 
 
 def _by_traces(
@@ -83,17 +87,17 @@ def _by_traces(
     title: str,
     label: str,
     value: Callable[[RankPoint], float],
-    chance: float | None = None,
+    levels: Sequence[float],
 ) -> Panel:
+    """The `levels` also keep a flat curve from filling its panel."""
     curves = [
-        Series(each.name, each.name, [at.traces for at in each.ranks], [*map(value, each.ranks)])
-        for each in attack.states
+        Series(each.name, str(n), [at.traces for at in each.ranks], [*map(value, each.ranks)])
+        for n, each in enumerate(attack.states)
         if each.ranks
     ]
-    lines, first = [], curves[0]
-    if chance:
-        lines.append(Series("chance", "chance", [first.x[0], first.x[-1]], [chance + 0.5] * 2))
+    ends = [curves[0].x[0], curves[0].x[-1]]
+    lines = [Series("level", "level", ends, [level] * 2) for level in levels]
     if traces := attack.traces_to_disclosure:
-        top = max(chance or 0, *(max(each.y) for each in curves))
+        top = max(*levels, *(max(each.y) for each in curves))
         lines.append(Series("disclosure", "disclosure", [traces] * 2, [0, top]))
     return Panel(title, "Traces", label, curves, outlines=lines, has_log_x=True)

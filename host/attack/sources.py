@@ -26,8 +26,8 @@ _HELD_CAPTURES = 16
 def key_of(algorithm: HashFunction, request: AttackRequest) -> bytes:
     if request.key is not None:
         key = from_hex(request.key, "key")
-    elif (key_ := algorithm.keying.key) is not None:
-        key = key_
+    elif algorithm.keying.key is not None:
+        key = algorithm.keying.key
     else:
         key = np.random.default_rng([request.seed, *b"key"]).bytes(_KEY_BYTES)
     if request.hmac and 8 * len(key) > algorithm.block_bits:

@@ -6,7 +6,7 @@ signs of these three give k(x+1) and k(x+2), whatever the bit replaces. All rows
 and so the state.
 """
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from crypto_fpga.algorithms.keccak.permutation import LANE_BITS, LANES
 from crypto_fpga.attacks import filters
 from crypto_fpga.attacks.contract import Bytes, Floats, Guesser, Observed, Ranks, Target
 from crypto_fpga.attacks.words import SignedBits, bytes_of, words_of
+from crypto_fpga.word import Word, constants
 
 _LAYOUT = "<u8"
 _TERMS = 3
@@ -38,7 +39,7 @@ def _linear(a: list[Any]) -> list[Any]:
 
 def _undo_linear(b: list[Any]) -> list[Any]:
     a = list(b)
-    for lane, place in zip(b, f.pi(list(range(LANES)))):  # type: ignore[arg-type]
+    for lane, place in zip(b, f.pi(constants(range(LANES), LANE_BITS))):
         a[int(place)] = lane.rotr(f.rho_offsets()[int(place)])
     parities = f.parities(a)
     for _ in range(_THETA_ORDER - 1):
@@ -121,7 +122,7 @@ class KeccakGuesser(Guesser):
     def _cancelled(self, blocks: Bytes, lanes: Any, leak: Floats) -> Floats:
         """A row's noise is mostly the other rows. So take off what is believed of them, and repeat.
 
-        This is approximate message passing (Donoho, Maleki and Montanari).
+        This is approximate message passing.
         """
         traces, count = len(leak), LANES * _TERMS * LANE_BITS
         terms = self.exposed(blocks).reshape(traces, -1, _TERMS * LANE_BITS // 8)[:, lanes]
@@ -171,7 +172,7 @@ class KeccakTarget(Target):
         for start in range(0, len(lanes), rate):
             a = _absorbed(a, lanes[start : start + rate])
             for constant in f.round_constants()[-self.algorithm.rounds :]:
-                a = f.whole_round(a, constant)  # type: ignore[arg-type]
+                a = f.whole_round(a, cast(Word, constant))
         return bytes_of(a, _LAYOUT)
 
 

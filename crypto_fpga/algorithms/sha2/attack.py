@@ -128,12 +128,12 @@ class _Search:
                 for row in [offsets(w0, leak, 1)[0], *offsets(w0, leak, 2)[:_TRIED_PAIRS]]:
                     for offset, other in (row[[0, -1], None], row[[-1, 0], None]):
                         tried.setdefault(int(offset[0]), (offset, other))
-        for self.remembers in (True, False):
-            best = 0.0
+        for remembers in (True, False):
+            self.remembers, best = remembers, 0.0
             for offset, other in tried.values():
-                excess_, leak = self._leak(self._first_sum(offset))
-                best = max(best, excess_)
-                yield _Start(excess_, offset, other, leak, self.remembers)
+                found, leak = self._leak(self._first_sum(offset))
+                best = max(best, found)
+                yield _Start(found, offset, other, leak, remembers)
             if best > 2 * filters.SIGNIFICANT:
                 return
 
@@ -200,8 +200,9 @@ class _Search:
         rounds = _rounds(self.algorithm, state, self.w[:16])
         es = [v[4] for _, v in zip(range(ATTACKED_ROUNDS), rounds)]
         strengths = {}
-        for self.remembers in (True, False):
-            strengths[self.remembers] = self._leak(self._sum(es[2], es[1], self.zero))[0]
+        for remembers in (True, False):
+            self.remembers = remembers
+            strengths[remembers] = self._leak(self._sum(es[2], es[1], self.zero))[0]
         self.remembers = max(strengths, key=strengths.__getitem__)
         width, found = self.algorithm.word_bits, []
         errors = np.arange(256, dtype=self.zero.dtype)
