@@ -18,7 +18,7 @@ from protocol.frames import (
     HEARTBEAT_CYCLES,
     MAX_PAYLOAD_WORDS,
     SYNC,
-    Kind,
+    FrameKind,
 )
 from protocol.link import WORD_BITS
 
@@ -118,7 +118,7 @@ class FrameReceiver(LiteXModule):
                 part == CHECK,
                 *leave,
                 If(
-                    intact & (header.kind == Kind.RESET),
+                    intact & (header.kind == FrameKind.RESET),
                     self.restart.eq(1),
                     self.session.eq(header.session),
                     self.faulty.eq(0),
@@ -127,7 +127,7 @@ class FrameReceiver(LiteXModule):
                     *(counter.eq(0) for counter in (sequence, written, checked, self.credit)),
                 )
                 .Elif(
-                    intact & (header.kind == Kind.DATA) & expected & open_for_data,
+                    intact & (header.kind == FrameKind.DATA) & expected & open_for_data,
                     checked.eq(written),
                     sequence.eq(sequence + 1),
                 )
@@ -187,7 +187,9 @@ class FrameTransmitter(LiteXModule):
                 | (queue.readable & ~self.working & ~self.receiving)
             ),
             header.sync.eq(SYNC),
-            header.kind.eq(Mux(self.greet, Kind.RESET, Mux(self.faulty, Kind.FAULT, Kind.DATA))),
+            header.kind.eq(
+                Mux(self.greet, FrameKind.RESET, Mux(self.faulty, FrameKind.FAULT, FrameKind.DATA))
+            ),
             header.session.eq(self.session),
             header.credit.eq(self.credit),
             header.words.eq(Mux(is_full, MAX_PAYLOAD_WORDS, queue.level)),

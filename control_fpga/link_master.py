@@ -13,8 +13,8 @@ from protocol.commands import (
     COUNTERS,
     HELD_STEPS,
     START_FIELDS,
+    JobStatus,
     Opcode,
-    Status,
 )
 from protocol.link import LAYOUT, WIRES, WORD_BITS
 
@@ -133,7 +133,7 @@ class LinkMaster(LiteXModule):
         pins, state, head, reply = self.pins, self._state, self._head, self.reply
         job: Any = Record(START_FIELDS)
         started: Any = Record(START_FIELDS)
-        status = Signal(max=max(Status) + 1)
+        status = Signal(max=max(JobStatus) + 1)
         # One bit more than is reported, to see an overflow.
         counters = {name: Signal(counter_bits + 1, name=f"count_{name}") for name in COUNTERS}
         waited, position, left = Signal(32), Signal(4), Signal(ARGUMENT_BITS)
@@ -147,11 +147,11 @@ class LinkMaster(LiteXModule):
             report += [reported[low : low + WORD_BITS] for low in lows]
 
         too_soon = has_acked & (waited + 1 < job.cycles_per_word)
-        timeout = Mux(pins.load, Status.LOAD_TIMEOUT, Status.FETCH_TIMEOUT)
+        timeout = Mux(pins.load, JobStatus.LOAD_TIMEOUT, JobStatus.FETCH_TIMEOUT)
         in_transfer = Mux(
             pins.ack,
-            Mux(too_soon, Status.EARLY_ACK, Status.OK),
-            Mux(waited == self.watchdog_cycles, timeout, Status.OK),
+            Mux(too_soon, JobStatus.EARLY_ACK, JobStatus.OK),
+            Mux(waited == self.watchdog_cycles, timeout, JobStatus.OK),
         )
         fault = Signal.like(status)
         begins = (state == PREPARE) & (position == BEGIN)
@@ -162,14 +162,14 @@ class LinkMaster(LiteXModule):
             fault.eq(
                 Mux(
                     state == TRANSFER,
-                    Mux(counters["total"][-1], Status.COUNTER_OVERFLOW, in_transfer),
-                    Mux(pins.ack & (begins | (state == CLOSE)), Status.STRAY_ACK, Status.OK),
+                    Mux(counters["total"][-1], JobStatus.COUNTER_OVERFLOW, in_transfer),
+                    Mux(pins.ack & (begins | (state == CLOSE)), JobStatus.STRAY_ACK, JobStatus.OK),
                 )
             ),
-            moves.eq((state == TRANSFER) & pins.ack & (fault == Status.OK)),
+            moves.eq((state == TRANSFER) & pins.ack & (fault == JobStatus.OK)),
             self._pop.eq(
                 ((state == IDLE) & self._supplied)
-                | (begins & (fault == Status.OK))
+                | (begins & (fault == JobStatus.OK))
                 | (moves & ends_step & ~self._finishing)
                 | (state == DISCARD)
             ),
@@ -245,5 +245,5 @@ class LinkMaster(LiteXModule):
         self.sync += If(
             self.tick,
             self.trigger.eq(pins.busy & (state == TRANSFER)),
-            If(fault != Status.OK, *give_up).Else(Case(state, states)),
+            If(fault != JobStatus.OK, *give_up).Else(Case(state, states)),
         )

@@ -23,7 +23,7 @@ from protocol.frames import HEARTBEAT_CYCLES
 
 
 class Registers(LiteXModule):
-    """The CSRs, in the order of `protocol.commands.Register`."""
+    """The CSRs, in the order of `protocol.commands.SocRegister`."""
 
     def __init__(self, board: str, clock_hz: int, features: Feature, window_words: int):
         name = int.from_bytes(board.encode().ljust(BOARD_NAME_BYTES, b"\0"))

@@ -16,7 +16,7 @@ from crypto_fpga.keying import Keying
 from crypto_fpga.message import Message, output_bits, padded_bits, require_bytes
 from crypto_fpga.model import model_digest
 from host.driver.device import Device
-from host.driver.runners import BoardRunner, OnSent, PortRunner, Replies, Runner, simulated
+from host.driver.runners import BoardRunner, CoreRunner, OnSent, PortRunner, Replies, simulated
 from host.measurement import Cycles, InARow, Measurement
 from host.transports.transport import Transport
 from host.verify import require_known_answers
@@ -212,7 +212,7 @@ class Checker:
             [(_, _, cycles)] = runner.run([message])
         return cycles
 
-    def _connect(self, port: str | Transport, link: Link | None, stack: ExitStack) -> Runner:
+    def _connect(self, port: str | Transport, link: Link | None, stack: ExitStack) -> CoreRunner:
         if port == SIMULATOR:
             simulation = self.simulation
             if simulation.trace:

@@ -23,7 +23,7 @@ from host.transports import attached_ports, open_transport
 from host.transports.transcript import Transcript
 from host.transports.transport import Transport
 from host.verify import verify
-from protocol.commands import Feature, Register
+from protocol.commands import Feature, SocRegister
 from protocol.descriptor import Descriptor
 from protocol.errors import BoardError, InputError, ToolError, WrongDigestError
 from protocol.link import Link
@@ -150,7 +150,7 @@ def check_board(
 
 def _check_usb(device: Device, board: BoardInfo) -> Finding:
     before = device.session.retries
-    device.read(*[Register.CLOCK_HZ] * _USB_READS)
+    device.read(*[SocRegister.CLOCK_HZ] * _USB_READS)
     if retries := device.session.retries - before:
         detail = f"{retries} retries in {_USB_READS} reads. Results stay right; try another cable."
         return Finding("USB link", Verdict.NOTE, detail)
@@ -162,7 +162,7 @@ def _check_clock(
     device: Device, board: BoardInfo, now: Callable[[], float], sleep: Callable[[float], object]
 ) -> Finding:
     def sample() -> tuple[float, int, float]:
-        return now(), device.read(Register.UPTIME)[0], now()
+        return now(), device.read(SocRegister.UPTIME)[0], now()
 
     stated = f"{board.clock_hz / 1e6:g} MHz"
     if board.simulated:

@@ -38,7 +38,7 @@ class Opcode(IntEnum):
 START_FIELDS = [("variant", VARIANT_BITS), ("query", 1), ("cycles_per_word", 2)]
 
 
-class Register(IntEnum):
+class SocRegister(IntEnum):
     """The control SoC's CSRs, by word address."""
 
     VERSION = 0
@@ -70,7 +70,7 @@ class Feature(IntFlag):
     EXTENDABLE_OUTPUT = 4
 
 
-class Status(IntEnum):
+class JobStatus(IntEnum):
     """How a job ended. After a fault the words not yet fetched are zero and the counters stop."""
 
     OK = 0
@@ -87,7 +87,7 @@ COUNTER_BITS = 48
 _COUNTER_BYTES = COUNTER_BITS // 8
 
 
-class Report(NamedTuple):
+class JobReport(NamedTuple):
     """The end of a job's reply: one word of status, then the counters in this order."""
 
     status: int
@@ -97,12 +97,12 @@ class Report(NamedTuple):
     output: int
 
     @staticmethod
-    def decode(data: bytes) -> "Report":
+    def decode(data: bytes) -> "JobReport":
         value, mask = int.from_bytes(data), (1 << COUNTER_BITS) - 1
-        return Report(*[value >> COUNTER_BITS * i & mask for i in (4, 3, 2, 1, 0)])
+        return JobReport(*[value >> COUNTER_BITS * i & mask for i in (4, 3, 2, 1, 0)])
 
 
-COUNTERS = Report._fields[1:]
+COUNTERS = JobReport._fields[1:]
 REPORT_BYTES = WORD_BYTES + len(COUNTERS) * _COUNTER_BYTES
 
 

@@ -23,7 +23,7 @@ MAX_WRITE_BYTES = 47
 PACKET_BYTES = 128
 
 
-class Request(IntEnum):
+class UsbRequest(IntEnum):
     READ_BULK = 0x10
     WRITE_CONTROL = 0x13
     FPGA_STATUS = 0x15

@@ -38,7 +38,7 @@ BUFFER_WORDS = 8192
 HEARTBEAT_CYCLES = 1 << 15
 
 
-class Kind(IntEnum):
+class FrameKind(IntEnum):
     DATA = 1
     # Opens a session, and drops all unfinished work. The board answers with the same frame.
     RESET = 2

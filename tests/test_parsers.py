@@ -12,7 +12,7 @@ from boards.hardware import find_board
 from host import Checker, InputError
 from host.studies.mix_file import read_mix
 from host.verify.vector_file import read_vector_file
-from protocol.frames import Frame, FrameError, Kind, take_frames
+from protocol.frames import Frame, FrameError, FrameKind, take_frames
 from tests.boards.made_up_pins import made_up_pins
 from tests.usb.rig import simulated_board
 
@@ -87,7 +87,9 @@ def test_manifest(tmp_path, example):
 
 
 def test_host_takes_no_frame_that_was_not_sent():
-    sent = [Frame(Kind.DATA, 7, size, size, Random(size).randbytes(size)) for size in (0, 2, 60)]
+    sent = [
+        Frame(FrameKind.DATA, 7, size, size, Random(size).randbytes(size)) for size in (0, 2, 60)
+    ]
     for data in damaged(b"".join(frame.encode() for frame in sent), 3000):
         with suppress(FrameError):
             assert set(take_frames(bytearray(data))) <= set(sent)
@@ -101,7 +103,10 @@ def test_board_hashes_after_any_nonsense(is_framed):
         if is_framed:
             # Short arguments, so that many commands fit in and reach the registers.
             nonsense = bytes(byte & (0x0F if i % 2 else 0x70) for i, byte in enumerate(nonsense))
-            nonsense = Frame(Kind.RESET, 1).encode() + Frame(Kind.DATA, 1, 0, 0, nonsense).encode()
+            nonsense = (
+                Frame(FrameKind.RESET, 1).encode()
+                + Frame(FrameKind.DATA, 1, 0, 0, nonsense).encode()
+            )
         board.write(nonsense)
         board.run(random.randrange(10_000))
         checker = Checker("sha256", board)

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from litex.build.generic_platform import IOStandard, Misc, Pins, Subsignal
 from migen import Signal
 
-from boards.building.manifest import Part, Role
-from boards.building.timing import Timing
+from boards.building.manifest import FpgaRole, Part
+from boards.building.timing import BuildTiming
 from crypto_fpga.architecture import Architecture
 from crypto_fpga.gateware.verilog import Design
 from protocol.chips import Chip
@@ -23,7 +23,7 @@ LINK_WIRES = (CLOCK, *CONDUCTORS)
 
 
 @dataclass(frozen=True)
-class Project:
+class FpgaProject:
     """All that one FPGA is built from.
 
     files : Constraints and scripts, beside the design's Verilog.
@@ -31,9 +31,9 @@ class Project:
     seed  : For the placer.
     """
 
-    role: Role
+    role: FpgaRole
     device: str
-    timing: Timing
+    timing: BuildTiming
     design: Design
     files: dict[str, str]
     pins: dict[str, str]
@@ -60,11 +60,11 @@ class Flow(ABC):
         """A text that changes with the tools, or `ToolMissingError` if they are not here."""
 
     @abstractmethod
-    def constrain(self, platform: Any, top: Any, role: Role, timing: Timing) -> None:
+    def constrain(self, platform: Any, top: Any, role: FpgaRole, timing: BuildTiming) -> None:
         """Tell the tools what `timing` allows."""
 
     @abstractmethod
-    def run(self, project: Project, part: Part, core: Architecture, folder: Path) -> Part:
+    def run(self, project: FpgaProject, part: Part, core: Architecture, folder: Path) -> Part:
         """Leave the bitstream in `folder`, which holds the project, and add what is known."""
 
 
@@ -134,11 +134,11 @@ class Board:
         return self.oscillator_hz * self.oscillator_multiplier // self.oscillator_divider
 
     @property
-    def fpgas(self) -> dict[Role, Fpga]:
+    def fpgas(self) -> dict[FpgaRole, Fpga]:
         """The crypto FPGA first: it is the one that may need a slower clock."""
         if self.crypto is None:
-            return {Role.BOTH: self.control}
-        return {Role.CRYPTO: self.crypto, Role.CONTROL: self.control}
+            return {FpgaRole.BOTH: self.control}
+        return {FpgaRole.CRYPTO: self.crypto, FpgaRole.CONTROL: self.control}
 
 
 def pin(name: str, location: str, io_standard: str, number: int = 0) -> tuple[Any, ...]:

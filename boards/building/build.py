@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import msgspec
 
-from boards.building.board import CLOCK, Board, Fpga, Project
-from boards.building.manifest import BITSTREAMS, MANIFEST, Manifest, Part, Role
+from boards.building.board import CLOCK, Board, Fpga, FpgaProject
+from boards.building.manifest import BITSTREAMS, MANIFEST, BuildManifest, FpgaRole, Part
 from boards.building.out_folder import OutFolder
-from boards.building.timing import MIN_CLOCK_HZ, Timing, TooFastError
+from boards.building.timing import MIN_CLOCK_HZ, BuildTiming, TooFastError
 from boards.building.top import make_project
 from boards.tools.cache import cached, source_hash
 from boards.tools.run import ToolFailedError, ToolMissingError
@@ -40,8 +40,8 @@ class _FlowEnd(msgspec.Struct):
 class Built(NamedTuple):
     """A build in the cache. Each of the `folders` has an FPGA's project and what the tools made."""
 
-    manifest: Manifest
-    folders: dict[Role, Path]
+    manifest: BuildManifest
+    folders: dict[FpgaRole, Path]
 
     def bitstream(self, part: Part) -> Path:
         return self.folders[part.role] / Path(part.bitstream).name
@@ -54,7 +54,7 @@ def build(
     link: Link | None = None,
     clock_mhz: float | None = None,
     on_progress: OnProgress = lambda text: None,
-) -> Manifest:
+) -> BuildManifest:
     """Fill `folder` with a project for each FPGA, and with its bitstream if the tools are here.
 
     Without `clock_mhz`, the board's usual clock is lowered until the design meets it.
@@ -111,9 +111,9 @@ def build_in_cache(
             if clock_mhz is not None or not attempts_left or slower_hz < MIN_CLOCK_HZ:
                 raise ToolError(f"{error} Try a lower --clock-mhz.") from None
             on_progress(str(error))
-            timing = Timing.at_most(board.sys_hz, slower_hz)
+            timing = BuildTiming.at_most(board.sys_hz, slower_hz)
     parts = [part for part, _ in made]
-    manifest = Manifest(
+    manifest = BuildManifest(
         board=board.name,
         core=spec.name,
         link=link,
@@ -127,8 +127,10 @@ def build_in_cache(
     return Built(manifest, {part.role: folder for part, folder in made})
 
 
-def first_timing(board: Board, clock_mhz: float | None) -> Timing:
-    return Timing.at_most(board.sys_hz, board.clock_hz if clock_mhz is None else clock_mhz * 1e6)
+def first_timing(board: Board, clock_mhz: float | None) -> BuildTiming:
+    return BuildTiming.at_most(
+        board.sys_hz, board.clock_hz if clock_mhz is None else clock_mhz * 1e6
+    )
 
 
 def wired_link(spec: CoreSpec, link: Link | None) -> Link:
@@ -151,7 +153,7 @@ def wiring_table(board: Board) -> str:
 
 
 def _make(
-    fpga: Fpga, project: Project, spec: CoreSpec, on_progress: OnProgress
+    fpga: Fpga, project: FpgaProject, spec: CoreSpec, on_progress: OnProgress
 ) -> tuple[Part, Path]:
     """One FPGA and its folder. A missed timing is kept too, so that no run is made twice."""
     role, files = project.role, _files(project)
@@ -189,10 +191,10 @@ def _tools(fpga: Fpga) -> str | None:
         return None
 
 
-def _needs(role: Role, core: Architecture) -> tuple[bool, ...]:
+def _needs(role: FpgaRole, core: Architecture) -> tuple[bool, ...]:
     """What a flow takes from the core beside its Verilog. All cores share a control FPGA."""
-    return () if role is Role.CONTROL else (core.uses_block_ram, core.uses_dsp)
+    return () if role is FpgaRole.CONTROL else (core.uses_block_ram, core.uses_dsp)
 
 
-def _files(project: Project) -> dict[str, str]:
+def _files(project: FpgaProject) -> dict[str, str]:
     return {**project.design.files, **project.files}

@@ -12,9 +12,9 @@ from litex.build.generic_platform import Misc
 from litex.soc.cores.clock import ECP5PLL
 from migen import ClockDomain, Instance, Signal
 
-from boards.building.board import Flow, Project
-from boards.building.manifest import Part, Role
-from boards.building.timing import LEAD_SHARE, Timing, TooFastError, require_hold
+from boards.building.board import Flow, FpgaProject
+from boards.building.manifest import FpgaRole, Part
+from boards.building.timing import LEAD_SHARE, BuildTiming, TooFastError, require_hold
 from boards.tools.synthesis.job import Job, Limits, Settings, Status
 from boards.tools.synthesis.report import reading
 from boards.tools.synthesis.routed import RoutedFpga
@@ -51,12 +51,12 @@ class Ecp5(Flow):
     def require_tools(self) -> str:
         return " ".join(yowasp(name).version for name in ("yosys", "nextpnr-ecp5"))
 
-    def constrain(self, platform: Any, top: Any, role: Role, timing: Timing) -> None:
+    def constrain(self, platform: Any, top: Any, role: FpgaRole, timing: BuildTiming) -> None:
         """nextpnr takes no limits for paths between clocks or to pads, so `run` checks those."""
-        if role is Role.CRYPTO:
+        if role is FpgaRole.CRYPTO:
             platform.add_period_constraint(top.link.clk, timing.period_ns)
 
-    def run(self, project: Project, part: Part, core: Architecture, folder: Path) -> Part:
+    def run(self, project: FpgaProject, part: Part, core: Architecture, folder: Path) -> Part:
         netlist, luts = self.map(project, core)
         constraints = f"{project.role.top}.lpf"
         nextpnr = yowasp("nextpnr-ecp5")
@@ -80,12 +80,12 @@ class Ecp5(Flow):
         shutil.copy(packed / bitstream, folder)
         return replace(part, luts=luts, paths=paths)
 
-    def map(self, project: Project, core: Architecture) -> tuple[Path, int | None]:
+    def map(self, project: FpgaProject, core: Architecture) -> tuple[Path, int | None]:
         """The netlist and its LUTs, if it fits."""
         family = find_target("ecp5")
         assert isinstance(family, RoutedFpga)
         target = replace(family, devices={project.device: _part_options(project.device)})
-        block_ram = project.role is not Role.CRYPTO or core.uses_block_ram
+        block_ram = project.role is not FpgaRole.CRYPTO or core.uses_block_ram
         settings = Settings(device=project.device)
         job = Job(project.design, settings, block_ram, core.uses_dsp, map_only=True)
         netlist, outcome = target.fit(job, LIMITS)
@@ -95,7 +95,9 @@ class Ecp5(Flow):
         return netlist.folder / "netlist.json", outcome.luts
 
 
-def check_timing(report: Path, role: Role, timing: Timing) -> dict[str, tuple[float, float]]:
+def check_timing(
+    report: Path, role: FpgaRole, timing: BuildTiming
+) -> dict[str, tuple[float, float]]:
     """The delay and the limit of each kind of path in nextpnr's report, if all are met."""
     with reading(report):
         timed = [
@@ -110,7 +112,7 @@ def check_timing(report: Path, role: Role, timing: Timing) -> dict[str, tuple[fl
                 name, limit = limits[start, end]
                 delay = sum(step["delay"] for step in steps) + UNTIMED_NS * ("pads" in (start, end))
                 paths[name] = max((round(delay, 2), round(limit, 2)), paths.get(name, (0, 0)))
-        expected = {Role.BOTH: 4 + has_lead, Role.CONTROL: 3, Role.CRYPTO: 3}[role]
+        expected = {FpgaRole.BOTH: 4 + has_lead, FpgaRole.CONTROL: 3, FpgaRole.CRYPTO: 3}[role]
         if len(paths) != expected:
             raise ValueError(f"of {expected} kinds of path it has only {', '.join(paths)}")
 
@@ -124,7 +126,9 @@ def check_timing(report: Path, role: Role, timing: Timing) -> dict[str, tuple[fl
     return paths
 
 
-def _limits(role: Role, timing: Timing, lead_ns: float) -> dict[tuple[str, str], tuple[str, float]]:
+def _limits(
+    role: FpgaRole, timing: BuildTiming, lead_ns: float
+) -> dict[tuple[str, str], tuple[str, float]]:
     """By a path's two ends. The core's clock is `lead_ns` early, less the time in its buffer."""
     limits = {
         ("control", "control"): (_CONTROL_CLOCK, timing.sys_period_ns),
@@ -135,17 +139,17 @@ def _limits(role: Role, timing: Timing, lead_ns: float) -> dict[tuple[str, str],
         ("pads", "core"): ("link inputs", timing.crypto_in_ns),
         ("core", "pads"): ("link outputs", timing.crypto_out_ns),
     }
-    if role is Role.CONTROL:
+    if role is FpgaRole.CONTROL:
         limits["pads", "control"] = ("link inputs", timing.control_in_ns)
         limits["control", "pads"] = ("link outputs", timing.control_out_ns)
     return limits
 
 
-def _domain(edge: str, role: Role) -> str:
+def _domain(edge: str, role: FpgaRole) -> str:
     if edge == "<async>":
         return "pads"
-    if role is not Role.BOTH:
-        return "control" if role is Role.CONTROL else "core"
+    if role is not FpgaRole.BOTH:
+        return "control" if role is FpgaRole.CONTROL else "core"
     if re.search(r"[ $]early_clk", edge):
         return "early"
     # The control clock comes from the PLL, or straight from a pad.

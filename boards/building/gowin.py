@@ -11,9 +11,9 @@ from typing import Any
 from litex.build.generic_platform import Misc
 from migen import Instance, Signal
 
-from boards.building.board import Flow, Project
-from boards.building.manifest import Part, Role
-from boards.building.timing import Timing, TooFastError, require_hold
+from boards.building.board import Flow, FpgaProject
+from boards.building.manifest import FpgaRole, Part
+from boards.building.timing import BuildTiming, TooFastError, require_hold
 from boards.tools.run import ToolFailedError
 from boards.tools.synthesis.job import Limits
 from boards.tools.synthesis.report import reading
@@ -51,10 +51,10 @@ class Gowin(Flow):
     def require_tools(self) -> str:
         return " ".join(yowasp(name).version for name in ("yosys", NEXTPNR))
 
-    def constrain(self, platform: Any, top: Any, role: Role, timing: Timing) -> None:
+    def constrain(self, platform: Any, top: Any, role: FpgaRole, timing: BuildTiming) -> None:
         """nextpnr is asked for the control clock's rate on every clock."""
 
-    def run(self, project: Project, part: Part, core: Architecture, folder: Path) -> Part:
+    def run(self, project: FpgaProject, part: Part, core: Architecture, folder: Path) -> Part:
         nextpnr, top = yowasp(NEXTPNR), project.role.top
         cells = "-setundef -nowidelut -noalu"
         synth = f"synth_gowin -family {self.family} -top {top} {cells} -run :check"
@@ -84,7 +84,7 @@ class Gowin(Flow):
         return replace(part, luts=luts, suffix=".fs", is_timed=False)
 
 
-def _read_report(report: Path, timing: Timing) -> int:
+def _read_report(report: Path, timing: BuildTiming) -> int:
     """The LUTs, unless the report shows that a clock is too fast."""
     with reading(report):
         content = json.loads(report.read_text())

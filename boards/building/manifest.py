@@ -12,7 +12,7 @@ from protocol.errors import InputError
 MANIFEST = "build.json"
 
 
-class Role(StrEnum):
+class FpgaRole(StrEnum):
     """What an FPGA holds. It is also the name of its folder in a build."""
 
     CONTROL = "control"
@@ -28,7 +28,7 @@ class Role(StrEnum):
         return f"{self}/{self.top}.bit"
 
 
-BITSTREAMS = [f"{role}/{role.top}{suffix}" for role in Role for suffix in (".bit", ".fs")]
+BITSTREAMS = [f"{role}/{role.top}{suffix}" for role in FpgaRole for suffix in (".bit", ".fs")]
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Part:
     is_timed : Whether the tools can be believed that the design meets its clock.
     """
 
-    role: Role
+    role: FpgaRole
     device: str
     loader: str | None
     to_do: str | None = None
@@ -56,7 +56,7 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Manifest:
+class BuildManifest:
     """`clock_hz` is the core's clock; `usb_channel` is where the control FPGA answers.
 
     baud : The rate of its UART, if it has one.
@@ -80,10 +80,10 @@ class Manifest:
         return msgspec.json.format(msgspec.json.encode(self)) + b"\n"
 
     @staticmethod
-    def read(folder: Path) -> "Manifest":
+    def read(folder: Path) -> "BuildManifest":
         path = folder / MANIFEST
         try:
-            return msgspec.json.decode(path.read_text("utf-8-sig"), type=Manifest)
+            return msgspec.json.decode(path.read_text("utf-8-sig"), type=BuildManifest)
         except (FileNotFoundError, NotADirectoryError):
             raise InputError(
                 f"{folder} is not a finished build: it has no {MANIFEST}. Run `checker build`."

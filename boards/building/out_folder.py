@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
 
-from boards.building.manifest import Manifest
+from boards.building.manifest import BuildManifest
 from boards.tools.own_files import is_expendable, write_files
 from protocol.errors import InputError
 
@@ -18,7 +18,7 @@ class OutFolder:
         self.path = path
         self.earlier = next(each for n in count(1) if not (each := path / f"earlier-{n}").exists())
         try:
-            Manifest.read(path)
+            BuildManifest.read(path)
             self._holds_a_build = True
         except InputError:
             self._holds_a_build = False

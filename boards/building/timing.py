@@ -16,7 +16,7 @@ LEAD_SHARE = 0.25
 
 
 @dataclass(frozen=True)
-class Timing:
+class BuildTiming:
     """The control SoC runs at `sys_hz`, and the core at a `divider`-th of that.
 
     Two FPGAs are built apart, so each gets a fixed share of the half cycle. An answer takes
@@ -28,14 +28,14 @@ class Timing:
     divider: int
 
     @staticmethod
-    def at_most(sys_hz: int, clock_hz: float) -> "Timing":
+    def at_most(sys_hz: int, clock_hz: float) -> "BuildTiming":
         """The fastest clock not above `clock_hz`. An even divider gives two equal halves."""
         if not MIN_CLOCK_HZ <= clock_hz <= sys_hz / 2:
             raise InputError(
                 f"This board's clock can be from {MIN_CLOCK_HZ / 1e6:g} to {sys_hz / 2e6:g} MHz."
             )
         # The slack lets 4.166 and 4.167 both stand for a sixth of 25.
-        return Timing(sys_hz, 2 * ceil(sys_hz / clock_hz / 2 * 0.999))
+        return BuildTiming(sys_hz, 2 * ceil(sys_hz / clock_hz / 2 * 0.999))
 
     @property
     def clock_hz(self) -> int:

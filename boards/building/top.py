@@ -12,10 +12,10 @@ from litex.build.generic_platform import IOStandard, Pins, Subsignal
 from litex.gen import LiteXModule
 from migen import ClockDomain, Instance, Record, Signal
 
-from boards.building.board import CLOCK, Board, Flow, Project
-from boards.building.manifest import Role
+from boards.building.board import CLOCK, Board, Flow, FpgaProject
+from boards.building.manifest import FpgaRole
 from boards.building.plain_verilog import plain_verilog
-from boards.building.timing import Timing
+from boards.building.timing import BuildTiming
 from boards.litex_text import without_comments
 from boards.tools.synthesis.yosys import sources
 from control_fpga.phys import make_phy
@@ -27,11 +27,11 @@ from protocol.link import WIRES, Wire
 _CLOCK_WIRE = Wire(CLOCK, 1, to_core=True)
 
 
-def make_project(board: Board, role: Role, timing: Timing, crypto: Design) -> Project:
+def make_project(board: Board, role: FpgaRole, timing: BuildTiming, crypto: Design) -> FpgaProject:
     """`crypto` is a `link_design`. Its text goes in as it is, if the tools can read that."""
     fpga = board.fpgas[role]
     platform = fpga.platform()
-    if role is Role.CRYPTO:
+    if role is FpgaRole.CRYPTO:
         top = _crypto_top(board, platform, fpga.flow, crypto)
     else:
         top = _control_top(board, platform, fpga.flow, timing, crypto)
@@ -40,7 +40,7 @@ def make_project(board: Board, role: Role, timing: Timing, crypto: Design) -> Pr
         platform.request(name)
     fpga.flow.constrain(platform, top, role, timing)
 
-    core = Design(crypto.top, {} if role is Role.CONTROL else crypto.files)
+    core = Design(crypto.top, {} if role is FpgaRole.CONTROL else crypto.files)
     if not fpga.flow.reads_systemverilog:
         core = plain_verilog(core)
     with TemporaryDirectory() as temporary, chdir(temporary), redirect_stdout(StringIO()):
@@ -61,19 +61,21 @@ def make_project(board: Board, role: Role, timing: Timing, crypto: Design) -> Pr
         for bit, location in enumerate(locations)
     }
     design = Design(role.top, core.files | verilog)
-    return Project(role, platform.device, timing, design, files, pins, board.seed)
+    return FpgaProject(role, platform.device, timing, design, files, pins, board.seed)
 
 
 def _crypto_top(board: Board, platform: Any, flow: Flow, crypto: Design) -> Any:
     top = LiteXModule()
     top.cd_sys = ClockDomain("sys", reset_less=True)
-    top.link = link = _request_link(board, platform, flow, Role.CRYPTO)
+    top.link = link = _request_link(board, platform, flow, FpgaRole.CRYPTO)
     top.comb += top.cd_sys.clk.eq(link.clk)
     top.specials += _instance(crypto, top.cd_sys.clk, link)
     return top
 
 
-def _control_top(board: Board, platform: Any, flow: Flow, timing: Timing, crypto: Design) -> Any:
+def _control_top(
+    board: Board, platform: Any, flow: Flow, timing: BuildTiming, crypto: Design
+) -> Any:
     phy = make_phy(board.sys_hz, board.chip)
     phy.connect(platform.request(phy.resource))
     has_busy = board.crypto is None or "busy" in board.link
@@ -100,7 +102,7 @@ def _control_top(board: Board, platform: Any, flow: Flow, timing: Timing, crypto
             soc.sync.early += clock.eq(master.next_clock)
         soc.specials += _instance(crypto, flow.buffer_clock(soc, clock, "core"), master.pins)
         return soc
-    link = _request_link(board, platform, flow, Role.CONTROL)
+    link = _request_link(board, platform, flow, FpgaRole.CONTROL)
     soc.comb += link.clk.eq(master.clock)
     for wire in WIRES:
         if hasattr(link, wire.name):
@@ -130,13 +132,13 @@ def _add_clock(soc: Any, board: Board, platform: Any, flow: Flow) -> None:
     soc.comb += soc.cd_sys.clk.eq(flow.buffer_clock(soc, clock, "sys"))
 
 
-def _request_link(board: Board, platform: Any, flow: Flow, role: Role) -> Any:
+def _request_link(board: Board, platform: Any, flow: Flow, role: FpgaRole) -> Any:
     signals = []
     for wire in (_CLOCK_WIRE, *WIRES):
         ends = [each for name, each in board.link.items() if name.partition("[")[0] == wire.name]
         if ends:
             # An open wire then reads as low, and an absent clock stands still.
-            pull = [flow.pull_down] if wire.to_core == (role is Role.CRYPTO) else []
+            pull = [flow.pull_down] if wire.to_core == (role is FpgaRole.CRYPTO) else []
             pins = Pins(*(getattr(each, role) for each in ends))
             signals.append(Subsignal(wire.name, pins, IOStandard(ends[0].io_standard), *pull))
     platform.add_extension([("link", 0, *signals)])

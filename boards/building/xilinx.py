@@ -8,9 +8,9 @@ from typing import Any
 from litex.build.generic_platform import Misc
 from migen import Instance, Signal
 
-from boards.building.board import Flow, Project
-from boards.building.manifest import Part, Role
-from boards.building.timing import Timing, TooFastError
+from boards.building.board import Flow, FpgaProject
+from boards.building.manifest import FpgaRole, Part
+from boards.building.timing import BuildTiming, TooFastError
 from boards.tools.run import ToolFailedError, ToolMissingError, find_tool, run_tool
 from crypto_fpga.architecture import Architecture
 
@@ -54,7 +54,7 @@ class Xilinx(Flow):
     def require_tools(self) -> str:
         return find_tool(self.program, f"This FPGA's bitstream needs Xilinx {self.name}.")
 
-    def run(self, project: Project, part: Part, core: Architecture, folder: Path) -> Part:
+    def run(self, project: FpgaProject, part: Part, core: Architecture, folder: Path) -> Part:
         script = [*_SHELL, f"build_{project.role.top}.{_SUFFIX}"]
         marker = folder / MISSED_TIMING
         log = folder / "build.log"
@@ -74,28 +74,30 @@ class Xilinx(Flow):
             raise ToolFailedError(f"{self.name} failed (see {log}):\n{cause}", error.log) from None
         return part
 
-    def _pad_limits(self, top: Any, role: Role, timing: Timing) -> dict[str, tuple[float, float]]:
+    def _pad_limits(
+        self, top: Any, role: FpgaRole, timing: BuildTiming
+    ) -> dict[str, tuple[float, float]]:
         """For a control FPGA's ports, by prefix: the ns from a register, and to a register."""
         limits = {}
-        if role is Role.CONTROL:
+        if role is FpgaRole.CONTROL:
             limits["link"] = (timing.control_out_ns, timing.control_in_ns)
         if top.phy.pad_limits_ns:
             limits[top.phy.resource] = top.phy.pad_limits_ns
         return limits
 
 
-class Ise(Xilinx):
+class IseFlow(Xilinx):
     name, program = "ISE", "xst"
     pull_down = Misc("PULLDOWN")
 
-    def constrain(self, platform: Any, top: Any, role: Role, timing: Timing) -> None:
+    def constrain(self, platform: Any, top: Any, role: FpgaRole, timing: BuildTiming) -> None:
         tools, add = platform.toolchain, platform.add_platform_command
         # Balancing would move registers, and so change the core that is being measured.
         tools.xst_opt = tools.xst_opt.replace("register_balancing yes", "register_balancing no")
         # A pull-down on each unused pin would tug at the other FPGA's configuration lines.
         tools.bitgen_opt += " -g UnusedPin:PullNone"
         tools.ise_commands = _REQUIRE_TIMING
-        if role is Role.CRYPTO:
+        if role is FpgaRole.CRYPTO:
             platform.add_period_constraint(top.link.clk, round(timing.period_ns, 3))
             setup, valid = timing.crypto_in_ns, timing.crypto_in_ns + timing.half_ns / 2
             add(f'OFFSET = IN {setup:.2f} ns VALID {valid:.2f} ns BEFORE "link_clk";')
@@ -103,7 +105,7 @@ class Ise(Xilinx):
             return
         add('NET "sys_buffered" TNM_NET = "sys";')
         add(f'TIMESPEC "TS_sys" = PERIOD "sys" {timing.sys_period_ns:.3f} ns HIGH 50%;')
-        if role is Role.BOTH:
+        if role is FpgaRole.BOTH:
             add('NET "core_buffered" TNM_NET = "core";')
             add(f'TIMESPEC "TS_core" = PERIOD "core" {timing.period_ns:.3f} ns HIGH 50%;')
             for start, end in (("sys", "core"), ("core", "sys")):
@@ -115,12 +117,12 @@ class Ise(Xilinx):
             add(f'TIMESPEC "TS_{ports}_in" = FROM "{ports}" TO "sys" {in_ns:.2f} ns;')
 
 
-class Vivado(Xilinx):
+class VivadoFlow(Xilinx):
     name, program = "Vivado", "vivado"
     pull_down = Misc("PULLDOWN=TRUE")
     reads_systemverilog = True
 
-    def constrain(self, platform: Any, top: Any, role: Role, timing: Timing) -> None:
+    def constrain(self, platform: Any, top: Any, role: FpgaRole, timing: BuildTiming) -> None:
         add = platform.add_platform_command
         # LiteX formats these lines, so Tcl's braces are doubled.
         platform.toolchain.bitstream_commands += [
@@ -128,7 +130,7 @@ class Vivado(Xilinx):
             f'{{{{close [open {MISSED_TIMING} w]; error "{check} timing is not met"}}}}'
             for check in ("setup", "hold")
         ]
-        if role is Role.CRYPTO:
+        if role is FpgaRole.CRYPTO:
             inputs = '[get_ports -filter "DIRECTION == IN && NAME != link_clk" link_*]'
             outputs = '[get_ports -filter "DIRECTION == OUT" link_*]'
             period = timing.period_ns
@@ -146,7 +148,7 @@ class Vivado(Xilinx):
 
         control, core = "[get_clocks sys]", "[get_clocks core]"
         add(f"create_clock -name sys -period {timing.sys_period_ns:.3f} [get_pins sys_buffer/O]")
-        if role is Role.BOTH:
+        if role is FpgaRole.BOTH:
             add(f"create_clock -name core -period {timing.period_ns:.3f} [get_pins core_buffer/O]")
             limit(timing.crossing_ns, control, core)
             limit(timing.crossing_ns, core, control)
@@ -164,4 +166,4 @@ class Vivado(Xilinx):
             limit(period, control, "[get_clocks usb]")
 
 
-ISE, VIVADO = Ise(), Vivado()
+ISE, VIVADO = IseFlow(), VivadoFlow()

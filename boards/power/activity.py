@@ -49,7 +49,7 @@ class Activity:
     high: Floats
 
 
-class Counter:
+class ActivityCounter:
     """`wires` is a layout's SPEF file. `cells` says what the changes cost."""
 
     def __init__(

@@ -27,7 +27,7 @@ EDGES = ("rise", "fall")
 SLEW_PASSES = 6
 
 
-class Cost(NamedTuple):
+class EnergyCost(NamedTuple):
     """In joules for a run, and `static_w` in watts.
 
     clock     : The clock's nets, its gates and buffers, and the clock pins of the registers.
@@ -98,7 +98,7 @@ class Cells:
                     found.update(zip(zip(inputs.tolist(), outputs.tolist()), zip(fall, rise)))
         return found
 
-    def cost(self, changes: Floats, high: Floats) -> Cost:
+    def cost(self, changes: Floats, high: Floats) -> EnergyCost:
         """By net: how often it changes in a run, and the share of time that it is high."""
         library = self.library
         # By net: the energy that goes to the registers' account, and the rest.
@@ -126,7 +126,7 @@ class Cells:
         unit, clock = library.capacitance_unit * library.voltage_unit**2, self.is_clock
         parts = (held + other)[clock], held[~clock], other[~clock], switching[~is_driven]
         in_clock, in_registers, in_logic, at_ports = (float(each.sum()) * unit for each in parts)
-        return Cost(in_clock, in_registers, in_logic, static * library.leakage_unit, at_ports)
+        return EnergyCost(in_clock, in_registers, in_logic, static * library.leakage_unit, at_ports)
 
     def _ticks(self, arcs: list[Group], edge: str, inputs: Nets, outputs: Nets) -> list[int]:
         """The mean delay of the arcs between two pins. A reset has none for one of the edges."""

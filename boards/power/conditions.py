@@ -70,10 +70,10 @@ class CellStates:
 
 def evaluate(expression: str, levels: Mapping[str, Truths]) -> Truths:
     """A `when` or a `function`, for each of some states."""
-    return _Reader(expression, levels).either()
+    return _ConditionReader(expression, levels).either()
 
 
-class _Reader:
+class _ConditionReader:
     """A method for each rank of operator, from the loosest: OR, AND, XOR, and NOT."""
 
     def __init__(self, expression: str, levels: Mapping[str, Truths]):

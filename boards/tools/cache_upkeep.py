@@ -19,13 +19,13 @@ _TRIM_EVERY_S = 600
 _UNITS = "KMGT"
 
 
-class Entry(NamedTuple):
+class CacheEntry(NamedTuple):
     used: float
     folder: Path
     size: int
 
 
-def entries(cache: Path) -> list[Entry]:
+def entries(cache: Path) -> list[CacheEntry]:
     """The least recently used first. The folder may hold other files, which are none of ours."""
     found = []
     for seal in cache.glob(f"*/{'[0-9a-f]' * 24}/{SEAL}"):
@@ -33,7 +33,7 @@ def entries(cache: Path) -> list[Entry]:
         with suppress(OSError):
             stats = [path.lstat() for path in seal.parent.rglob("*") if path.is_file()]
             size = sum(stat.st_size // stat.st_nlink for stat in stats)
-            found.append(Entry(seal.stat().st_mtime, seal.parent, size))
+            found.append(CacheEntry(seal.stat().st_mtime, seal.parent, size))
     return sorted(found)
 
 
@@ -48,7 +48,7 @@ def parse_size(text: str) -> int:
     return int(float(match[1]) * 1024 ** (_UNITS.index(match[2]) + 1 if match[2] else 0))
 
 
-def prune(cache: Path, keep_bytes: int, unused_for_s: float = 0) -> list[Entry]:
+def prune(cache: Path, keep_bytes: int, unused_for_s: float = 0) -> list[CacheEntry]:
     """Remove entries until the rest fit, but none that is being built. Gives those removed."""
     from filelock import FileLock, Timeout
 

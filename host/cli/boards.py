@@ -9,7 +9,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from boards.building.manifest import Manifest, Role
+from boards.building.manifest import BuildManifest, FpgaRole
 from boards.cores import find_core
 from host.cli.board_options import (
     BOARD_HELP,
@@ -82,7 +82,7 @@ def load(
         str | None, Option(help="The control FPGA's port. By default the only board attached.")
     ] = None,
     fpga: Annotated[
-        Role | None, Option(case_sensitive=False, help="Of two: control first, then crypto.")
+        FpgaRole | None, Option(case_sensitive=False, help="Of two: control first, then crypto.")
     ] = None,
     cable: CableOption = None,
     programmer: ProgrammerOption = None,
@@ -178,7 +178,7 @@ def doctor(
             raise Exit(finding.exit_status)
 
 
-def _describe(manifest: Manifest, folder: Path) -> list[str]:
+def _describe(manifest: BuildManifest, folder: Path) -> list[str]:
     lines = [
         f"{manifest.core}, design {manifest.design_hash}, {manifest.link} link, "
         f"for {manifest.board} at {manifest.clock_hz / 1e6:g} MHz"

@@ -17,21 +17,21 @@ from protocol.commands import (
     REPORT_BYTES,
     VERSION,
     Feature,
+    JobReport,
+    JobStatus,
     Opcode,
-    Register,
-    Report,
-    Status,
+    SocRegister,
 )
 from protocol.descriptor import DESCRIPTOR_BYTES, Descriptor
 from protocol.errors import BoardError
 from protocol.link import WORD_BYTES, Link
 
 _FAULTS = {
-    Status.LOAD_TIMEOUT: "The core hangs: it did not acknowledge input word {input_word}",
-    Status.FETCH_TIMEOUT: "The core hangs: it did not acknowledge digest word {output_word}",
-    Status.EARLY_ACK: "The core acknowledged twice for one word, or sooner than the link allows",
-    Status.STRAY_ACK: "The core acknowledged with neither load nor fetch high",
-    Status.COUNTER_OVERFLOW: "A cycle counter overflowed",
+    JobStatus.LOAD_TIMEOUT: "The core hangs: it did not acknowledge input word {input_word}",
+    JobStatus.FETCH_TIMEOUT: "The core hangs: it did not acknowledge digest word {output_word}",
+    JobStatus.EARLY_ACK: "The core acknowledged twice for one word, or sooner than the link allows",
+    JobStatus.STRAY_ACK: "The core acknowledged with neither load nor fetch high",
+    JobStatus.COUNTER_OVERFLOW: "A cycle counter overflowed",
 }
 
 # A long output is asked for in steps of so many words, so that the session can pace it.
@@ -71,13 +71,19 @@ class Device:
 
     def probe(self, patterns: Iterable[int]) -> list[int]:
         """Put each pattern on the wires towards the core, and read those that come back."""
-        request = [_write_then_read(Register.DRIVE, each, Register.SENSE) for each in patterns]
+        request = [
+            _write_then_read(SocRegister.DRIVE, each, SocRegister.SENSE) for each in patterns
+        ]
         return self._ask_registers(request)
 
     def info(self) -> BoardInfo:
-        names = range(Register.BOARD, Register.BOARD + BOARD_NAME_BYTES // REGISTER_BYTES)
+        names = range(SocRegister.BOARD, SocRegister.BOARD + BOARD_NAME_BYTES // REGISTER_BYTES)
         version, clock_hz, features, window_words, *name = self.read(
-            Register.VERSION, Register.CLOCK_HZ, Register.FEATURES, Register.WINDOW_WORDS, *names
+            SocRegister.VERSION,
+            SocRegister.CLOCK_HZ,
+            SocRegister.FEATURES,
+            SocRegister.WINDOW_WORDS,
+            *names,
         )
         if version != VERSION or not features & Feature.EXTENDABLE_OUTPUT:
             raise BoardError(
@@ -92,9 +98,9 @@ class Device:
         fetch = commands.command(Opcode.FETCH, DESCRIPTOR_BYTES // WORD_BYTES)
         start = commands.start(query=1, cycles_per_word=1)
         reply = self._ask([start, fetch], DESCRIPTOR_BYTES + REPORT_BYTES)
-        status = Report.decode(reply[DESCRIPTOR_BYTES:]).status
-        if status != Status.OK:
-            cause = "holds ack high" if status == Status.STRAY_ACK else "does not answer"
+        status = JobReport.decode(reply[DESCRIPTOR_BYTES:]).status
+        if status != JobStatus.OK:
+            cause = "holds ack high" if status == JobStatus.STRAY_ACK else "does not answer"
             raise NoAnswerError(
                 f"The crypto FPGA {cause}: it is unpowered, not loaded, or has no clock. "
                 "Run `checker load`, then `checker doctor`."
@@ -108,7 +114,7 @@ class Device:
         link: Link,
         messages: Iterable[Message],
         on_sent: Callable[[int], object] | None = None,
-    ) -> Iterator[tuple[bytes, Report]]:
+    ) -> Iterator[tuple[bytes, JobReport]]:
         """Each message's digest and counters. `on_sent` hears of each run of padded bytes."""
         start = commands.start(variant=variant, cycles_per_word=link.cycles_per_word)
         unanswered: deque[Framing] = deque()
@@ -135,9 +141,9 @@ class Device:
             return Exchange(partial(job, message, fetch), reply_bytes)
 
         for reply in self.session.run(map(exchange, messages)):
-            report = Report.decode(reply[-REPORT_BYTES:])
-            if report.status != Status.OK:
-                fault = _FAULTS[Status(report.status)].format(
+            report = JobReport.decode(reply[-REPORT_BYTES:])
+            if report.status != JobStatus.OK:
+                fault = _FAULTS[JobStatus(report.status)].format(
                     input_word=report.input // link.cycles_per_word + 1,
                     output_word=report.output // link.cycles_per_word + 1,
                 )

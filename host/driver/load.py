@@ -4,7 +4,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from boards.building.manifest import Manifest, Part, Role
+from boards.building.manifest import BuildManifest, FpgaRole, Part
 from boards.tools.run import ToolMissingError
 from host.driver.device import Device
 from host.driver.programmers import Programmer, choose_programmer, uses_impact, write_impact_script
@@ -21,7 +21,7 @@ REAPPEAR_S = 5
 def load(
     folder: Path,
     port: str | None = None,
-    fpga: Role | None = None,
+    fpga: FpgaRole | None = None,
     cable: str | None = None,
     programmer: str | None = None,
 ) -> str:
@@ -33,7 +33,7 @@ def load(
                  programmer of its own is loaded by iMPACT.
     programmer : The serial number of the cable or board that programs, if not the port's.
     """
-    manifest = Manifest.read(folder)
+    manifest = BuildManifest.read(folder)
     part = _choose_part(manifest, fpga)
     bitstream = (folder / part.bitstream).absolute()
     if not bitstream.is_file():
@@ -59,7 +59,7 @@ def real_port(port: str | None, usb_channel: int) -> str:
 
 
 def load_part(
-    manifest: Manifest, role: Role, bitstream: Path, port: str, program: Programmer
+    manifest: BuildManifest, role: FpgaRole, bitstream: Path, port: str, program: Programmer
 ) -> str:
     # A board that someone is measuring with must not be loaded.
     open_transport(port).close()
@@ -68,7 +68,7 @@ def load_part(
         return confirm(manifest, Device(transport), role)
 
 
-def confirm(manifest: Manifest, device: Device, loaded: Role) -> str:
+def confirm(manifest: BuildManifest, device: Device, loaded: FpgaRole) -> str:
     """Check that the board runs what was built, as far as it can once `loaded` is."""
     board = device.info()
     wanted, found = (
@@ -80,7 +80,7 @@ def confirm(manifest: Manifest, device: Device, loaded: Role) -> str:
             f"Expected the control design for {wanted}, but the board runs the one for {found}. "
             "Load this build's control FPGA, and check the --port."
         )
-    if loaded is Role.CONTROL:
+    if loaded is FpgaRole.CONTROL:
         return f"The control FPGA runs: {found}. Now load the crypto FPGA."
     descriptor = device.descriptor()
     if descriptor.design_hash != manifest.design_hash:
@@ -91,7 +91,7 @@ def confirm(manifest: Manifest, device: Device, loaded: Role) -> str:
     return f"{found} runs {descriptor.core}, design {descriptor.design_hash}, {manifest.link} link."
 
 
-def _choose_part(manifest: Manifest, fpga: Role | None) -> Part:
+def _choose_part(manifest: BuildManifest, fpga: FpgaRole | None) -> Part:
     if len(manifest.parts) == 1:
         return manifest.parts[0]
     for part in manifest.parts:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from boards.building.manifest import Role
+from boards.building.manifest import FpgaRole
 from boards.tools.own_files import write_files
 from boards.tools.run import ToolFailedError, find_tool, run_tool
 from host.transports import Attached, attached_ports
@@ -49,7 +49,7 @@ def uses_impact(loader: str | None, cable: str | None) -> bool:
 
 
 def choose_programmer(
-    role: Role, loader: str | None, port: str, cable: str | None, serial: str | None
+    role: FpgaRole, loader: str | None, port: str, cable: str | None, serial: str | None
 ) -> Programmer:
     """A function that loads a bitstream. A missing tool or an unclear choice is an error here."""
     if uses_impact(loader, cable):
@@ -108,11 +108,11 @@ def _run_impact(impact: str, bitstream: Path) -> None:
         raise ToolFailedError("\n".join([f"iMPACT failed on {script}:", *errors[:10]]), log)
 
 
-def _find_serial_number(role: Role, port: str, has_cable: bool) -> str | None:
+def _find_serial_number(role: FpgaRole, port: str, has_cable: bool) -> str | None:
     """The programmer's, if need be: openFPGALoader would take the first chip that it finds."""
     chips = list({each.usb_path: each for each in attached_ports() if each.is_ftdi}.values())
     ours = chip_behind(port)
-    if has_cable or role is Role.CRYPTO:
+    if has_cable or role is FpgaRole.CRYPTO:
         candidates = [each for each in chips if not ours or each.usb_path != ours.usb_path]
         # Not every cable is made with an FTDI chip.
         if has_cable and not candidates:

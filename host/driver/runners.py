@@ -30,7 +30,7 @@ LONGEST_PAUSE_CYCLES = 256
 MAX_PAUSE_CHANCE = 0.9
 
 
-class Runner(Protocol):
+class CoreRunner(Protocol):
     setup: Setup
 
     def run(
@@ -174,7 +174,7 @@ def port_pauses(simulation: Simulation) -> "Pauses":
     return Pauses(min(simulation.stall_chance, MAX_PAUSE_CHANCE), LONGEST_PAUSE_CYCLES)
 
 
-def simulated(spec: CoreSpec, link: Link, simulation: Simulation) -> Runner:
+def simulated(spec: CoreSpec, link: Link, simulation: Simulation) -> CoreRunner:
     """The core, freshly powered up."""
     if link is Link.PORTS:
         if not (spec.user and spec.user.manifest.has_own_link):

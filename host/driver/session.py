@@ -17,7 +17,7 @@ from protocol.frames import (
     MAX_PAYLOAD_WORDS,
     Frame,
     FrameError,
-    Kind,
+    FrameKind,
     take_frames,
 )
 from protocol.link import WORD_BYTES
@@ -102,7 +102,7 @@ class Session:
 
     def _open(self) -> None:
         self._number = (self._number + 1) % COUNT_MODULUS
-        greeting = Frame(Kind.RESET, self._number).encode()
+        greeting = Frame(FrameKind.RESET, self._number).encode()
         self.transport.write(FLUSH + greeting)
         deadline = time.monotonic() + SILENCE_S
         seen = b""
@@ -167,7 +167,7 @@ class Session:
         for start in range(0, len(data), frame_bytes):
             sequence = self._sent_frames % COUNT_MODULUS
             payload = data[start : start + frame_bytes]
-            frames.append(Frame(Kind.DATA, self._number, sequence, 0, payload).encode())
+            frames.append(Frame(FrameKind.DATA, self._number, sequence, 0, payload).encode())
             self._sent_frames += 1
         self._sent_words += len(data) // WORD_BYTES
         if frames:
@@ -177,9 +177,9 @@ class Session:
         self._received += self._read()
         frames = take_frames(self._received)
         for frame in frames:
-            if frame.kind == Kind.FAULT:
+            if frame.kind == FrameKind.FAULT:
                 raise FrameError("the board received a damaged frame")
-            expected = (Kind.DATA, self._number, self._received_frames % COUNT_MODULUS)
+            expected = (FrameKind.DATA, self._number, self._received_frames % COUNT_MODULUS)
             if (frame.kind, frame.session, frame.sequence) != expected:
                 raise FrameError("a reply was lost or repeated")
             self._received_frames += 1

@@ -13,7 +13,7 @@ import msgspec
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.message import Message
 from host.checker import Checker
-from host.driver.runners import BoardRunner, OnSent, Replies, Runner
+from host.driver.runners import BoardRunner, CoreRunner, OnSent, Replies
 from host.measurement import Cycles
 from host.transports.transport import Transport
 from protocol.errors import BoardError, ToolError
@@ -130,7 +130,7 @@ class BoardChecker(Checker):
             return f"The simulator did not run: {str(error).splitlines()[0]}"
         return f"At most {MAX_SIMULATED_BITS >> 23} MiB are simulated."
 
-    def _connect(self, port: Any, link: Link | None, stack: ExitStack) -> Runner:
+    def _connect(self, port: Any, link: Link | None, stack: ExitStack) -> CoreRunner:
         return self._given or super()._connect(port, link, stack)
 
 

@@ -14,7 +14,7 @@ from crypto_fpga.model import model_digest
 from host.measurement import Cycles, Setup
 
 
-class Entry(NamedTuple):
+class JournalEntry(NamedTuple):
     """`message` is a fingerprint. `retries` and `reconnections` are those of the run so far."""
 
     message: str
@@ -24,7 +24,7 @@ class Entry(NamedTuple):
     reconnections: int
 
 
-Line = TypeVar("Line", Setup, Entry)
+Line = TypeVar("Line", Setup, JournalEntry)
 
 
 class Journal:
@@ -48,19 +48,19 @@ class Journal:
         self._is_reading = True
         return self._read(Setup)
 
-    def recall(self, message: Message) -> Entry | None:
+    def recall(self, message: Message) -> JournalEntry | None:
         """The next entry, if it is of this message and has its digest."""
         if not self._is_reading:
             return None
         start = self._file.tell()
-        entry = self._read(Entry)
+        entry = self._read(JournalEntry)
         is_of_it = entry and entry.message == fingerprint(message)
         if entry and is_of_it and entry.digest == model_digest(self._algorithm, message):
             return entry
         self._end_at(start)
         return None
 
-    def add(self, line: Setup | Entry) -> None:
+    def add(self, line: Setup | JournalEntry) -> None:
         self._file.write(msgspec.json.encode(line) + b"\n")
         self._file.flush()
 

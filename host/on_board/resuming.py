@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from crypto_fpga.message import Message
 from host.driver.runners import BoardRunner, OnSent, Replies
-from host.on_board.journal import Entry, Journal, fingerprint
+from host.on_board.journal import Journal, JournalEntry, fingerprint
 from protocol.errors import BoardError
 
 # A board that is lost so often at one message is not coming back.
@@ -73,7 +73,7 @@ class ResumingRunner:
                 for message, digest, cycles in board.run(messages(), on_sent):
                     unanswered.popleft()
                     losses, link = 0, (self.retries, self.reconnections)
-                    self._journal.add(Entry(fingerprint(message), digest, cycles, *link))
+                    self._journal.add(JournalEntry(fingerprint(message), digest, cycles, *link))
                     yield message, digest, cycles
                 return
             except BoardError:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from boards.building.board import Board
 from boards.building.build import Built, build_in_cache, first_timing, wired_link
-from boards.building.manifest import Role
+from boards.building.manifest import FpgaRole
 from boards.building.pin_file import PinsNeededError
 from boards.cores import find_core
 from boards.hardware import find_board
@@ -83,22 +83,22 @@ class Station:
         say("measuring")
         return runner
 
-    def _programmer(self, role: Role) -> Programmer | None:
+    def _programmer(self, role: FpgaRole) -> Programmer | None:
         """A JTAG cable stays on the crypto FPGA's header, so it cannot load the control FPGA."""
         rig, loader = self.rig, self.board.fpgas[role].loader
-        if role is not Role.CONTROL:
+        if role is not FpgaRole.CONTROL:
             return choose_programmer(role, loader, self.port, rig.cable, rig.programmer)
         return choose_programmer(role, loader, self.port, None, None) if loader else None
 
     def _load(self, spec: CoreSpec, built: Built) -> None:
         manifest = built.manifest
-        for part in sorted(manifest.parts, key=lambda each: each.role is not Role.CONTROL):
+        for part in sorted(manifest.parts, key=lambda each: each.role is not FpgaRole.CONTROL):
             if program := self._programmers[part.role]:
                 load_part(manifest, part.role, built.bitstream(part), self.port, program)
                 continue
             with closing(open_transport(self.port)) as transport:
                 try:
-                    confirm(manifest, Device(transport), Role.CONTROL)
+                    confirm(manifest, Device(transport), FpgaRole.CONTROL)
                 except BoardError:
                     raise BoardError(self._how_to_load_control(spec, built)) from None
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from boards.cores import find_cores
-from boards.power.activity import CountedRun, Counter
+from boards.power.activity import ActivityCounter, CountedRun
 from boards.power.opensta import Waveform, opensta_energy
 from boards.tools.synthesis.asic import Asic
 from boards.tools.synthesis.job import DEFAULT_CPU_LIMIT_S, Flag, Limits, Status
@@ -118,7 +118,9 @@ class Meter:
         self.netlist, self.wires = target.final_netlist(job, limits)
         self.library_path = next(iter(request.netlist.liberty), target.library)
         with reading(self.library_path):
-            self.counter = Counter(self.netlist, self.liberty, limits, job.adapter, self.wires)
+            self.counter = ActivityCounter(
+                self.netlist, self.liberty, limits, job.adapter, self.wires
+            )
 
     def runs(self, bits: int, output_bits: int | None = None) -> list[CountedRun]:
         """Random messages of one shape, as the source has hashed them."""

@@ -10,7 +10,7 @@ from usb.util import claim_interface, dispose_resources
 from host.transports.discovery import Attached, find_port, is_usb_name
 from host.transports.errors import WRITE_TIMEOUT_S, cannot_open, lost, takes_no_data
 from protocol import cw305
-from protocol.cw305 import MEMORY_HEADER, PACKET_BYTES, Request
+from protocol.cw305 import MEMORY_HEADER, PACKET_BYTES, UsbRequest
 from protocol.errors import BoardError, InputError
 
 _VENDOR_OUT, _VENDOR_IN = 0x41, 0xC1
@@ -65,13 +65,15 @@ class Cw305Port:
                 self._is_ready = True
             for start in range(0, len(data), cw305.MAX_WRITE_BYTES):
                 piece = data[start : start + cw305.MAX_WRITE_BYTES]
-                self._request(Request.WRITE_CONTROL, data=MEMORY_HEADER.pack(len(piece), 0) + piece)
+                self._request(
+                    UsbRequest.WRITE_CONTROL, data=MEMORY_HEADER.pack(len(piece), 0) + piece
+                )
 
     def read(self, timeout_s: float) -> bytes:
         deadline = time.monotonic() + timeout_s
         with self._usb_errors():
             while True:
-                self._request(Request.READ_BULK, data=MEMORY_HEADER.pack(_READ_BYTES, 0))
+                self._request(UsbRequest.READ_BULK, data=MEMORY_HEADER.pack(_READ_BYTES, 0))
                 packets = self._usb.read(cw305.ENDPOINT_IN, _READ_BYTES, _TIMEOUT_MS)
                 data = cw305.unpack(bytes(packets))
                 if data or time.monotonic() >= deadline:
@@ -89,7 +91,7 @@ class Cw305Port:
             # The design has no reset, so its clocks are steady before it starts.
             self._start_clocks()
             for step in (cw305.ERASE, cw305.START_BITSTREAM):
-                self._request(Request.FPGA_PROGRAM, step)
+                self._request(UsbRequest.FPGA_PROGRAM, step)
                 time.sleep(_SETTLE_S)
             try:
                 for piece in _odd_pieces(
@@ -99,7 +101,7 @@ class Cw305Port:
                 time.sleep(_SETTLE_S)
                 is_configured = self._is_configured()
             finally:
-                self._request(Request.FPGA_PROGRAM, cw305.END_BITSTREAM)
+                self._request(UsbRequest.FPGA_PROGRAM, cw305.END_BITSTREAM)
         if not is_configured:
             raise BoardError(
                 f"The FPGA of {self.name} did not take the bitstream. Check that --device is the "
@@ -107,17 +109,17 @@ class Cw305Port:
             )
 
     def _let_link_run(self) -> None:
-        self._request(Request.SYSTEM, cw305.BUS_CLOCK_OFF)
+        self._request(UsbRequest.SYSTEM, cw305.BUS_CLOCK_OFF)
         try:
             time.sleep(STILL_S)
         finally:
-            self._request(Request.SYSTEM, cw305.BUS_CLOCK_ON)
+            self._request(UsbRequest.SYSTEM, cw305.BUS_CLOCK_ON)
 
     def _is_configured(self) -> bool:
-        return bool(self._answer(Request.FPGA_STATUS, 4)[0] & 1)
+        return bool(self._answer(UsbRequest.FPGA_STATUS, 4)[0] & 1)
 
     def _start_clocks(self) -> None:
-        self._request(Request.SYSTEM, cw305.BUS_CLOCK_ON)
+        self._request(UsbRequest.SYSTEM, cw305.BUS_CLOCK_ON)
         for register, (mask, bits) in _PLL_SETTINGS.items():
             held = self._pll(cw305.PLL_READ, register)
             if held & mask != bits:
@@ -127,17 +129,17 @@ class Cw305Port:
     def _pll(self, action: int, register: int, value: int = 0) -> int:
         # NewAE's own software gives the chip a second chance too.
         for _ in range(2):
-            self._request(Request.PLL, data=bytes([action, register, value]))
-            status, answer = self._answer(Request.PLL, 2)
+            self._request(UsbRequest.PLL, data=bytes([action, register, value]))
+            status, answer = self._answer(UsbRequest.PLL, 2)
             if status == cw305.PLL_OK:
                 return answer
             time.sleep(_SETTLE_S)
         raise BoardError(f"The PLL of {self.name} does not answer. Check the board's power.")
 
-    def _request(self, request: Request, value: int = 0, data: bytes = b"") -> None:
+    def _request(self, request: UsbRequest, value: int = 0, data: bytes = b"") -> None:
         self._usb.ctrl_transfer(_VENDOR_OUT, request, value, 0, data, _TIMEOUT_MS)
 
-    def _answer(self, request: Request, size: int) -> bytes:
+    def _answer(self, request: UsbRequest, size: int) -> bytes:
         return bytes(self._usb.ctrl_transfer(_VENDOR_IN, request, 0, 0, size, _TIMEOUT_MS))
 
     @contextmanager

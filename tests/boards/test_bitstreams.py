@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from boards.building import ecp5
-from boards.building.manifest import Role
+from boards.building.manifest import FpgaRole
 from boards.cores import find_core
 from boards.hardware import find_board
 from boards.tools.synthesis.job import Job, Status
@@ -41,7 +41,7 @@ def test_ulx3s_bitstreams_meet_timing(cli, tmp_path, core, board):
     print(json.dumps(outcome.json))
     assert outcome.json["clock_hz"] == find_board(board).clock_hz
     for part in outcome.json["parts"]:
-        bitstream = (tmp_path / Role(part["role"]).bitstream).read_bytes()
+        bitstream = (tmp_path / FpgaRole(part["role"]).bitstream).read_bytes()
         assert PREAMBLE in bitstream and IDENTITY in bitstream
         assert all(0 < delay <= limit for delay, limit in part["paths"].values())
 
@@ -70,7 +70,7 @@ def test_design_that_does_not_fit_says_what_is_short():
       reg [7:0] bytes [0:262143];
       always @(posedge clk) if (we) bytes[at] <= d; else q <= bytes[at];
     endmodule"""
-    too_big = replace(project, role=Role.BOTH, design=Design("big", {"big.v": memory}))
+    too_big = replace(project, role=FpgaRole.BOTH, design=Design("big", {"big.v": memory}))
     with pytest.raises(ToolError, match="needs 1.. DP16KD of 56.*larger --device"):
         ecp5.ECP5.map(too_big, find_core("sha256").architecture)
 
@@ -101,7 +101,7 @@ def block_ram():
 def test_synthesised_ulx3s_netlist_hashes():
     board = find_board("ulx3s")
     built = projects(board)
-    netlist, _ = ecp5.ECP5.map(built[Role.BOTH], find_core("sha256").architecture)
+    netlist, _ = ecp5.ECP5.map(built[FpgaRole.BOTH], find_core("sha256").architecture)
     # Each cell becomes its model, and nothing is optimised.
     script = """delete =A:blackbox
         read_verilog -D NO_INCLUDES +/lattice/common_sim.vh +/lattice/ccu2c_sim.vh ram.v
@@ -136,7 +136,7 @@ def test_control_soc_fits_with_room_to_spare(tmp_path, name, family, capacity):
     # Unlike a lone core, a top level has pads.
     target = find_target(family)
     target = replace(target, command=target.command.replace("-noiopad", ""))
-    outcome = target.run(Job(projects(board)[Role.CONTROL].design, block_ram=True))
+    outcome = target.run(Job(projects(board)[FpgaRole.CONTROL].design, block_ram=True))
     assert outcome.status is Status.OK, outcome.reason
     used = (outcome.luts, outcome.ffs, outcome.brams)
     print(name, used)

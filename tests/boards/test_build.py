@@ -6,8 +6,8 @@ import re
 import pytest
 
 from boards.building.ecp5 import check_timing
-from boards.building.manifest import Role
-from boards.building.timing import Timing, TooFastError
+from boards.building.manifest import FpgaRole
+from boards.building.timing import BuildTiming, TooFastError
 from boards.cores import find_core
 from crypto_fpga.top.link import link_design
 from protocol.errors import ToolError
@@ -138,7 +138,7 @@ KINDS = [(CONTROL, CONTROL), (CORE, CORE), (CONTROL, CORE), (CORE, CONTROL)]
 def timed(tmp_path, delays):
     paths = [{"from": a, "to": b, "path": [{"delay": ns}]} for (a, b), ns in zip(KINDS, delays)]
     (tmp_path / "report.json").write_text(json.dumps({"critical_paths": paths}))
-    return check_timing(tmp_path / "report.json", Role.BOTH, Timing(25_000_000, 2))
+    return check_timing(tmp_path / "report.json", FpgaRole.BOTH, BuildTiming(25_000_000, 2))
 
 
 def test_link_paths_get_half_a_cycle_and_the_core_a_whole_one(tmp_path):

@@ -14,7 +14,7 @@ from crypto_fpga.gateware.verilog import Design
 from crypto_fpga.top.link import link_design
 from host.doctor import check_board
 from host.driver.device import Device
-from protocol.commands import Register
+from protocol.commands import SocRegister
 from protocol.link import CONDUCTORS
 
 # Conductor n carries the AND of those that its two bytes of `route` name. 62 is low, 63 is high,
@@ -58,7 +58,7 @@ def damaged():
         route = bytes(NUMBERS[each[end]] for each in ends for end in (0, -1))
         ctypes.memmove(board.crypto.address("route"), route, len(route))
         ctypes.memset(board.crypto.address("has_clock"), has_clock, 1)
-        Device(board).write(Register.WATCHDOG_CYCLES, 1000)
+        Device(board).write(SocRegister.WATCHDOG_CYCLES, 1000)
         return board
 
     return make

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from boards.building.manifest import Manifest, Part, Role
+from boards.building.manifest import BuildManifest, FpgaRole, Part
 from boards.cores import find_core
 from boards.design_hash import expected_design_hash
 from host.transports import open_transport
@@ -23,14 +23,14 @@ def load(cli, tmp_path, stand_in, bus):
     stand_in("openFPGALoader", f'echo "$@" >> "{log}"')
     bus.chips.append(UsbChip(simulated_board(), FT2232H, "NEAR"))
 
-    def run(*options, core="sha256", roles=(Role.BOTH,), loader="ulx3s", mhz=24, suffix=".bit"):
+    def run(*options, core="sha256", roles=(FpgaRole.BOTH,), loader="ulx3s", mhz=24, suffix=".bit"):
         spec, folder = find_core(core), tmp_path / "out"
         parts = [Part(role, "part", loader, suffix=suffix) for role in roles]
         for part in parts:
             (folder / part.role).mkdir(parents=True, exist_ok=True)
             (folder / part.bitstream).touch()
         design = expected_design_hash(spec, Link.CLASSIC)
-        manifest = Manifest("sim", spec.name, "classic", design, mhz * 10**6, 1, parts)
+        manifest = BuildManifest("sim", spec.name, "classic", design, mhz * 10**6, 1, parts)
         (folder / "build.json").write_bytes(manifest.encode())
         return cli("load", folder, *options)
 
@@ -38,7 +38,7 @@ def load(cli, tmp_path, stand_in, bus):
     return run
 
 
-PAIR = (Role.CRYPTO, Role.CONTROL)
+PAIR = (FpgaRole.CRYPTO, FpgaRole.CONTROL)
 
 
 def test_only_board_is_programmed_and_confirmed(load):

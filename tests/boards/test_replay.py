@@ -14,9 +14,9 @@ from boards.cores import find_core
 from boards.simulation.board import SimulatedBoard, Simulation
 from host.driver.session import Exchange, Session
 from host.transports.transcript import RECEIVED, SENT
-from protocol.commands import ARGUMENT_BITS, REGISTER_BYTES, REPORT_BYTES, Opcode, Register
+from protocol.commands import ARGUMENT_BITS, REGISTER_BYTES, REPORT_BYTES, Opcode, SocRegister
 from protocol.descriptor import DESCRIPTOR_BYTES, MAGIC, Descriptor
-from protocol.frames import FLUSH, Frame, FrameError, Kind, take_frames
+from protocol.frames import FLUSH, Frame, FrameError, FrameKind, take_frames
 from protocol.link import WORD_BYTES
 from tests.boards.whole_board import plugged_in
 
@@ -43,7 +43,7 @@ def payload(data):
         for byte in data:
             pending.append(byte)
             frames += take_frames(pending)
-    return b"".join(frame.payload for frame in frames if frame.kind == Kind.DATA)
+    return b"".join(frame.payload for frame in frames if frame.kind == FrameKind.DATA)
 
 
 def exchanges(commands, replies):
@@ -82,7 +82,7 @@ def replay(report):
         equal = [
             ours == theirs
             for ours, (_, theirs, register) in zip(Session(board).run(asked), recorded)
-            if register in (None, Register.SENSE) and theirs not in descriptors
+            if register in (None, SocRegister.SENSE) and theirs not in descriptors
         ]
     return len(equal), equal.count(False)
 

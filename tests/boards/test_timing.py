@@ -5,8 +5,8 @@ import json
 import pytest
 
 from boards.building.ecp5 import check_timing
-from boards.building.manifest import Role
-from boards.building.timing import Timing, TooFastError, require_hold
+from boards.building.manifest import FpgaRole
+from boards.building.timing import BuildTiming, TooFastError, require_hold
 from protocol.errors import ToolError
 
 SYS, EARLY, CORE = "posedge $glbnet$sys_clk", "posedge early_clk", "posedge $glbnet$core.sys_clk"
@@ -17,7 +17,7 @@ def timed(tmp_path, request_ns, answer_ns):
     delays |= {(SYS, CORE): request_ns, (CORE, SYS): answer_ns}
     paths = [{"from": a, "to": b, "path": [{"delay": ns}]} for (a, b), ns in delays.items()]
     (tmp_path / "report.json").write_text(json.dumps({"critical_paths": paths}))
-    return check_timing(tmp_path / "report.json", Role.BOTH, Timing(50_000_000, 2))
+    return check_timing(tmp_path / "report.json", FpgaRole.BOTH, BuildTiming(50_000_000, 2))
 
 
 def test_early_clock_takes_from_the_request_what_it_gives_the_answer(tmp_path):

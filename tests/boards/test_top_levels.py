@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from boards.building.manifest import Role
+from boards.building.manifest import FpgaRole
 from boards.cores import find_core
 from boards.hardware import find_board, known_boards
 from host import Checker, InputError
@@ -57,7 +57,7 @@ def test_board_counts_as_the_simulator_does(board_named, bus, name):
     cycles, setup = measure(port)
     assert cycles == measure("sim")[0]
     assert (setup.board, setup.clock_hz, setup.source) == (name, board.clock_hz, "board")
-    for role in built.keys() - {Role.BOTH}:
+    for role in built.keys() - {FpgaRole.BOTH}:
         on_link = [port for port in built[role].pins.values() if port.startswith("link_")]
         assert len(on_link) == 40, "two wires share a pin"
 
@@ -118,7 +118,7 @@ def test_ulx3s_pulls_up_the_esp32s_pins_of_both_revisions_and_drives_neither():
 def test_sasebo_gii_variants(tmp_path):
     (tmp_path / "pins.toml").write_text(made_up_pins())
     board = find_board("sasebo-gii", "lx50", tmp_path / "pins.toml")
-    assert "-p xc5vlx50-1-ff324" in projects(board)[Role.CRYPTO].files["crypto_top.xst"]
+    assert "-p xc5vlx50-1-ff324" in projects(board)[FpgaRole.CRYPTO].files["crypto_top.xst"]
     with pytest.raises(InputError, match="does not fit an XC3S50A"):
         find_board("sasebo-gii", "XC3S50A")
 

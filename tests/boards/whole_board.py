@@ -2,8 +2,8 @@
 
 from contextlib import contextmanager
 
-from boards.building.manifest import Role
-from boards.building.timing import Timing
+from boards.building.manifest import FpgaRole
+from boards.building.timing import BuildTiming
 from boards.building.top import make_project
 from boards.cores import find_core
 from boards.hardware import find_board
@@ -59,7 +59,7 @@ def plugged_in(name, core="sha256"):
 
 
 def projects(board, core="sha256", link=Link.CLASSIC, clock_hz=None):
-    timing = Timing.at_most(board.sys_hz, clock_hz or board.clock_hz)
+    timing = BuildTiming.at_most(board.sys_hz, clock_hz or board.clock_hz)
     crypto = link_design(find_core(core), link)
     return {role: make_project(board, role, timing, crypto) for role in board.fpgas}
 
@@ -75,10 +75,10 @@ def simulate(board, projects, files=None, oscillator_hz=None):
     ports += [f"output [{width - 1}:0] {name}" for name, width in outputs.items()]
     lines = [f"module pcb({', '.join(ports)});"]
     for role, project in projects.items():
-        lines += _place(project, "far_" if role is Role.CRYPTO else "")
+        lines += _place(project, "far_" if role is FpgaRole.CRYPTO else "")
     for name, wire in board.link.items():
-        near = projects[Role.CONTROL].pins[wire.control]
-        far = "far_" + projects[Role.CRYPTO].pins[wire.crypto]
+        near = projects[FpgaRole.CONTROL].pins[wire.control]
+        far = "far_" + projects[FpgaRole.CRYPTO].pins[wire.crypto]
         comes_back = name.startswith(("ack", "busy", "odata"))
         lines.append(f"assign {near} = {far};" if comes_back else f"assign {far} = {near};")
     lines += ["assign scope = trigger, scope_clock = capture_clock;"] * has_trigger

@@ -18,7 +18,7 @@ from crypto_fpga.gateware.verilog import Design, emit
 from crypto_fpga.top.link import link_design
 from host import BoardError, Checker, Cycles, Link, Message, Simulation
 from host.driver.device import Device
-from protocol.commands import COUNTERS, REPORT_BYTES, Opcode, Register, Report, Status
+from protocol.commands import COUNTERS, REPORT_BYTES, JobReport, JobStatus, Opcode, SocRegister
 from protocol.ftdi import FT2232H, FT2232H_SYNC
 from protocol.link import WIRED_LINKS
 
@@ -82,8 +82,8 @@ def test_counters_carry_into_their_top_word_and_report_it():
     for _ in range(1100):
         model.tick()
         reply += model["word"].to_bytes(2) * model["replies"]
-    report = Report.decode(reply[-REPORT_BYTES:])
-    assert report == (Status.FETCH_TIMEOUT, start + 1000, start + 1000, start, start)
+    report = JobReport.decode(reply[-REPORT_BYTES:])
+    assert report == (JobStatus.FETCH_TIMEOUT, start + 1000, start + 1000, start, start)
 
 
 def test_trigger_follows_busy():
@@ -158,12 +158,12 @@ def test_dead_crypto_fpga_is_named(ack, cause):
 
 def test_watchdog_names_the_word_and_the_board_recovers():
     with Checker("sha256") as checker:
-        checker.device.write(Register.WATCHDOG_CYCLES, 20)
+        checker.device.write(SocRegister.WATCHDOG_CYCLES, 20)
         with pytest.raises(BoardError, match="hangs.*input word 33"):
             checker.hash(bytes(5000))
         with pytest.raises(BoardError, match="hangs.*digest word 1"):
             checker.hash(b"abc")
-        checker.device.write(Register.WATCHDOG_CYCLES, 100)
+        checker.device.write(SocRegister.WATCHDOG_CYCLES, 100)
         assert checker.hash(b"abc").digest == hashlib.sha256(b"abc").digest()
 
 

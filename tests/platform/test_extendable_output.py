@@ -22,7 +22,7 @@ from crypto_fpga.top.link import link_design
 from host import BoardError, Checker, Cycles, InputError, Link, Message, Simulation
 from host.driver.device import Device
 from protocol import commands
-from protocol.commands import MAX_ARGUMENT, Feature, Opcode, Register
+from protocol.commands import MAX_ARGUMENT, Feature, Opcode, SocRegister
 from protocol.ftdi import FT2232H
 from protocol.link import WIRED_LINKS
 
@@ -122,17 +122,17 @@ def test_usb_stalls_change_no_count(link):
 @pytest.mark.parametrize("data, word", [(b"abc", "digest word 1"), (bytes(500), "input word 85")])
 def test_failed_job_still_gives_its_whole_reply(data, word):
     with Checker("shake128") as checker:
-        checker.device.write(Register.WATCHDOG_CYCLES, 10)
+        checker.device.write(SocRegister.WATCHDOG_CYCLES, 10)
         with pytest.raises(BoardError, match=f"hangs.*{word}"):
             squeeze(checker, 200_000, data)
-        checker.device.write(Register.WATCHDOG_CYCLES, 100)
+        checker.device.write(SocRegister.WATCHDOG_CYCLES, 100)
         assert squeeze(checker, 2000).digest == shake("shake128", b"abc", 2000)
         assert checker.device.session.retries == 0
 
 
 def test_control_fpga_that_cannot_squeeze_is_named(monkeypatch):
     def read(device, *registers, read=Device.read):
-        mask = {Register.FEATURES: ~int(Feature.EXTENDABLE_OUTPUT)}
+        mask = {SocRegister.FEATURES: ~int(Feature.EXTENDABLE_OUTPUT)}
         return [n & mask.get(at, -1) for at, n in zip(registers, read(device, *registers))]
 
     monkeypatch.setattr(Device, "read", read)

@@ -6,7 +6,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from boards.power.activity import CountedRun, Counter
+from boards.power.activity import ActivityCounter, CountedRun
 from boards.power.conditions import evaluate
 from boards.power.liberty import Library
 from boards.tools.synthesis.asic import read_netlist
@@ -63,7 +63,9 @@ def toy(tmp_path):
 
 def counter_of(verilog, library, folder):
     (folder / "netlist.v").write_text(verilog)
-    return Counter(read_netlist(folder / "netlist.v", "top", library, Limits()), library, Limits())
+    return ActivityCounter(
+        read_netlist(folder / "netlist.v", "top", library, Limits()), library, Limits()
+    )
 
 
 def cost_of(counter, *runs):

@@ -7,7 +7,7 @@ import pytest
 
 from boards.cores import find_core
 from boards.power import activity
-from boards.power.activity import CountedRun, Counter
+from boards.power.activity import ActivityCounter, CountedRun
 from boards.tools.synthesis.asic import read_netlist
 from boards.tools.synthesis.gates.kernel import bound
 from boards.tools.synthesis.job import Limits, Recording
@@ -35,7 +35,7 @@ def pulses(tmp_path, source, buffers=6, sink="BUFX2 sink(.A(pulse), .Y(result));
     recording = Recording(
         "toggling", {"given": 1}, ["given"], [], bytes([0, 1]) * (2 + CYCLES // 2)
     )
-    found = Counter(netlist, library, Limits()).count([CountedRun(recording, 4)])
+    found = ActivityCounter(netlist, library, Limits()).count([CountedRun(recording, 4)])
     return found.glitches[netlist.module["ports"]["result"]["bits"][0]] / CYCLES
 
 

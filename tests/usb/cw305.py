@@ -7,7 +7,7 @@ from usb.core import USBError
 from boards.simulation.board import Harness
 from host.transports.cw305 import STILL_S
 from protocol import cw305
-from protocol.cw305 import MEMORY_HEADER, Request
+from protocol.cw305 import MEMORY_HEADER, UsbRequest
 from tests.usb.usb_bus import UsbDevice, timed_out
 
 _SYNC_WORD = bytes.fromhex("aa995566")
@@ -47,26 +47,26 @@ class SimulatedCw305(UsbDevice):
         return vco_hz / divider if is_routed and divider and low_hz <= vco_hz <= high_hz else None
 
     def control(self, request: int, value: int, data: bytes) -> bytes:
-        if request == Request.FPGA_STATUS:
+        if request == UsbRequest.FPGA_STATUS:
             return bytes([self.is_configured, 1, 0, 0])
-        if request == Request.PLL and not data:
+        if request == UsbRequest.PLL and not data:
             return bytes([cw305.PLL_OK, self._pll_value])
-        if request == Request.PLL:
+        if request == UsbRequest.PLL:
             action, register, written = data
             if action == cw305.PLL_WRITE:
                 self.pll_registers[register] = written
             self._pll_value = self.pll_registers[register]
-        elif request == Request.FPGA_PROGRAM:
+        elif request == UsbRequest.FPGA_PROGRAM:
             if value == cw305.ERASE:
                 self.is_configured, self.bitstream = False, b""
             self._takes_bitstream = value == cw305.START_BITSTREAM
-        elif request == Request.SYSTEM:
+        elif request == UsbRequest.SYSTEM:
             if value == cw305.BUS_CLOCK_OFF and self._is_running:
                 self._stand_still()
             self._has_bus_clock = value == cw305.BUS_CLOCK_ON
-        elif request == Request.READ_BULK:
+        elif request == UsbRequest.READ_BULK:
             self._asked, _ = MEMORY_HEADER.unpack(data)
-        elif request == Request.WRITE_CONTROL:
+        elif request == UsbRequest.WRITE_CONTROL:
             assert len(data) - MEMORY_HEADER.size < 48
             if self._is_running:
                 self.board.write(data[MEMORY_HEADER.size :])

@@ -10,7 +10,7 @@ from boards.tools.verilator.build import build_model
 from crypto_fpga.gateware.verilog import Design
 from host.driver.session import Exchange, Session
 from protocol import commands
-from protocol.commands import REPORT_BYTES, Opcode, Report, Status
+from protocol.commands import REPORT_BYTES, JobReport, JobStatus, Opcode
 from protocol.link import WIRED_LINKS, WIRES
 
 # It folds all that it takes into `sum`. It gives that sum, a 1, and its own counts of busy cycles
@@ -62,7 +62,7 @@ def run_jobs(board, jobs, cycles_per_word, gap):
         return Exchange(lambda: request, 8 + REPORT_BYTES)
 
     replies = Session(board).run(map(exchange, jobs))
-    return [(struct.unpack(">4H", each[:8]), Report.decode(each[8:])) for each in replies]
+    return [(struct.unpack(">4H", each[:8]), JobReport.decode(each[8:])) for each in replies]
 
 
 @pytest.mark.parametrize("link", WIRED_LINKS)
@@ -81,11 +81,11 @@ def test_each_word_moves_once_and_both_ends_count_alike(link, seed):
         assert (checksum, one) == ((folded + 777) % 2**16, 1)
         # A handshake of several cycles ends one cycle after its `ack`.
         total = cycles + (pace > 1)
-        assert report == (Status.OK, total, busy_cycles, pace * len(words), pace * 4)
+        assert report == (JobStatus.OK, total, busy_cycles, pace * len(words), pace * 4)
 
 
 def test_slave_that_answers_too_soon_is_caught_and_the_next_job_runs():
     board = slave_board()
     [(_, hasty)] = run_jobs(board, [range(100)], cycles_per_word=3, gap=1)
     [(_, proper)] = run_jobs(board, [range(100)], cycles_per_word=3, gap=2)
-    assert (hasty.status, proper.status) == (Status.EARLY_ACK, Status.OK)
+    assert (hasty.status, proper.status) == (JobStatus.EARLY_ACK, JobStatus.OK)

@@ -7,7 +7,7 @@ import numpy as np
 
 from boards.benches.traces import TraceBench, Traces
 from boards.cores import find_core
-from boards.power.activity import Counter
+from boards.power.activity import ActivityCounter
 from boards.tools.synthesis.asic import cell_models
 from boards.tools.synthesis.gates.flat import flatten
 from boards.tools.synthesis.gates.simulator import RUNS_IN_A_WORD
@@ -77,7 +77,7 @@ def _cells(bench: TraceBench) -> TimedCells:
         netlist, liberty = mapped(bench.design)
         flat = flatten(netlist.module, cell_models(liberty), Limits())
         cells = list(core_cells(netlist.module, flat, bench.is_users).values())
-        delays = Counter(netlist, liberty, Limits()).cells.delays()
+        delays = ActivityCounter(netlist, liberty, Limits()).cells.delays()
         _timed.clear()
         _timed[key] = TimedCells(replace(flat, cells=cells), delays)
     return _timed[key]
