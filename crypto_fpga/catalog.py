@@ -33,6 +33,15 @@ from protocol.link import Link
 # An entry point of this group names a module with `ALGORITHMS`, like a family's package.
 PLUG_IN_GROUP = "sasebo_checker.families"
 
+# A user's folder of one of these names is that user's core, and ours is then `NAME:basic`. Any
+# other built-in name means our core whatever the folders are, and the user's is `./NAME`.
+_YIELDING_NAMES = (
+    *("shake128", "shake256", "sha3-224", "sha3-384", "sha224", "sha384", "sha512-224"),
+    *("sha512-256", "ascon-xof128", "ascon-hash-v12", "ascon-xof-v12", "blake2b512", "sm3"),
+    *("cshake128", "cshake256", "kmac128", "kmac256", "turboshake128", "turboshake256"),
+    "ascon-cxof128",
+)
+
 
 @dataclass(frozen=True)
 class CoreSpec:
@@ -152,9 +161,9 @@ def manifest_path(name: str) -> Path | None:
     """The `core.toml` that `name` stands for, or `None` if it is the name of a described core."""
     if name.lower().endswith(".toml"):
         return Path(name)
-    # A user's folder may bear a built-in name. The built-in core is then `NAME:basic`.
+    is_ours = plain(name) in _built_in() and plain(name) not in map(plain, _YIELDING_NAMES)
     path = Path(name) / FILE_NAME
-    return path if path.is_file() else None
+    return path if not is_ours and path.is_file() else None
 
 
 def manifest_and_choice(name: str) -> tuple[Path | None, str]:

@@ -10,6 +10,7 @@ from random import Random
 
 from boards.tools.verilator.model import Model
 from crypto_fpga.catalog import CoreSpec
+from crypto_fpga.external.roles import CHANCE_BITS
 from crypto_fpga.message import Message
 from protocol.errors import BoardError, InputError
 from protocol.link import WIRES, WORD_BYTES, Link
@@ -45,7 +46,8 @@ class Recording:
 class LinkBench:
     """`seed` is for the pauses. Other than 0, it also randomises uninitialised registers.
 
-    With `stalls_core`, the pauses also reach a core behind a burst queue, as no real link's do.
+    With `stalls_core`, the pauses also reach a core behind a burst queue, as no real link's do,
+    and its master is as harsh as at its own ports.
     """
 
     def __init__(
@@ -95,6 +97,10 @@ class LinkBench:
 
         self._recording = recording = Recording(message)
         self._stall_chance = stall_chance
+        if self._stalls:
+            most = (1 << CHANCE_BITS) - 1
+            self.model["harsh_chance"] = min(int(stall_chance * (1 << CHANCE_BITS)), most)
+            self.model["harsh_seed"] = self._random.getrandbits(32)
         try:
             for rst_n, init in _OPENING:
                 self._cycle(rst_n=rst_n, init=init, idata=variant)

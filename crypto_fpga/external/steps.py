@@ -51,6 +51,10 @@ class Step:
     roles: tuple[str, ...] = ()
     part: str = ""
 
+    @property
+    def is_access(self) -> bool:
+        return self.verb not in ("pause", "pulse", "await")
+
 
 @dataclass(frozen=True)
 class Program:
@@ -70,8 +74,25 @@ class Program:
     @property
     def addresses(self) -> list[int]:
         """The first of each access."""
-        accesses = (step for step in self.steps if step.verb not in ("pause", "pulse", "await"))
-        return sorted({step.address for step in accesses})
+        return sorted({step.address for step in self.steps if step.is_access})
+
+    @property
+    def harmless_read(self) -> int | None:
+        """The address of a status that may be read while a block is sent.
+
+        A read may clear a flag. That matters only if the flag may be of the block before: if it
+        is awaited after the send, and a command follows.
+        """
+        polled = {step.address for step in self.steps if step.verb == "wait"}
+        for phase in filter(self.phases.__contains__, BLOCK_PHASES):
+            verbs = [step.verb for step in self.phases[phase]]
+            polled -= {
+                step.address
+                for at, step in enumerate(self.phases[phase])
+                if step.verb == "wait" and step.value
+                if {"send", "restore"} & {*verbs[:at]} and {"write", "pulse"} & {*verbs[at:]}
+            }
+        return min(polled, default=None)
 
     @property
     def sends_to_one_register(self) -> bool:

@@ -21,7 +21,9 @@ def word_ports(
     return cast(WordPorts, resolve_name(user.interface.adapter)(user, bare, harsh))
 
 
-def on_link(user: UserCore, link: Link) -> tuple[Any, UserModule, WordPorts | None]:
+def on_link(
+    user: UserCore, link: Link, harsh: Harshness | None = None
+) -> tuple[Any, UserModule, WordPorts | None]:
     """A module with the link's `pins`, and inside it the user's module and any `WordPorts`."""
     manifest = user.manifest
     if manifest.has_own_link:
@@ -38,7 +40,7 @@ def on_link(user: UserCore, link: Link) -> tuple[Any, UserModule, WordPorts | No
     # Imported here, since LiteX is slow to import.
     from crypto_fpga.external.adapters.burst import BurstLink
 
-    ports = word_ports(user)
+    ports = word_ports(user, harsh=harsh)
     return BurstLink(user, ports, link), ports.user, ports
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from crypto_fpga.catalog import CoreSpec
+from crypto_fpga.external.adapters.harshness import Harshness
 from crypto_fpga.external.wrappers import on_link
 from crypto_fpga.gateware.masks import find_masks
 from crypto_fpga.gateware.signal_names import stable_names
@@ -21,16 +22,20 @@ def link_design(spec: CoreSpec, link: Link = Link.CLASSIC, probed: bool = False)
     If `probed`, a user's core shows its roles as outputs `probe_ROLE`, and its own ports as
     `pin_probe_N`, in the order of `UserCore.pins`. The inputs `stall_input` and `stall_output` then
     hold words back from a core that takes words, which also shows its `watched` signals as roles.
+    Its master has the inputs of `Harshness`.
     """
     probes, stalls = {}, {}
     if spec.user:
-        interface, core, ports = on_link(spec.user, link)
+        harsh = Harshness() if probed else None
+        interface, core, ports = on_link(spec.user, link, harsh)
         if probed:
             watched = ports.watched if ports else {}
             probes = {f"probe_{role}": port for role, port in (core.port | watched).items()}
             probes |= {f"pin_probe_{number}": pin for number, pin in enumerate(core.pins.values())}
-        if probed and ports:
+        if harsh and ports:
+            interface.submodules += harsh
             stalls = {name: getattr(interface, name) for name in ("stall_input", "stall_output")}
+            stalls |= harsh.inputs()
     else:
         interface = LinkInterface(spec.architecture.build(), spec.algorithm, link, spec.variants)
     if masks := find_masks(interface):

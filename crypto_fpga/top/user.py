@@ -34,7 +34,7 @@ def user_ports_design(spec: CoreSpec, bare: Design | None = None, probed: bool =
     harsh = Harshness()
     ports = word_ports(spec.user, bare, harsh)
     inputs, outputs = numbered_ports([ports])
-    inputs |= {"rst": ports.rst, "harsh_chance": harsh.chance, "harsh_seed": harsh.seed}
+    inputs |= {"rst": ports.rst} | harsh.inputs()
     outputs |= {"busy": ports.busy}
     for role, signal in (ports.user.port | ports.watched).items() if probed else ():
         if role in ports.user.outputs or len(signal) <= _WIDEST_PROBED_INPUT:

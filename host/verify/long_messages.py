@@ -1,20 +1,25 @@
 """A message and an output that overflow the counters which designers make too narrow."""
 
 import hashlib
+import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from typing import NamedTuple
 
 from boards.simulation.board import Simulation
 from crypto_fpga.catalog import CoreSpec
+from crypto_fpga.external.algorithm import OwnAlgorithm
 from crypto_fpga.message import Message
 from crypto_fpga.model import model_digest
 from host.driver.runners import simulated
 from protocol.errors import BoardError
 from protocol.link import Link
 
-# Past a count of 20 bits, of 17 bytes and of 9 blocks. An output is past one of 16 bytes.
-MESSAGE_BYTES, OUTPUT_BYTES = (1 << 17) + 3, (1 << 16) + 3
+# Past a counter of 20 bits, and of 24 bits, that counts bits. An output is past one of 16 bits
+# that counts bytes.
+MESSAGE_BYTES, OUTPUT_BYTES = ((1 << 17) + 3, (1 << 21) + 3), ((1 << 16) + 3,)
+# What a length but the first may cost: at the core's ports, and in a user's reference function.
+MAX_CYCLES, MAX_REFERENCE_S = 1 << 22, 5
 # A longer limit in a manifest takes too long to try.
 LONGEST_STATED_BYTES = 2 << 20
 # Every core's words divide this, for one that takes no part of a word.
@@ -26,7 +31,7 @@ class Reach(NamedTuple):
 
     what: str
     key: str
-    usual_bytes: int
+    usual_bytes: tuple[int, ...]
     message: Callable[[int], Message]
 
 
@@ -38,6 +43,8 @@ class LongRun(NamedTuple):
     message: Message
     expected: bytes
     got: bytes
+    # Its share of what a run may cost.
+    cost: float
 
     @property
     def remark(self) -> str:
@@ -49,17 +56,26 @@ class LongRun(NamedTuple):
 def long_runs(spec: CoreSpec) -> Iterator[LongRun]:
     """At the core's own ports, where cycles are cheapest."""
     for reach in _reaches(spec):
-        if not (size := _longest(spec, reach)):
-            continue
-        run = _run(spec, reach, size)
-        powers = (1 << bits for bits in range(8, size.bit_length()))
-        for shorter in powers if run.got != run.expected else ():
-            if not spec.refusal(reach.message(shorter)):
-                tried = _run(spec, reach, shorter)
-                if tried.got != tried.expected:
-                    run = tried
-                    break
-        yield run
+        passed = None
+        for size in _sizes(spec, reach):
+            if passed and passed.cost * size > passed.size:
+                break
+            run = _run(spec, reach, size)
+            if run.got != run.expected:
+                yield _shortest_wrong(spec, run, passed.size if passed else _WHOLE_WORDS)
+                return
+            passed = run
+        if passed:
+            yield passed
+
+
+def _shortest_wrong(spec: CoreSpec, wrong: LongRun, right_bytes: int) -> LongRun:
+    for bits in range(right_bytes.bit_length(), wrong.size.bit_length()):
+        if not spec.refusal(wrong.reach.message(1 << bits)):
+            run = _run(spec, wrong.reach, 1 << bits)
+            if run.got != run.expected:
+                return run
+    return wrong
 
 
 def _reaches(spec: CoreSpec) -> Iterator[Reach]:
@@ -71,10 +87,15 @@ def _reaches(spec: CoreSpec) -> Iterator[Reach]:
         )
 
 
-def _longest(spec: CoreSpec, reach: Reach) -> int | None:
-    """The manifest's limit, or else the usual length, or as much of it as the ports can carry."""
+def _sizes(spec: CoreSpec, reach: Reach) -> list[int]:
+    """The manifest's limit, or else the usual lengths."""
     stated = spec.user and getattr(spec.user.manifest, reach.key)
-    size = stated if stated and stated <= LONGEST_STATED_BYTES else reach.usual_bytes
+    sizes = [stated] if stated and stated <= LONGEST_STATED_BYTES else reach.usual_bytes
+    return sorted({carried for size in sizes if (carried := _carried(spec, reach, size))})
+
+
+def _carried(spec: CoreSpec, reach: Reach, size: int) -> int | None:
+    """As much of a length as the ports can carry."""
     whole = size - size % _WHOLE_WORDS
     below = [
         (1 << bits) - spare for bits in range(size.bit_length()) for spare in (1, _WHOLE_WORDS)
@@ -87,12 +108,16 @@ def _run(spec: CoreSpec, reach: Reach, size: int) -> LongRun:
     message = reach.message(size)
     try:
         with closing(simulated(spec, Link.PORTS, Simulation())) as runner:
-            [(_, digest, _)] = runner.run([message])
+            [(_, digest, cycles)] = runner.run([message])
     except BoardError as error:
         raise BoardError(
             f"{error}\n{reach.what} of {size:,} bytes fails. {_advice(reach)}"
         ) from None
-    return LongRun(reach, size, message, model_digest(spec.algorithm, message), digest)
+    started = time.thread_time()
+    expected = model_digest(spec.algorithm, message)
+    reference_s = time.thread_time() - started if isinstance(spec.algorithm, OwnAlgorithm) else 0
+    cost = max(cycles.total / MAX_CYCLES, reference_s / MAX_REFERENCE_S)
+    return LongRun(reach, size, message, expected, digest, cost)
 
 
 def _advice(reach: Reach) -> str:

@@ -1,6 +1,7 @@
 """Holding a user's core to the rules that the monitor knows, even where its digests are right."""
 
-from collections.abc import Iterator, Sequence
+from bisect import bisect
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from itertools import groupby, islice
 
@@ -15,30 +16,31 @@ from host.verify.repeat import (
     simulation_options,
     trace_option,
 )
-from protocol.errors import BoardError
+from protocol.errors import BoardError, InputError
 from protocol.link import Link
 
-# Python looks at each cycle, so a slow core is followed only this far.
-MAX_CYCLES = 20_000
+# Python looks at each cycle, so it begins no message after the first, and ends any at the second.
+ENOUGH_CYCLES, MAX_CYCLES = 20_000, 200_000
+# On a link it drives each cycle too.
+_ENOUGH_LINK_CYCLES = 2_000
+_CYCLES_AFTER = 5_000
+
+# The cycle, the rule that is broken, and the command that repeats it.
+Breach = tuple[int, str, list[str]]
 
 
 def require_rules(spec: CoreSpec, messages: Sequence[Message], simulation: Simulation) -> None:
     """Raises `BoardError` for the first rule that is broken. A hang is left to the vectors."""
     assert spec.user
-    if spec.user.manifest.has_own_link:
-        problems = _on_link(spec, messages[-1], simulation)
-    else:
-        problems = _at_ports(spec, messages, simulation)
-    if first := min(problems, default=None):
-        cycle, problem, command = first
+    watch = _on_link if spec.user.manifest.has_own_link else _at_ports
+    if breach := watch(spec, messages, simulation):
+        cycle, problem, command = breach
         heading = f"{spec.name} breaks its protocol in cycle {cycle}: {problem}"
         repeat = Circumstances(command=[*command, *simulation_options(simulation), *trace_option()])
         raise BoardError("\n".join([heading, *advice(repeat)]))
 
 
-def _at_ports(
-    spec: CoreSpec, messages: Sequence[Message], simulation: Simulation
-) -> Iterator[tuple[int, str, list[str]]]:
+def _at_ports(spec: CoreSpec, messages: Sequence[Message], simulation: Simulation) -> Breach | None:
     # Imported here, since a command on a link never needs them.
     from boards.benches.own_ports import own_ports
     from boards.benches.ports import PortBench
@@ -46,34 +48,48 @@ def _at_ports(
     assert spec.user
     design, _ = own_ports(spec)
     bench = PortBench(design, spec, seed=simulation.seed, record=True, watchdog_cycles=MAX_CYCLES)
+    ends = []
     with closing(bench), suppress(BoardError):
-        for _ in bench.results([messages], port_pauses(simulation)):
-            if bench.cycles > MAX_CYCLES:
+        for result in bench.results([messages], port_pauses(simulation)):
+            ends.append(result.end)
+            if result.end > ENOUGH_CYCLES:
                 break
+    # What follows the last digest may break a rule too, or end in a hang.
+    followed = min(max(ends, default=0) + _CYCLES_AFTER, MAX_CYCLES)
     roles = {port: port.removeprefix("probe_") for port in bench.widths if "probe_" in port}
-    cycles = islice(enumerate(bench.levels(roles | {"rst": "in_reset"})), MAX_CYCLES)
-    *earlier, last = messages
-    command = ["hash", spec.reference, *_message_options(last), "--link", Link.PORTS]
-    command += [word for each in earlier for word in ("--after", message_word(each))]
+    cycles = islice(enumerate(bench.levels(roles | {"rst": "in_reset"})), followed)
     for in_reset, group in groupby(cycles, key=lambda pair: pair[1]["in_reset"]):
-        numbers, levels = zip(*group)
         # Until the reset has taken hold, a core's outputs mean nothing.
+        if in_reset:
+            continue
+        numbers, levels = zip(*group)
         at_rest = dict.fromkeys(levels[0], 0)
-        for cycle, problem in () if in_reset else spec.user.broken_rules(last, [at_rest, *levels]):
-            yield numbers[cycle], problem, command
+        if first := min(spec.user.broken_rules(messages[0], [at_rest, *levels]), default=None):
+            cycle = numbers[first[0]]
+            # The next message may be on offer already.
+            *earlier, last = messages[: bisect(ends, cycle) + 2]
+            command = ["hash", spec.reference, *_message_options(last), "--link", Link.PORTS]
+            command += [word for each in earlier for word in ("--after", message_word(each))]
+            return cycle, first[1], command
+    return None
 
 
-def _on_link(
-    spec: CoreSpec, message: Message, simulation: Simulation
-) -> Iterator[tuple[int, str, list[str]]]:
+def _on_link(spec: CoreSpec, messages: Sequence[Message], simulation: Simulation) -> Breach | None:
     from boards.benches.link import LinkBench
     from host.verify.monitor import violations
 
-    link = spec.default_link
-    recording = LinkBench(spec, link, simulation.seed).run(message, patience_cycles=MAX_CYCLES)
-    recording.fault = None
-    for cycle, problem in violations(spec, link, recording):
-        yield cycle, problem, ["monitor", spec.reference, *_message_options(message)]
+    link, cycles = spec.default_link, 0
+    bench = LinkBench(spec, link, simulation.seed)
+    # It refuses a message that takes longer than it can record.
+    with closing(bench.model), suppress(InputError):
+        for message in messages:
+            recording = bench.run(message)
+            recording.fault = None
+            for cycle, problem in violations(spec, link, recording):
+                return cycle, problem, ["monitor", spec.reference, *_message_options(message)]
+            if (cycles := cycles + len(recording.link)) > _ENOUGH_LINK_CYCLES:
+                break
+    return None
 
 
 def _message_options(message: Message) -> list[str]:

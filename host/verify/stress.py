@@ -5,6 +5,7 @@ A link resets the core before each message and never stalls it, which hides whol
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from random import Random
 
 from boards.simulation.board import Simulation
@@ -21,8 +22,6 @@ SAMPLE_VECTORS = 64
 STALL_CHANCES = (0, 0.25, 0.75)
 # Only the first messages meet the registers as they power up, so these further runs are short.
 POWER_UPS, POWER_UP_VECTORS = 16, 2
-# So many vectors of each full run are also watched cycle by cycle.
-RULE_VECTORS = 6
 MAX_SEED = 2**31 - 1
 
 # A vector's index, the core's digest of it, and how it was run.
@@ -44,9 +43,8 @@ def stress(
         simulation = Simulation(stall_chance=chance, seed=power_up)
         order = random.sample(sample, count)
         if _has_rules(spec, number):
-            brief = [index for index in order if _is_brief(spec, vectors[index])] or order
-            messages = [vectors[index].message for index in brief[:RULE_VECTORS]]
-            require_rules(spec, messages, simulation)
+            watched = sorted((vectors[index] for index in order), key=partial(_interest, spec))
+            require_rules(spec, [each.message for each in watched], simulation)
         yield _run(spec, vectors, order, simulation, command)
 
 
@@ -76,11 +74,13 @@ def _has_rules(spec: CoreSpec, run_number: int) -> bool:
     return run_number < (1 if spec.user.manifest.has_own_link else len(STALL_CHANCES))
 
 
-def _is_brief(spec: CoreSpec, vector: Vector) -> bool:
-    """Long enough for a second block, and short enough for a command line."""
-    return max(vector.message.bits, 8 * len(vector.digest)) <= max(
-        2 * spec.algorithm.block_bits, 512
-    )
+def _interest(spec: CoreSpec, vector: Vector) -> tuple[bool, bool]:
+    """Not all may be watched: first the brief vectors, and of those the ones at a block's edge."""
+    block_bits, output_block_bits = spec.algorithm.block_bits, spec.algorithm.output_block_bits
+    bits, output_bits = vector.message.bits, 8 * len(vector.digest)
+    is_brief = max(bits, output_bits) <= max(3 * block_bits, 512)
+    is_at_edge = bits % block_bits == 0 or output_bits > (output_block_bits or output_bits)
+    return not is_brief, not is_at_edge
 
 
 def _run(

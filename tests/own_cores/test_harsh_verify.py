@@ -2,6 +2,7 @@
 
 import pytest
 
+from crypto_fpga.external.steps import read_bus_program
 from host import Checker
 from tests.own_cores.test_interfaces import by_blocks, stream
 
@@ -22,6 +23,11 @@ def case(core, said, marks=()):
         case(on_bus("axi-lite", "on_axi", 4, "pulse"), "`S_AXI_BVALID` fell before"),
         case(on_bus("axi-lite", "on_axi", 4, "together"), "--stalls", full),
         case(on_bus("axi-lite", "on_axi", 4, "early"), "`S_AXI_BVALID` is high before", full),
+        case(on_bus("axi-lite", "on_axi", 4, "one write"), "--stalls", full),
+        case(on_bus("axi-lite", "on_axi", 4, "one read"), "--stalls"),
+        case(on_bus("axi-lite", "on_axi", 4, "one way"), "--stalls", full),
+        case(on_bus("ahb-lite", "on_ahb", 4, "one read"), "--stalls", full),
+        case(on_bus("obi", "on_obi", 4, "one read"), "--stalls", full),
         case(on_bus("apb", "on_apb", 4, "unselected"), "--stalls"),
         case(on_bus("apb", "on_apb", 4, "forgetful"), "--stalls", full),
         case(on_bus("wishbone", "on_wishbone", 1, "no cyc"), "without `wb_cyc_i`", full),
@@ -31,6 +37,9 @@ def case(core, said, marks=()):
         case(on_bus("ram", "on_ram", 1, "unselected"), "--stalls", full),
         case(("axis", "stream", stream(BUG="shy")), "no answer on `out_tvalid`"),
         case(("axis", "stream", stream(BUG="unsteady")), "`out_tdata` changed before", full),
+        case(("axis", "stream", stream(BUG="unsteady if long")), "changed before", full),
+        case(("axis", "stream", stream(FINAL=30_000, BUG="unsteady")), "changed before", full),
+        case(("axis", "stream", stream(BUG="24 bits")), "2,097,152 bytes is wrong"),
     ],
 )
 def test_bug_that_a_gentle_master_misses_is_found(cli, toy, core, said):
@@ -39,6 +48,36 @@ def test_bug_that_a_gentle_master_misses_is_found(cli, toy, core, said):
     outcome = cli("verify", toy(*core), "--link", "ports")
     assert outcome.status in (1, 3)
     assert said in outcome.out + outcome.err
+
+
+@pytest.mark.parametrize(
+    ("core", "said"),
+    [
+        case(on_bus("axi-lite", "on_axi", 4, "pulse"), "`S_AXI_BVALID` fell before"),
+        case(on_bus("apb", "on_apb", 4, "unselected"), "failed", full),
+        case(("axis", "stream", stream(BUG="shy")), "no answer on `out_tvalid`", full),
+    ],
+)
+def test_monitor_with_stalls_is_as_harsh_as_verify(cli, toy, core, said):
+    assert cli("monitor", toy(*core)).status == 0
+    outcome = cli("monitor", toy(*core), "--stalls", 0.75, "--patience", 5000)
+    assert outcome.status in (1, 3)
+    assert said in outcome.out
+
+
+@pytest.mark.parametrize(
+    ("block", "address"),
+    [
+        ("send 16; write 0 1; wait 4 1", 4),
+        ("wait 4 1; send 16; write 0 1", 4),
+        ("send 16; wait 4 1 0; write 0 1", 4),
+        ("send 16; wait 4 1; write 0 1", None),
+        ("send 16; write 0 1; pause 9", None),
+    ],
+)
+def test_master_adds_no_read_that_could_clear_an_awaited_flag(block, address):
+    keys = {"steps": {"block": [block], "digest": ["read 32"]}}
+    assert read_bus_program(keys, has_modes=False).harmless_read == address
 
 
 @pytest.mark.parametrize("command", ["verify", pytest.param("monitor", marks=full)])
@@ -67,6 +106,12 @@ def test_narrow_counter_fails_unless_the_manifest_states_its_reach(cli, toy):
     assert outcome.status == 0
     assert "65,535 bytes agrees" in outcome.json["remarks"][0]
     assert "max_message_bytes" in cli("latency", core, "--link", "ports", "--bytes", 65536).err
+
+
+@full
+def test_slow_core_is_spared_the_longest_message_and_the_verdict_says_so(cli, toy):
+    outcome = cli("verify", toy("axis", "stream", stream(DELAY=9)), "--link", "ports", "--json")
+    assert outcome.json["remarks"] == ["A message of 131,075 bytes agrees with the model."]
 
 
 def test_longest_output_cuts_the_vectors_and_refuses_more(cli, toy):

@@ -148,8 +148,8 @@ def test_core_keeps_the_rules_of_its_protocol(cli, toy, core):
         # Two cycles for each access, and the pause.
         (("wishbone", "on_wishbone", by_windows(1), "other.py"), 2 * (1 + 4 + 3) + 2),
         pytest.param(("axi-lite", "on_axi", by_windows(4), "xof.py"), 2 * 8 + 2, marks=full),
-        # One cycle for each write, and two for each read.
-        (("obi", "on_obi", by_windows(4), "xof.py"), 1 + 4 + 2 * 3 + 2),
+        # One cycle for each write, two for each read, and the pause after a write's response.
+        (("obi", "on_obi", by_windows(4), "xof.py"), 2 + 4 + 2 * 3 + 2),
         pytest.param(("ram", "on_ram", by_windows(1), "xof.py"), 1 + 4 + 2 * 3 + 2, marks=full),
     ],
 )

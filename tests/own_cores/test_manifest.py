@@ -132,3 +132,10 @@ def test_folder_with_a_newer_built_in_name_is_still_the_users_core(timed, monkey
     timed.folder.rename("sm3")
     assert find_core("sm3").user is not None
     assert find_core("sm3:basic").user is None
+
+
+def test_folder_does_not_take_the_place_of_the_built_in_core(timed, monkeypatch):
+    monkeypatch.chdir(timed.folder.parent)
+    timed.folder.rename("sha256")
+    assert find_core("sha256").user is None
+    assert all(find_core(name).user for name in ("./sha256", "sha256/", "sha256/core.toml"))

@@ -6,7 +6,7 @@ and LiteX has no masters for the others. None of its masters is harsh.
 
 from typing import Any, cast
 
-from migen import Case, If, Module, Mux, Replicate, Signal
+from migen import Case, Module, Mux, Replicate, Signal
 
 from crypto_fpga.external.adapters.harshness import Harshness
 from crypto_fpga.external.adapters.module import UserModule
@@ -15,9 +15,6 @@ from crypto_fpga.external.user_core import UserCore
 
 # The roles to drive, the word that is read, and "the access ends in this cycle".
 Connection = tuple[dict[str, Any], Any, Any]
-
-_NONSEQ, _PRIVILEGED_DATA = 0b10, 0b0011
-_MOST_UNANSWERED = 7
 
 
 class Bridge(Module):
@@ -28,7 +25,15 @@ class Bridge(Module):
     asks    : An access of the core is under way.
     strays  : It is not, and the shared wires carry one of another slave's.
     writing : For a shared wire: this access, or that stray one, is a write.
+    is_pending : On a bus whose writes end early: the core has yet to finish one.
+
+    A harsh master is also told what else it may do:
+
+    reads_on, next_address : This read is followed by another, and where.
+    may_poll : The program's `harmless_read` may go with this write.
     """
+
+    is_pending: Any = None
 
     def __init__(
         self, user: UserCore, bus: Any, core: UserModule, rst: Signal, harsh: Harshness | None
@@ -40,6 +45,8 @@ class Bridge(Module):
             self.asks, self.strays = Signal(name="asks"), Signal(name="strays")
             self.noise, addresses = harsh.noise(), user.manifest.program.addresses
             self.stray_address = Signal(len(bus.adr), name="stray_address")
+            self.reads_on, self.may_poll = Signal(name="reads_on"), Signal(name="may_poll")
+            self.next_address = Signal(len(bus.adr), name="next_address")
             which = Signal(16, name="which")
             self.comb += [
                 self.asks.eq(bus.stb & ~harsh.delay(bus.ack | rst)),
@@ -59,6 +66,7 @@ class Bridge(Module):
         core.drive(rst, **roles | own)
 
     def connect(self) -> Connection:
+        """The addresses and the word to write are driven already, unless this gives them."""
         raise NotImplementedError
 
     def since(self, event: Any) -> Signal:
@@ -70,10 +78,9 @@ class Bridge(Module):
     def stray_bit(self, number: int) -> Any:
         return self.strays & self.noise[number] if self.harsh else 0
 
-    def address(self, is_valid: Any) -> Any:
-        if not self.harsh:
-            return self.bus.adr
-        return Mux(self.harsh.is_on & ~is_valid, self.stray_address, self.bus.adr)
+    def address(self, is_valid: Any, own: Any = None) -> Any:
+        own = self.bus.adr if own is None else own
+        return Mux(self.harsh.is_on & ~is_valid, self.stray_address, own) if self.harsh else own
 
     def word(self, is_valid: Any) -> Any:
         if not self.harsh:
@@ -145,89 +152,3 @@ class ApbBridge(Bridge):
         roles = {"pstrb": self.strobes(), "pprot": 0}
         roles |= {"psel": self.asks, "penable": shared, "pwrite": self.writing}
         return roles, self.port["prdata"], enables & self.port.get("pready", 1)
-
-
-class AxiLiteBridge(Bridge):
-    def connect(self) -> Connection:
-        port, bus, harsh = self.port, self.bus, self.harsh
-        roles = {"wstrb": self.strobes(), "awprot": 0, "arprot": 0}
-        for channel, wanted in (("aw", self.writes), ("w", self.writes), ("ar", self.reads)):
-            moves = port[f"{channel}ready"]
-            if harsh and channel != "ar":
-                # Address and data go apart, in either order.
-                wanted = wanted & ~harsh.delay(~self.asks | bus.ack)
-                moves = moves & wanted
-            roles[f"{channel}valid"] = wanted & ~self.since(moves)
-        roles["bready"] = self.takes_response(self.writes, port["bvalid"])
-        roles["rready"] = self.takes_response(self.reads, port["rvalid"])
-        answers = Mux(bus.we, port["bvalid"], port["rvalid"])
-        if harsh:
-            roles |= {f"{each}addr": self.address(port[f"{each}valid"]) for each in ("aw", "ar")}
-            roles["wdata"] = self.word(port["wvalid"])
-            answers &= port["bready"] | port["rready"]
-        return roles, port["rdata"], answers
-
-
-class AhbLiteBridge(Bridge):
-    """A write ends with its address phase, so the next access overlaps its data phase."""
-
-    def connect(self) -> Connection:
-        port, bus = self.port, self.bus
-        ready, addresses = Signal(name="hready"), Signal(name="addresses")
-        word, is_elsewhere = Signal(len(bus.dat_w), name="word"), Signal(name="is_elsewhere")
-        in_data_phase = self.since(ready)
-        elsewhere = self.stray_bit(1) & ("hsel" in port) if self.harsh else 0
-        # Another slave's wait states hold up our address phase.
-        others_wait = is_elsewhere & self.harsh.draws() if self.harsh and "hready" in port else 0
-        self.comb += [
-            ready.eq(Mux(others_wait, 0, port.get("hreadyout", 1))),
-            addresses.eq(self.asks & ~in_data_phase),
-        ]
-        self.sync += [
-            If(ready, word.eq(self.word(self.writes)), is_elsewhere.eq(elsewhere)),
-            If(self.rst, is_elsewhere.eq(0)),
-        ]
-        roles = {
-            "hsel": addresses | self.stray_bit(2) & ~self.noise[1] if self.harsh else addresses,
-            "haddr": self.address(addresses),
-            "htrans": Mux(addresses | elsewhere, _NONSEQ, 0),
-            "hwrite": self.writing,
-            "hwdata": word,
-            "hready": ready,
-            "hsize": len(bus.sel).bit_length() - 1,
-            "hburst": 0,
-            "hprot": _PRIVILEGED_DATA,
-            "hmastlock": 0,
-        }
-        return roles, port["hrdata"], ready & (bus.we | in_data_phase)
-
-
-class ObiBridge(Bridge):
-    """A write ends with its grant, so the next access need not wait for its response."""
-
-    def connect(self) -> Connection:
-        port, bus = self.port, self.bus
-        unanswered = Signal(max=_MOST_UNANSWERED + 1, name="unanswered")
-        requests, granted, answered = (
-            Signal(name=name) for name in ("requests", "granted", "answered")
-        )
-        was_granted = self.since(granted)
-        ready = self.takes_response(1, port["rvalid"]) if "rready" in port else 1
-        self.comb += [
-            requests.eq(self.asks & ~was_granted & (unanswered != _MOST_UNANSWERED)),
-            granted.eq(requests & port["gnt"]),
-            answered.eq(port["rvalid"] & ready & (unanswered != 0)),
-        ]
-        self.sync += unanswered.eq(Mux(self.rst, 0, unanswered + granted - answered))
-        roles = {
-            "req": requests,
-            "addr": self.address(requests),
-            "we": self.writing,
-            "be": bus.sel,
-            "rready": ready,
-        }
-        return (
-            roles,
-            port["rdata"],
-            Mux(bus.we, granted, was_granted & answered & (unanswered == 1)),
-        )

@@ -3,12 +3,12 @@
 from functools import reduce
 from itertools import pairwise
 from operator import and_, or_
+from pkgutil import resolve_name
 from typing import Any, cast
 
 from litex.soc.interconnect import wishbone
 from migen import Case, Cat, If, Mux, Signal
 
-from crypto_fpga.external.adapters import bridges
 from crypto_fpga.external.adapters.harshness import Harshness
 from crypto_fpga.external.adapters.module import UserModule, reordered
 from crypto_fpga.external.adapters.words import WordPorts
@@ -39,9 +39,8 @@ class BusPorts(WordPorts):
         address_bits = max(map(user.width, self._interface.addresses))
         bus: Any = wishbone.Interface(data_width=word_bits, adr_width=address_bits)
         self._bus = bus
-        self.submodules += getattr(bridges, self._interface.bridge)(
-            user, bus, core, self.rst, harsh
-        )
+        self._bridge = resolve_name(self._interface.bridge)(user, bus, core, self.rst, harsh)
+        self.submodules += self._bridge
 
         # The first state of each phase.
         self._entries, count = {}, _IDLE + 1
@@ -116,6 +115,9 @@ class BusPorts(WordPorts):
         for phase, steps in self._program.phases.items():
             for number, step in enumerate(steps, self._entries[phase]):
                 actions[number] = self._action(phase, step, counts, ends)
+                if not step.is_access and self._bridge.is_pending is not None:
+                    # Only the bus keeps its accesses in order.
+                    actions[number] = If(~self._bridge.is_pending, *actions[number])
                 is_final = number == self._entries[phase] + len(steps) - 1
                 moves[number] = If(
                     ends, *self._after(phase) if is_final else [state.eq(number + 1)]
@@ -144,20 +146,34 @@ class BusPorts(WordPorts):
             access = [bus.adr.eq(step.address), bus.stb.eq(1), bus.we.eq(1)]
             return [*access, bus.dat_w.eq(self._value(step)), ends.eq(bus.ack)]
         distance = self._interface.stride(step, word_bits) % (1 << len(bus.adr))
-        address = bus.adr.eq(step.address + index * distance)
         words = words_moved(user.wired, step)
+        address = [bus.adr.eq(step.address + index * distance)]
+        if self.harsh:
+            address += self._overlaps(step, index != words - 1, distance)
         if step.part:
             moves = self._move_state(phase, step)
-            return [address, *moves, counts.eq(bus.ack), ends.eq(bus.ack & (index == words - 1))]
+            return [*address, *moves, counts.eq(bus.ack), ends.eq(bus.ack & (index == words - 1))]
         if step.verb == "read":
             return [
-                address,
+                *address,
                 bus.stb.eq(~self.dout_valid | self.dout_ready),
                 self.given.eq(bus.ack),
                 counts.eq(bus.ack),
                 ends.eq(bus.ack & (self._is_last | (index == words - 1))),
             ]
-        return [address, *self._send(counts, ends)]
+        return [*address, *self._send(counts, ends)]
+
+    def _overlaps(self, step: Step, goes_on: Any, distance: int) -> list[Any]:
+        """What a harsh master may do beside a word of a step, if that `goes_on` after it."""
+        bridge = self._bridge
+        if step.verb in ("read", "save"):
+            return [
+                bridge.reads_on.eq(goes_on & ~self._is_last if step.verb == "read" else goes_on),
+                bridge.next_address.eq(step.address + (self._index + 1) * distance),
+            ]
+        # The last word may start the core.
+        is_harmless = self._program.harmless_read is not None and step.stride != 0
+        return [bridge.may_poll.eq(goes_on & is_harmless)]
 
     def _awaits_lag(self, phase: str, step: Step) -> bool:
         """Whether the next step waits for the same bits, so that this one may miss its moment."""

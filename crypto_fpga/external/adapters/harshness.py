@@ -28,6 +28,9 @@ class Harshness(Module):
 
         self.comb += self.is_on.eq(self.chance != 0)
 
+    def inputs(self) -> dict[str, Signal]:
+        return {"harsh_chance": self.chance, "harsh_seed": self.seed}
+
     def noise(self) -> Signal:
         """New random bits in each cycle, from a xorshift generator of their own."""
         self._generators += 1

@@ -188,6 +188,8 @@ class Axis(Interface):
         # The digest is one packet: no word before it or after it, and its end marked.
         expected = self.expected_with_digest(core, message)
         knows_its_end = not core.algorithm.output_block_bits or core.is_told(*OUTPUT_LENGTH_ROLES)
+        # A core with `stop` may go on until then.
+        knows_its_end &= not core.takes_command("stop")
         has_ended = False
         for cycle, now in enumerate(cycles[1:]):
             has_ended &= not now["is_due"]

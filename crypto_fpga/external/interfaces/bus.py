@@ -1,5 +1,6 @@
 """The register buses, on which a master plays the manifest's `[steps]`."""
 
+from collections import deque
 from collections.abc import Collection, Iterator
 from typing import Any
 
@@ -34,8 +35,9 @@ class Bus(Interface):
     keys = {**PADDING_KEYS, **ADAPTED_KEYS, "registers": (dict,), "steps": (dict,)}
     takes_shares = False
     guesses_optional_roles = True
-    # Its class in `adapters/bridges.py`.
+    # Its `Bridge`, as `module:Class`.
     bridge: str
+    # The roles that carry an address.
     addresses: tuple[str, ...]
     # Its addresses count bytes, and not words.
     counts_bytes = False
@@ -97,7 +99,7 @@ class Bus(Interface):
 
 class Secworks(Bus):
     name = "secworks"
-    bridge = "SecworksBridge"
+    bridge = "crypto_fpga.external.adapters.bridges:SecworksBridge"
     channels = Channels("write_data", "read_data", (), ())
     addresses = ("address",)
 
@@ -116,7 +118,7 @@ class Secworks(Bus):
 
 class Wishbone(Bus):
     name = "wishbone"
-    bridge = "WishboneBridge"
+    bridge = "crypto_fpga.external.adapters.bridges:WishboneBridge"
     channels = Channels("dat_w", "dat_r", ("ack",), ("ack",))
     addresses = ("adr",)
 
@@ -135,8 +137,9 @@ class Wishbone(Bus):
 
     def broken_rules(self, core: Wired, message: Message, cycles: Cycles) -> Problems:
         yield from _refused(cycles, "err", "adr", asks=("stb",))
-        # A slave without wait states may hold `ack` high (B4, permission 3.35).
-        if all(now["ack"] for now in cycles[1:]):
+        # A slave without wait states may hold `ack` high (B4, permission 3.35), perhaps from a
+        # register that its reset clears.
+        if all(now["ack"] for now in cycles[2:]):
             return
         # A pipelined slave answers after `stb` has fallen.
         requests = [role for role in ("stb", "cyc")[core.has("stall") :] if core.has(role)]
@@ -147,7 +150,7 @@ class Wishbone(Bus):
 
 class Apb(Bus):
     name = "apb"
-    bridge = "ApbBridge"
+    bridge = "crypto_fpga.external.adapters.bridges:ApbBridge"
     channels = Channels("pwdata", "prdata", ("pready",), ("pready",))
     addresses = ("paddr",)
     counts_bytes = True
@@ -168,7 +171,7 @@ class Apb(Bus):
 
 class AxiLite(Bus):
     name = "axi-lite"
-    bridge = "AxiLiteBridge"
+    bridge = "crypto_fpga.external.adapters.pipelined:AxiLiteBridge"
     other_names = ("axi4-lite",)
     channels = Channels("wdata", "rdata", ("bvalid",), ("rvalid",))
     addresses = ("awaddr", "araddr")
@@ -186,19 +189,18 @@ class AxiLite(Bus):
         ]
 
     def broken_rules(self, core: Wired, message: Message, cycles: Cycles) -> Problems:
-        yield from _refused(cycles, "bresp", "awaddr", "bvalid", asks=("awvalid",))
-        yield from _refused(cycles, "rresp", "araddr", "rvalid", asks=("arvalid",))
-        yield from held(cycles, "bvalid", "bready", "bresp")
-        yield from held(cycles, "rvalid", "rready", "rdata", "rresp")
-        for channel, answer in (("aw", "b"), ("w", "b"), ("ar", "r")):
-            request = f"{channel}valid", f"{channel}ready"
-            yield from _unasked(cycles, request, (f"{answer}valid", f"{answer}ready"))
+        aw, w, b, ar, r = ((f"{c}valid", f"{c}ready") for c in ("aw", "w", "b", "ar", "r"))
+        yield from held(cycles, *b, "bresp")
+        yield from held(cycles, *r, "rdata", "rresp")
+        yield from _responses(cycles, aw, b, "awaddr", "bresp")
+        yield from _responses(cycles, w, b)
+        yield from _responses(cycles, ar, r, "araddr", "rresp")
 
 
 class AhbLite(Bus):
     name = "ahb-lite"
     other_names = ("ahb",)
-    bridge = "AhbLiteBridge"
+    bridge = "crypto_fpga.external.adapters.pipelined:AhbLiteBridge"
     channels = Channels("hwdata", "hrdata", ("hreadyout",), ("hreadyout",))
     addresses = ("haddr",)
     counts_bytes = True
@@ -227,7 +229,7 @@ class AhbLite(Bus):
 
 class Obi(Bus):
     name = "obi"
-    bridge = "ObiBridge"
+    bridge = "crypto_fpga.external.adapters.pipelined:ObiBridge"
     channels = Channels("wdata", "rdata", ("gnt",), ("rvalid",))
     addresses = ("addr",)
     counts_bytes = True
@@ -244,9 +246,8 @@ class Obi(Bus):
         ]
 
     def broken_rules(self, core: Wired, message: Message, cycles: Cycles) -> Problems:
-        yield from _refused(cycles, "err", "addr", "rvalid", asks=("req", "gnt"), is_late=True)
         yield from held(cycles, "rvalid", "rready", "err")
-        yield from _unasked(cycles, ("req", "gnt"), ("rvalid", "rready"))
+        yield from _responses(cycles, ("req", "gnt"), ("rvalid", "rready"), "addr", "err")
 
 
 class Ram(Bus):
@@ -254,7 +255,7 @@ class Ram(Bus):
 
     name = "ram"
     other_names = ("sram", "memory")
-    bridge = "RamBridge"
+    bridge = "crypto_fpga.external.adapters.bridges:RamBridge"
     channels = Channels("write_data", "read_data", ("ready",), ("ready",))
     addresses = ("address",)
     keys = {**Bus.keys, "read_delay": (int,)}
@@ -313,26 +314,31 @@ def _state_problems(core: Wired) -> Iterator[str]:
 
 
 def _refused(
-    cycles: Cycles,
-    error: str,
-    address: str,
-    *completes: str,
-    asks: tuple[str, ...] = (),
-    is_late: bool = False,
+    cycles: Cycles, error: str, address: str, *completes: str, asks: tuple[str, ...] = ()
 ) -> Problems:
-    """The `address` counts while all of `asks` are high, or if the error `is_late`, before."""
+    """The `address` counts while all of `asks` are high."""
     latest = 0
     for cycle, now in enumerate(cycles[1:]):
-        before, latest = latest, now[address] if all(now[role] for role in asks) else latest
+        latest = now[address] if all(now[role] for role in asks) else latest
         if now.get(error) and all(now.get(role, 1) for role in completes):
-            yield cycle, f"{{{error}}} refuses the access to {before if is_late else latest:#x}."
+            yield cycle, f"{{{error}}} refuses the access to {latest:#x}."
 
 
-def _unasked(cycles: Cycles, request: tuple[str, str], answer: tuple[str, str]) -> Problems:
-    """A response may come only after the cycle that took its request. Each is valid and ready."""
-    waiting = 0
+def _responses(
+    cycles: Cycles,
+    request: tuple[str, str],
+    answer: tuple[str, str],
+    address: str = "",
+    error: str = "",
+) -> Problems:
+    """They come in order, after the cycle that took their request. Each is valid and ready."""
+    waiting: deque[int] = deque()
     for cycle, now in enumerate(cycles[1:]):
-        if now[answer[0]] and waiting <= 0:
+        if now[answer[0]] and not waiting:
             yield cycle, f"{{{answer[0]}}} is high before {{{request[1]}}} took a request."
-        waiting += now[request[0]] & now[request[1]]
-        waiting -= now[answer[0]] & now.get(answer[1], 1)
+        elif now[answer[0]] and now.get(error):
+            yield cycle, f"{{{error}}} refuses the access to {waiting[0]:#x}."
+        if now[request[0]] and now[request[1]]:
+            waiting.append(now.get(address, 0))
+        if waiting and now[answer[0]] and now.get(answer[1], 1):
+            waiting.popleft()

@@ -97,17 +97,20 @@ module on_axi #(parameter SLOW = 0, BUG = "") (
     reg has_data, answers;
     wire writes = S_AXI_AWVALID && S_AXI_AWREADY;
     wire [35:0] data = SLOW ? held : {S_AXI_WSTRB, S_AXI_WDATA};
-    assign S_AXI_AWREADY = SLOW ? has_data : S_AXI_WVALID, S_AXI_ARREADY = 1;
-    assign S_AXI_WREADY = SLOW || BUG == "together" || S_AXI_AWVALID;
+    wire reads = S_AXI_ARVALID && S_AXI_ARREADY;
+    wire may_answer = !answers || S_AXI_BREADY || BUG == "one write";
+    assign S_AXI_AWREADY = may_answer && (SLOW ? has_data : S_AXI_WVALID);
+    assign S_AXI_WREADY = SLOW ? !has_data : BUG == "together" || writes;
+    assign S_AXI_ARREADY = (!S_AXI_RVALID || S_AXI_RREADY || BUG == "one read") && (!writes || BUG == "one way");
     assign S_AXI_BVALID = BUG == "early" ? writes : answers, S_AXI_BRESP = 0, S_AXI_RRESP = 0;
-    registers file (S_AXI_ACLK, !S_AXI_ARESETN, writes, S_AXI_ARVALID,
-                    writes ? S_AXI_AWADDR[5:2] : S_AXI_ARADDR[5:2], data[35:32], data[31:0], out, );
+    registers file (S_AXI_ACLK, !S_AXI_ARESETN, writes, reads,
+                    reads ? S_AXI_ARADDR[5:2] : S_AXI_AWADDR[5:2], data[35:32], data[31:0], out, );
     always @(posedge S_AXI_ACLK) begin
-        if (S_AXI_WVALID) held <= {S_AXI_WSTRB, S_AXI_WDATA};
-        if (S_AXI_ARVALID) S_AXI_RDATA <= out;
+        if (!has_data) held <= {S_AXI_WSTRB, S_AXI_WDATA};
+        if (reads) S_AXI_RDATA <= out;
         has_data <= S_AXI_ARESETN && !writes && (has_data || S_AXI_WVALID);
         answers <= S_AXI_ARESETN && (writes || answers && !S_AXI_BREADY && BUG != "pulse");
-        S_AXI_RVALID <= S_AXI_ARESETN && (S_AXI_ARVALID || S_AXI_RVALID && !S_AXI_RREADY);
+        S_AXI_RVALID <= S_AXI_ARESETN && (reads || S_AXI_RVALID && !S_AXI_RREADY);
     end
 endmodule
 
@@ -123,7 +126,7 @@ module on_ahb #(parameter BUG = "") (
     assign HRESP = writes && index == 7;
     always @(posedge HCLK)
         if (!HRESETn) {writes, reads, HREADYOUT} <= 1;
-        else if (!HREADYOUT) HREADYOUT <= 1;
+        else if (!HREADYOUT) {index, HREADYOUT} <= {asked && BUG == "one read" ? HADDR[5:2] : index, 1'b1};
         else if (HREADY || BUG == "impatient")
             {index, writes, reads, HREADYOUT} <= {HADDR[5:2], asked && HWRITE, asked && !HWRITE, !asked || HWRITE};
         else {writes, reads} <= 0;
@@ -134,11 +137,12 @@ module on_obi #(parameter BUG = "") (
     input [31:0] wdata_i, output gnt_o, output reg rvalid_o, output reg [31:0] rdata_o
 );
     wire [31:0] out;
+    reg was_read;
     wire asked = req_i && gnt_o;
-    assign gnt_o = !rvalid_o || rready_i;
+    assign gnt_o = !rvalid_o || rready_i || BUG == "one read" && was_read;
     registers file (clk_i, !rst_ni, asked && we_i, asked && !we_i, addr_i[5:2], be_i, wdata_i, out, );
     always @(posedge clk_i) begin
-        if (asked) rdata_o <= out;
+        if (asked) {rdata_o, was_read} <= {out, !we_i};
         rvalid_o <= rst_ni && (asked || rvalid_o && !rready_i && BUG != "pulse");
     end
 endmodule

@@ -25,6 +25,8 @@ module stream #(parameter IN = 32, OUT = 32, DELAY = 0, FINAL = 3, RATE = 0, BUG
             out_tdata[8*j+:8] = j < count ? squeeze(state, given + j) : 8'hee;
         end
         if (BUG == "unsteady" && !out_tready) out_tdata = 0;
+        if (BUG == "unsteady if long" && !out_tready && words == 4) out_tdata = 0;
+        if (BUG == "24 bits" && words >= (1 << 24) / IN) out_tdata = 0;
         if (BUG == "narrow" && words >= 65536 / (IN / 8)) out_tdata = 0;
     end
     always @(posedge clk) begin
