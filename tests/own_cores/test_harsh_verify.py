@@ -93,6 +93,12 @@ def test_wait_for_a_status_to_fall_survives_a_pause(cli, toy):
     assert cli("verify", toy("secworks", "on_secworks", steps), "--link", "ports").status == 0
 
 
+@full
+def test_interrupt_that_only_pulses_is_not_missed(cli, toy):
+    steps = by_blocks(4).replace('"write CONTROL 2"', '"write CONTROL 2", "wait irq"')
+    assert cli("verify", toy("axi-lite", "on_axi", steps), "--link", "ports").status == 0
+
+
 def test_narrow_counter_fails_unless_the_manifest_states_its_reach(cli, toy):
     outcome = cli(
         "verify", toy("axis", "stream", stream(BUG="narrow")), "--link", "ports", "--json"

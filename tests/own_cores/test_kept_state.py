@@ -8,6 +8,7 @@ from crypto_fpga.model import model_digest
 from host import Checker, InputError, Message
 from host.studies.workloads.measure import measure_workload
 from host.studies.workloads.workload import find_workload
+from protocol.link import WIRED_LINKS
 
 full = pytest.mark.full
 GO = "pulse go; wait irq"
@@ -78,7 +79,9 @@ CORES = [
 
 
 @pytest.mark.parametrize(("core", "cycles"), CORES)
-@pytest.mark.parametrize("link", ["ports", pytest.param("classic", marks=full)])
+@pytest.mark.parametrize(
+    "link", ["ports", *(pytest.param(each, marks=full) for each in WIRED_LINKS)]
+)
 def test_core_verifies_and_its_caller_adds_no_cycle(cli, toy, core, cycles, link):
     outcome = cli("verify", toy(*core), "--link", link)
     assert outcome.status == 0, outcome

@@ -31,6 +31,7 @@ class Bridge(Module):
 
     reads_on, next_address : This read is followed by another, and where.
     may_poll : The program's `harmless_read` may go with this write.
+    hurries  : A port is watched next, and may only pulse, so responses are taken at once.
     """
 
     is_pending: Any = None
@@ -46,6 +47,7 @@ class Bridge(Module):
             self.noise, addresses = harsh.noise(), user.manifest.program.addresses
             self.stray_address = Signal(len(bus.adr), name="stray_address")
             self.reads_on, self.may_poll = Signal(name="reads_on"), Signal(name="may_poll")
+            self.hurries = Signal(name="hurries")
             self.next_address = Signal(len(bus.adr), name="next_address")
             which = Signal(16, name="which")
             self.comb += [
@@ -98,7 +100,7 @@ class Bridge(Module):
         is_late = self.harsh.delay(~valid | takes)
         self.sync += was_offered.eq(valid & ~takes)
         is_eager = ~self.harsh.is_on | ~is_late & (was_offered | ~self.harsh.chance[-1])
-        self.comb += takes.eq(is_due & is_eager)
+        self.comb += takes.eq(is_due & (is_eager | self.hurries))
         return takes
 
 

@@ -114,10 +114,14 @@ class BusPorts(WordPorts):
         counts, ends = Signal(name="counts"), Signal(name="ends")
         for phase, steps in self._program.phases.items():
             for number, step in enumerate(steps, self._entries[phase]):
-                actions[number] = self._action(phase, step, counts, ends)
+                action = self._action(phase, step, counts, ends)
                 if not step.is_access and self._bridge.is_pending is not None:
                     # Only the bus keeps its accesses in order.
-                    actions[number] = If(~self._bridge.is_pending, *actions[number])
+                    action = [If(~self._bridge.is_pending, *action)]
+                near = [step, *self._next(phase, step)]
+                if self.harsh and any(each.verb == "await" for each in near):
+                    action.append(self._bridge.hurries.eq(1))
+                actions[number] = action
                 is_final = number == self._entries[phase] + len(steps) - 1
                 moves[number] = If(
                     ends, *self._after(phase) if is_final else [state.eq(number + 1)]
@@ -175,16 +179,18 @@ class BusPorts(WordPorts):
         is_harmless = self._program.harmless_read is not None and step.stride != 0
         return [bridge.may_poll.eq(goes_on & is_harmless)]
 
+    def _next(self, phase: str, step: Step) -> list[Step]:
+        """The steps that may follow this one."""
+        phases = self._program.phases
+        following = [after for each, after in pairwise(phases[phase]) if each is step]
+        return following or [each[0] for each in phases.values()]
+
     def _awaits_lag(self, phase: str, step: Step) -> bool:
         """Whether the next step waits for the same bits, so that this one may miss its moment."""
-        steps, phases = self._program.phases[phase], self._program.phases
-        following = [after for each, after in pairwise(steps) if each is step]
-        if not following:
-            following = [each[0] for each in phases.values()]
         return any(
             (each.verb, each.address) == ("wait", step.address)
             and (each.value ^ step.value) & each.mask & step.mask
-            for each in following
+            for each in self._next(phase, step)
         )
 
     def _move_state(self, phase: str, step: Step) -> list[Any]:

@@ -30,6 +30,9 @@ class WordPorts(Module):
     watched      : What an interface's rules see beside the roles. If not all that the core offers
                    counts as its reply, `is_due` says when it does.
 
+    An adapter has the core as its submodule `user`, calls `user.drive`, and drives the outputs.
+    `Progress` follows the message, `_count_reply` the reply, and `_count_busy` drives `busy`.
+
     Only a bench has `harsh`, with which the gateware does all that the core's interface allows.
     """
 
@@ -54,6 +57,7 @@ class WordPorts(Module):
 
         # # #
 
+        # The message's bits, the reply's bytes, and the roles that tell a core of them.
         self._size = self.sidebands.get("size", self.sidebands.get("length"))
         self._digest_bytes = self.sidebands.get("output_bytes", user.words.digest_bytes)
         self._lengths = lengths(self.sidebands.get("length", 0), self._digest_bytes)

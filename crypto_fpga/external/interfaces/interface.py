@@ -105,7 +105,10 @@ class Wired:
 
 
 class Interface:
-    """All that is particular to one interface, apart from its gateware. It holds no state."""
+    """All that is particular to one interface, apart from its gateware. It holds no state.
+
+    A subclass must give `name`, `channels`, `adapter`, `own_roles` and `framing`.
+    """
 
     name: str
     other_names: tuple[str, ...] = ()
@@ -156,6 +159,7 @@ class Interface:
         return [*CLOCK_AND_RESETS, *self.own_roles(algorithm), MODE]
 
     def own_roles(self, algorithm: HashFunction) -> list[Role]:
+        """All but the clock, the resets and `mode`."""
         raise NotImplementedError
 
     def unmet_needs(
@@ -174,6 +178,7 @@ class Interface:
     # What the core is sent.
 
     def framing(self, core: Wired) -> UserFraming:
+        """The words of a message. Without headers, that is a `unit_framing` of words or blocks."""
         raise NotImplementedError
 
     def reordered_bits(self, core: Wired) -> tuple[int, int]:
@@ -200,12 +205,14 @@ class Interface:
         return True
 
     def checked_roles(self, core: Wired) -> list[str]:
+        """The outputs that mark the digest's end, and in `expected_with_digest` their values."""
         return []
 
     def expected_with_digest(self, core: Wired, message: Message) -> dict[str, tuple[int, int]]:
         return {}
 
     def broken_rules(self, core: Wired, message: Message, cycles: Cycles) -> Problems:
+        """For `verify` and `monitor`. The cycles may hold several messages, but no reset."""
         yield from ()
 
     # Guessing a manifest.

@@ -84,14 +84,16 @@ module on_apb #(parameter BUG = "") (
     always @(posedge pclk) pready <= psel && penable && !pready;
 endmodule
 
-// With SLOW it takes a write's address only after its data.
+// With SLOW it takes a write's address only after its data. `irq` pulses when a block is hashed.
 module on_axi #(parameter SLOW = 0, BUG = "") (
     input S_AXI_ACLK, S_AXI_ARESETN, input [5:0] S_AXI_AWADDR, S_AXI_ARADDR,
     input [2:0] S_AXI_AWPROT, S_AXI_ARPROT, input [31:0] S_AXI_WDATA, input [3:0] S_AXI_WSTRB,
     input S_AXI_AWVALID, S_AXI_WVALID, S_AXI_BREADY, S_AXI_ARVALID, S_AXI_RREADY,
     output S_AXI_AWREADY, S_AXI_WREADY, S_AXI_ARREADY, S_AXI_BVALID, output reg S_AXI_RVALID,
-    output [1:0] S_AXI_BRESP, S_AXI_RRESP, output reg [31:0] S_AXI_RDATA
+    output [1:0] S_AXI_BRESP, S_AXI_RRESP, output reg [31:0] S_AXI_RDATA, output irq
 );
+    reg [5:0] working;
+    assign irq = working[5];
     wire [31:0] out;
     reg [35:0] held;
     reg has_data, answers;
@@ -106,6 +108,7 @@ module on_axi #(parameter SLOW = 0, BUG = "") (
     registers file (S_AXI_ACLK, !S_AXI_ARESETN, writes, reads,
                     reads ? S_AXI_ARADDR[5:2] : S_AXI_AWADDR[5:2], data[35:32], data[31:0], out, );
     always @(posedge S_AXI_ACLK) begin
+        working <= S_AXI_ARESETN ? {working, writes && S_AXI_AWADDR == 0 && data[1]} : 0;
         if (!has_data) held <= {S_AXI_WSTRB, S_AXI_WDATA};
         if (reads) S_AXI_RDATA <= out;
         has_data <= S_AXI_ARESETN && !writes && (has_data || S_AXI_WVALID);
