@@ -12,37 +12,51 @@ Levels = NDArray[np.int16]
 
 # So many traces of 16 bits cannot overflow a sum of 32.
 MOST_ROWS = 1 << 13
-# Samples that are summed at a time. Their 256 sums then stay in the processor's nearest cache.
-_TILE = 32
+# Samples that are summed at a time. Their 256 sums then stay in the processor's nearer caches.
+_TILE = 128
+# A loop over a multiple of so many needs no slow ending.
+_VECTOR = 32
 
 
-def _sum_by_bit(values: Any, levels: Any, sizes: Any, table: Any, sums: Any) -> int:
-    """Add each trace to the sum of its byte's value, and halve the table once for each bit.
+def _cut_tile(levels: Any, sizes: Any, tile: Any, moments: Any) -> int:
+    """Copy some samples of each trace, and add them and their squares to `moments`."""
+    rows = sizes[0]
+    samples = sizes[3]
+    start = sizes[4]
+    width = sizes[5]
+    for row in range(rows):
+        for at in range(width):
+            level = levels[row * samples + start + at]
+            tile[row * _TILE + at] = level
+            moments[start + at] += level
+            moments[samples + start + at] += level * level
+    return 0
 
-    That is one addition for eight bits. `values` is by byte and trace, `levels` by tile, trace and
-    sample, and `sums` by tile, bit and sample.
+
+def _sum_by_bit(values: Any, tile: Any, sizes: Any, table: Any, sums: Any) -> int:
+    """Add each trace to the sum of its byte's value, and then halve that table for each bit.
+
+    That is one addition for eight bits. `values` is by byte and trace, `sums` by bit and sample.
     """
     rows = sizes[0]
-    count = sizes[1]
-    for tile in range(sizes[2]):
-        for byte in range(count):
-            for at in range(256 * _TILE):
-                table[at] = 0
-            for row in range(rows):
-                into = values[byte * rows + row] * _TILE
-                source = (tile * rows + row) * _TILE
-                for at in range(_TILE):
-                    table[into + at] += levels[source + at]
-            for step in range(8):
-                half = (128 >> step) * _TILE
-                for at in range(half):
-                    table[at] += table[half + at]
-                for start in range(half + _TILE, 2 * half, _TILE):
-                    for at in range(_TILE):
-                        table[half + at] += table[start + at]
-                into = ((tile * count + byte) * 8 + 7 - step) * _TILE
-                for at in range(_TILE):
-                    sums[into + at] += table[half + at]
+    # Not the constant, since LLVM would unroll its loops and then use no vector instructions.
+    width = sizes[2]
+    for byte in range(sizes[1]):
+        for at in range(256 * _TILE):
+            table[at] = 0
+        for row in range(rows):
+            into = values[byte * rows + row] * _TILE
+            for at in range(width):
+                table[into + at] += tile[row * _TILE + at]
+        for step in range(8):
+            half = (128 >> step) * _TILE
+            for at in range(half):
+                table[at] += table[half + at]
+            for start in range(half + _TILE, 2 * half, _TILE):
+                for at in range(width):
+                    table[half + at] += table[start + at]
+            for at in range(width):
+                sums[(8 * byte + 7 - step) * _TILE + at] += table[half + at]
     return 0
 
 
@@ -52,20 +66,22 @@ class Correlator:
     def __init__(self, count: int, samples: int):
         self.traces, self._samples = 0, samples
         # One more sample is always 1, and so counts the set bits.
-        self._tiles = samples // _TILE + 1
-        self._sums = np.zeros((self._tiles, 8 * count, _TILE), np.int64)
-        self._moments = np.zeros((2, samples))
+        self._sums = np.zeros((samples // _TILE + 1, 8 * count, _TILE), np.int64)
+        self._moments = np.zeros((2, samples), np.int64)
 
     def add(self, values: Bytes, levels: Levels) -> None:
         """Both have a row for each of at most `MOST_ROWS` traces."""
-        rows = len(levels)
-        wide = np.ones((rows, self._tiles * _TILE), np.int16)
-        wide[:, : self._samples] = levels
-        tiled = np.ascontiguousarray(wide.reshape(rows, -1, _TILE).transpose(1, 0, 2))
-        sizes, table = np.array([*values.shape, self._tiles]), np.empty(256 * _TILE, np.int32)
-        bound(_sum_by_bit, np.ascontiguousarray(values.T), tiled, sizes, table, self._sums)()
-        self._moments += levels.sum(axis=0), np.einsum("ts,ts->s", levels, levels, dtype=float)
-        self.traces += rows
+        by_byte, levels = np.ascontiguousarray(values.T), np.ascontiguousarray(levels)
+        tile, table = np.empty((len(levels), _TILE), np.int16), np.empty(256 * _TILE, np.int32)
+        for start, sums in zip(range(0, self._samples + 1, _TILE), self._sums):
+            width = min(self._samples - start, _TILE)
+            if width < _TILE:
+                tile[:] = 1
+            summed = min(width // _VECTOR * _VECTOR + _VECTOR, _TILE)
+            sizes = np.array([*values.shape, summed, self._samples, start, width])
+            bound(_cut_tile, levels, sizes, tile, self._moments)()
+            bound(_sum_by_bit, by_byte, tile, sizes, table, sums)()
+        self.traces += len(levels)
 
     def correlations(self) -> Floats:
         """By bit, the lowest of a byte first, and sample. What never varies has 0."""
