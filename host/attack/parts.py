@@ -20,6 +20,7 @@ def renamed(attack: Recovery, label: str) -> Recovery:
 def table(attacks: Sequence[Recovery]) -> Table:
     columns = [
         text("core"),
+        text("options"),
         Column("recovered", "Recovered"),
         Column("traces_to_disclosure", "Traces to disclosure"),
         Column("traces", "Traces at hand"),
@@ -30,7 +31,8 @@ def table(attacks: Sequence[Recovery]) -> Table:
         text("design_hash", printed=False),
     ]
     rows = [
-        msgspec.structs.asdict(each) | {"core": each.title, "chance_snr": each.states[0].chance_snr}
+        msgspec.structs.asdict(each)
+        | {"options": ", ".join(each.options), "chance_snr": each.states[0].chance_snr}
         for each in attacks
     ]
     headlines = [f"{each.title}: {_outcome(each)}." for each in attacks]
