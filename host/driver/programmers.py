@@ -77,7 +77,8 @@ def loader_command(board: str | None, cable: str | None) -> list[str]:
     listing = run_tool([program, f"--list-{kind}s"], Path(program).parent, _LIST_TIMEOUT_S)
     known = [line.split()[0] for line in listing.splitlines()[1:] if line.strip()]
     for name in (wanted, _SAME_DEFINITION.get(wanted)):
-        if name in known:
+        # A wrapper script that lists nothing is no evidence against a name.
+        if name in known or not known:
             return [program, f"--{kind}={name}"]
     if cable:
         raise InputError(f"openFPGALoader knows no cable {cable!r}. It has: {', '.join(known)}.")

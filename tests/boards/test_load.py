@@ -8,6 +8,7 @@ import pytest
 from boards.building.manifest import BuildManifest, FpgaRole, Part
 from boards.cores import find_core
 from boards.design_hash import expected_design_hash
+from host.driver.programmers import loader_command
 from host.transports import open_transport
 from protocol.ftdi import FT2232H, UART
 from protocol.link import Link
@@ -58,6 +59,15 @@ def test_names_that_the_loader_lacks_are_refused(load):
     assert "does not know the board abacus" in load(loader="abacus").err
     assert "digilent_hs2" in load("--cable", "string").err
     assert load.calls() == []
+
+
+def test_wrapper_that_lists_nothing_gets_the_boards_own_name(tmp_path, monkeypatch):
+    wrapper = tmp_path / "openFPGALoader"
+    wrapper.write_text("#!/bin/sh\n")
+    wrapper.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+
+    assert loader_command("ulx3s", None) == [str(wrapper), "--board=ulx3s"]
 
 
 def test_bridge_with_the_broken_firmware_is_named(load, bus, cli):

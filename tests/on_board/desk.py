@@ -120,7 +120,9 @@ class Desk:
                     self.plug_in()
             if self.request.exists():
                 try:
-                    self._load(Path(self.request.read_text().strip()))
+                    # A loader is also run to list what it knows.
+                    if (asked := Path(self.request.read_text().strip())).is_file():
+                        self._load(asked)
                 finally:
                     self.request.unlink()
 
