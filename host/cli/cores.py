@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from boards.cores import matches
 from crypto_fpga.architecture import Architecture
 from crypto_fpga.catalog import algorithms, architectures, find_algorithm
 from crypto_fpga.hash_function import HashFunction
@@ -31,20 +32,34 @@ from host.verify.repeat import parse_message_word
 
 
 def list_cores(
-    algorithm: Annotated[str | None, Argument(help="Describe this one's architectures.")] = None,
+    algorithm: Annotated[
+        str | None, Argument(help="Describe this one's architectures; or a pattern like *:best.")
+    ] = None,
     json: JsonOption = False,
 ) -> None:
     """List the algorithms and their architectures."""
-    chosen = [find_algorithm(algorithm)] if algorithm else list(algorithms().values())
+    names, colon, built = (algorithm or "*").partition(":")
+    if "*" in names:
+        chosen = [each for name, each in algorithms().items() if matches(names, name)]
+    else:
+        chosen = [find_algorithm(names)]
     entries = [_entry(each) for each in chosen]
+    for entry in entries if colon else ():
+        entry["details"] = [each for each in entry["details"] if matches(built, each["name"])]
+        entry["architectures"] = [each["name"] for each in entry["details"]]
+    entries = [each for each in entries if each["details"] or not colon]
+    if not entries:
+        raise InputError(f"No core matches {algorithm!r}. `checker list` shows them all.")
     note = "Cycles are as declared, without input and output; `checker latency` measures them."
     if json:
         print_json(entries)
-    elif algorithm:
+    elif colon or "*" not in names:
         headings = ["Architecture", "Cycles a block", "Back to back", "Final", "Messages", "Design"]
         keys = ["name", "cycles_per_block", "back_to_back", "final_cycles", "streams", "summary"]
-        rows = [[detail[key] for key in keys] for detail in entries[0]["details"]]
-        print_table(headings, rows, f"{chosen[0].name}: {chosen[0].version}", note)
+        for entry in entries:
+            rows = [[detail[key] for key in keys] for detail in entry["details"]]
+            title = f"{entry['algorithm']}: {entry['version']}"
+            print_table(headings, rows, title, note if entry is entries[-1] else " ")
     else:
         headings = ["Algorithm", "Block", "Digest", "Cycles a block", "Final", "Version"]
         keys = ["algorithm", "block_bits", "digest_bits", "cycles_per_block", "final_cycles"]

@@ -10,7 +10,7 @@ from typer import Argument, Option
 from protocol.errors import InputError
 from protocol.link import Link
 
-CORE_HELP = "ALGORITHM, ALGORITHM:ARCHITECTURE or the path of a core.toml."
+CORE_HELP = "ALGORITHM, ALGORITHM:ARCHITECTURE or the path of a core.toml. * stands for any text."
 
 CoreArgument = Annotated[str, Argument(metavar="CORE", help=CORE_HELP)]
 CoresArgument = Annotated[list[str], Argument(metavar="CORE...", help=CORE_HELP)]

@@ -28,7 +28,8 @@ def print_table(
 ) -> None:
     """Numbers are set to the right, and `None`, an unknown, is a dash. Text is never markup.
 
-    A table that is too wide goes on below itself, with the columns that name its rows.
+    A table that is too wide is turned on its side. If it is too long for that, it goes on below
+    itself, with the columns that name its rows.
     """
     from rich import box
     from rich.console import Console
@@ -37,11 +38,13 @@ def print_table(
 
     cells = [["-" if cell is None else str(cell) for cell in row] for row in rows]
     console = Console(width=None if sys.stdout.isatty() else PIPE_COLUMNS, highlight=False)
-    widths = [
-        max(map(len, [*(row[column] for row in cells), *heading.split(), "-"]))
-        for column, heading in enumerate(headings)
-    ]
+    widths = _widths(headings, cells)
     is_numeric = [all(row[n][:1] in "0123456789-" for row in cells) for n in range(len(headings))]
+    if len(_parts(cells, widths, is_numeric, console.width)) > 1:
+        names, *figures = [list(each) for each in zip(headings, *cells)]
+        if sum(each + _GAP for each in _widths(names, figures)) - _GAP <= console.width:
+            headings, cells, widths = names, figures, _widths(names, figures)
+            is_numeric = [False, *(True for _ in names[1:])]
     if title:
         console.print(Text(_filled(title, console.width), "bold"), soft_wrap=True)
     for number, part in enumerate(_parts(cells, widths, is_numeric, console.width)):
@@ -68,6 +71,13 @@ def print_table(
         console.print(table)
     if note:
         console.print(Text(_filled(note, console.width), "dim"), soft_wrap=True)
+
+
+def _widths(headings: Sequence[str], cells: Sequence[Sequence[str]]) -> list[int]:
+    return [
+        max(map(len, [*(row[column] for row in cells), *heading.split(), "-"]))
+        for column, heading in enumerate(headings)
+    ]
 
 
 def _parts(

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -139,31 +137,22 @@ def demo(
     from host.results.published import kobayashi
     from host.studies import DEFAULT_LENGTHS, Plan, parse_lengths
     from host.studies.parts import board_checks, cycle_tables
+    from host.studies.parts import demo as demo_parts
     from host.studies.parts.ranking import ranking
 
-    if place == "sim":
-        print(
-            "Measuring nine cores. The first run builds them, in a minute or so.", file=sys.stderr
-        )
-    elif isinstance(place, str):
+    if place != "sim" and isinstance(place, str):
         raise InputError("A board runs one core at a time. Add --board to load the nine in turn.")
     plan = Plan(parse_lengths(DEFAULT_LENGTHS))
-    lines = _study(context, list(kobayashi()), plan, links, clock, place, results, store)
+    doing = "Measuring nine cores; the first run takes a minute"
+    lines = _study(context, list(kobayashi()), plan, links, clock, place, results, store, doing)
     tables = [cycle_tables.performance(lines, published=True), cycle_tables.against_paper(lines)]
     tables += [board_checks.table(board_checks.measured(lines))] * (place != "sim")
     if json:
         print(render(Report(tables, []), "json"), end="")
     else:
-        # Clocks and sources go below the table, so that it fits a terminal of 80 columns.
-        clocks = ", ".join(dict.fromkeys(each.clock.name for each in lines if each.clock.mhz))
-        setup = lines[0].findings.setup
-        source = "simulated" if setup.source == "simulated" else f"counted on the {setup.board}"
-        note = (
-            f"Rows in lower case are ours, {source}; clock: {clocks or 'none'}. The others are "
-            f"published; clock: Virtex-5 Fmax. {tables[0].note}"
-        )
-        hidden = "block_bits", "one_block_cycles", "i_core_and_final", "clock", "source"
-        show(replace(tables[0].without(*hidden), note=note), *tables[1:], ranking(lines))
+        print(f"{demo_parts.verdict(tables[1])}\n")
+        cycles = demo_parts.side_by_side(tables[1])
+        show(cycles, demo_parts.performance(lines), *tables[2:], ranking(lines))
 
 
 def show(*tables: Table) -> None:
@@ -209,6 +198,7 @@ def _study(
     place: Place,
     results: Path | None,
     keep: bool,
+    doing: str = "Measuring",
 ) -> list[Subject]:
     from host.studies import parse_links, study
     from host.studies.findings import named
@@ -216,6 +206,6 @@ def _study(
 
     chosen = parse_links(links or [])
     run, syntheses = begin_study(context, clock, place, results, keep)
-    with progress_bar("Measuring") as progress:
+    with progress_bar(doing) as progress:
         findings = study(cores, plan, chosen, place, run, lambda share, _: progress(share))
     return subjects(named(findings), syntheses, clock)

@@ -1,5 +1,6 @@
 """How long a comparison will take."""
 
+import re
 from collections.abc import Sequence
 
 from boards.tools.synthesis.targets import find_target
@@ -8,23 +9,24 @@ from host.comparing.question import Question
 from host.results.context import OnProgress
 from host.synthesis.scopes import scope_design
 
-# Roughly, from an empty cache: seconds for any core, and for each kilobyte of its Verilog.
-_VERIFYING_S = 8, 0.1
-_SYNTHESIS_S = 10, 0.6
+# Roughly, from an empty cache: to verify any core, and to synthesise each bit of its signals.
+_VERIFYING_S, _BIT_S = 4, 0.004
+# A user's core declares its signals once however often it uses them, so its block stands in.
+_BITS_A_BLOCK_BIT = 8
 # Placing and routing take this many times as long as mapping.
 _SLOWER = {"routed": 4, "layout": 8, "vendor": 8}
 
 
 def work_s(spec: CoreSpec, question: Question, is_built: bool) -> float:
-    """A first guess, from the size of the core's Verilog."""
+    """A first guess, from the signals in the core's Verilog."""
     netlist = question.netlist(spec)
     design = scope_design(spec, netlist.scope, netlist.link or spec.default_link)
-    kilobytes = sum(map(len, design.files.values())) / 1000
-    verifying, synthesis = (
-        fixed + each * kilobytes for fixed, each in (_VERIFYING_S, _SYNTHESIS_S)
-    )
+    tops = re.findall(r"(?:reg|wire) \[(\d+):0\]", "".join(design.files.values()))
+    bits = sum(int(top) + 1 for top in tops)
+    if spec.user:
+        bits = max(bits, _BITS_A_BLOCK_BIT * spec.algorithm.block_bits)
     slower = _SLOWER.get(find_target(question.target).method, 1)
-    return verifying if is_built else verifying + slower * synthesis
+    return _VERIFYING_S + (0 if is_built else slower * _BIT_S * bits)
 
 
 class Estimate:

@@ -51,7 +51,7 @@ def _columns(rows: Sequence[Row], unit: str, is_workload: bool) -> list[Column]:
 
     return [
         *(text("core"), text("operation", printed=is_workload)),
-        Column("output_bits", "Output, bits", printed=len({e["output_bits"] for e in rows}) > 1),
+        Column("output_bits", "Output bits", printed=len({e["output_bits"] for e in rows}) > 1),
         Column("cycles", "Cycles", digits=0),
         Column("fmax_mhz", "Fmax, MHz", digits=1, printed=any(e["fmax_mhz"] for e in rows)),
         derived("time_us", "Time, µs"),
@@ -59,7 +59,7 @@ def _columns(rows: Sequence[Row], unit: str, is_workload: bool) -> list[Column]:
         derived("area_time", f"Area × time, {unit}·µs"),
         derived("energy_nj", "Energy, nJ", not is_workload),
         derived("energy_uj", "Energy, µJ", is_workload),
-        Column("front", "Front", "derived"),
+        Column("front", "On the front"),
         *(text(key, printed=False) for key in ("area_unit", "target", "link", "scope", "source")),
         text("design_hash", printed=False),
     ]
@@ -98,7 +98,7 @@ def _method(standings: Standings, rows: Sequence[Row]) -> str:
     has_energy = any(each["energy_nj"] for each in rows)
     speed = "time" if standings.is_timed else "cycles"
     costs = f"{speed}, area and energy" if has_energy else f"{speed} and area"
-    note = f"Front: no other core is as good in all of {costs}. Cycles are simulated"
+    note = f"On the front: no other core is as good in all of {costs}. Cycles are simulated"
     note += " at each core's ports" if standings.contest.link == "ports" else ""
     note += f"; area and Fmax are {rows[0]['method']}" if standings.is_timed else ""
     note += ", and energy is of the same netlist, with glitches." if has_energy else "."

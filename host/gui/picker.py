@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from boards.cores import find_cores
+from boards.cores import find_cores, is_pattern
 from crypto_fpga.catalog import algorithms, architectures
 from crypto_fpga.hash_function import HashFunction
 from host.checker import SIMULATOR
@@ -35,6 +36,7 @@ FIRST_CORE = "sha256"
 RECENT_CORES = 10
 _SIMULATED = "Simulated board"
 _REFERENCE = Qt.ItemDataRole.UserRole
+_SEARCHED = _REFERENCE + 1
 
 
 def core_title(core: str) -> str:
@@ -87,6 +89,7 @@ class Picker(QWidget):
         self.setLayout(layout)
 
         self._own_functions: dict[str, HashFunction] = {}
+        self._offered: set[str] = set()
         self.compared = QStandardItemModel(self)
         for name in algorithms():
             self._list(name, name, self.compared.rowCount())
@@ -136,6 +139,20 @@ class Picker(QWidget):
             self._tick(core_title(core), core.removesuffix(":basic"))
         self.blockSignals(False)
         self.changed.emit()
+
+    def offer(self, cores: Sequence[str]) -> None:
+        """List these too, in place of those that were last offered and are not ticked."""
+        for item in self._items():
+            if (
+                item.data(_REFERENCE) in self._offered
+                and item.checkState() != Qt.CheckState.Checked
+            ):
+                self.compared.removeRow(item.row())
+        listed = {item.data(_REFERENCE) for item in self._items()}
+        new = [core for each in cores if (core := each.removesuffix(":basic")) not in listed]
+        self._offered = set(new)
+        for core in new:
+            self._list(core_title(core), core, self.compared.rowCount())
 
     def choose(self, core: str) -> None:
         """Make this the core at the top."""
@@ -237,6 +254,8 @@ class Picker(QWidget):
     def _list(self, name: str, reference: str, position: int) -> QStandardItem:
         item = QStandardItem(name)
         item.setData(reference, _REFERENCE)
+        is_basic = ":" not in name and not _manifest(reference)
+        item.setData(f"{name}\n{name}:basic" if is_basic else name, _SEARCHED)
         item.setCheckable(True)
         item.setToolTip(plain_tip(reference) if _manifest(reference) else "")
         self.compared.insertRow(position, item)
@@ -251,12 +270,14 @@ class CoreList(QWidget):
 
     def __init__(self, picker: Picker):
         super().__init__()
-        shown = QSortFilterProxyModel(
-            self, filterCaseSensitivity=Qt.CaseSensitivity.CaseInsensitive
-        )
+        self.picker = picker
+        self.shown = shown = QSortFilterProxyModel(self, filterRole=_SEARCHED)
         shown.setSourceModel(picker.compared)
-        self.search = QLineEdit(placeholderText="Find a core", clearButtonEnabled=True)
-        self.search.textChanged.connect(shown.setFilterFixedString)
+        self.search = QLineEdit(
+            placeholderText="Find a core, or shake128:*", clearButtonEnabled=True
+        )
+        self.search.textChanged.connect(self._find)
+        self.search.returnPressed.connect(self.tick_found)
         self.cores = QListView()
         self.cores.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.cores.setModel(shown)
@@ -266,7 +287,29 @@ class CoreList(QWidget):
         self.cores.setPalette(outline)
         self.cores.setToolTip("An architecture or a core.toml chosen at the top joins this list")
         nine = button("The paper's nine", lambda: picker.compare(list(kobayashi())))
-        buttons = row(nine, button("None", lambda: picker.compare([])))
+        found = button("Found", self.tick_found, "Tick the cores that the search has found")
+        buttons = row(found, nine, button("None", lambda: picker.compare([])))
         layout = column(self.search, self.cores, buttons, grow=self.cores)
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
+
+    def tick_found(self) -> None:
+        rows = range(self.shown.rowCount() if self.search.text().strip() else 0)
+        found = [self.shown.index(each, 0).data(_REFERENCE) for each in rows]
+        self.picker.compare(list(dict.fromkeys([*found, *self.picker.compared_cores()])))
+
+    def _find(self, typed: str) -> None:
+        """Any part of a name, or a pattern. Architectures join the list while they are found."""
+        typed, cores = typed.strip(), []
+        with suppress(CheckerError, OSError):
+            if is_pattern(typed) or ":" in typed:
+                pattern = typed if "*" in typed else f"{typed}*"
+                cores = [each.reference for each in find_cores(pattern)]
+        self.picker.offer(cores)
+        if "/" in typed and cores:
+            wanted = "|".join(re.escape(core_title(each)) for each in cores)
+        else:
+            wanted = ".*".join(map(re.escape, typed.split("*")))
+        self.shown.setFilterRegularExpression(
+            f"(?im)^({wanted})$" if "*" in typed else f"(?i){wanted}"
+        )

@@ -1,11 +1,12 @@
-"""A report's figures and sortable tables, one at a time."""
+"""A report's figures and sortable tables, one at a time. An answer has both."""
 
 import textwrap
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
-from PySide6.QtWidgets import QComboBox, QStackedWidget, QTableView, QWidget
+from PySide6.QtWidgets import QComboBox, QSplitter, QStackedWidget, QTableView, QWidget
 
 from host.gui import tasks
 from host.gui.figure_area import FigureArea
@@ -28,7 +29,13 @@ _FRAGMENT = {".tex": "LaTeX to input into a paper"}
 _DATA = {".csv": "CSV", ".json": "JSON"}
 _IMAGES = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF drawing"}
 _HEADING_CHARACTERS = 11
+# Of 1000, for a table above its figure.
+_ROWS_SHARE = 380
 _MAX_COLUMN_PIXELS, _COLUMN_GAP_PIXELS = 420, 12
+
+
+def _kind(part: Chart | Table) -> str:
+    return "Figure" if isinstance(part, Chart) else "Answer" if part.is_answer else "Table"
 
 
 class TableModel(QAbstractTableModel):
@@ -99,8 +106,14 @@ class ReportPane(QWidget):
         self.table.horizontalHeader().setMaximumSectionSize(_MAX_COLUMN_PIXELS)
         self.placeholder = label(placeholder, wrap=True)
         self.placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.answer = label(wrap=True, bold=True)
+        self._rows = panel(column(self.table, self.note, grow=self.table))
+        self._both = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self._both.addWidget(self._rows)
+        self._both.addWidget(self.figure)
+        self._both.setSizes([_ROWS_SHARE, 1000 - _ROWS_SHARE])
         self.pages = QStackedWidget()
-        for page in (self.placeholder, self.figure, panel(column(self.table, self.note))):
+        for page in (self.placeholder, panel(column(self.answer, self._both, grow=self._both))):
             self.pages.addWidget(page)
         self.export_button = view.starter("Export this…", self._export_shown)
         self.export_all_button = view.starter("Export all…", self._export_all)
@@ -122,7 +135,7 @@ class ReportPane(QWidget):
         """Go to the part whose name starts with `first`, or else stay with the last one shown."""
         self.report = report
         parts = self._all_parts()
-        titles = [f"{'Table' if isinstance(p, Table) else 'Figure'}: {p.title}" for p in parts]
+        titles = [f"{_kind(each)}: {each.title}" for each in parts]
         keys = [(type(each), each.name) for each in parts]
         wanted = [
             index for index, each in enumerate(parts) if first and each.name.startswith(first)
@@ -140,14 +153,26 @@ class ReportPane(QWidget):
         self._show_part()
 
     def _all_parts(self) -> Sequence[Chart | Table]:
-        return [*self.report.charts, *self.report.tables]
+        tables = self.report.tables
+        answers = [each for each in tables if each.is_answer]
+        return [*answers, *self.report.charts, *(each for each in tables if not each.is_answer)]
 
     def _show_part(self) -> None:
         part = self.shown
         if part:
             self._last = type(part), part.name
-        self.pages.setCurrentIndex(0 if part is None else 1 if isinstance(part, Chart) else 2)
-        self.figure.show_chart(part if isinstance(part, Chart) else None)
+        chart, answer = part if isinstance(part, Chart) else None, ""
+        if isinstance(part, Table) and part.is_answer:
+            chart = next((each for each in self.report.charts if each.name == part.name), None)
+            # The table has said both.
+            chart = chart and replace(chart, title="", note=f"{chart.note.partition('. ')[0]}.")
+            answer = " ".join(part.headlines)
+        self.pages.setCurrentIndex(0 if part is None else 1)
+        self.answer.setText(answer)
+        self.answer.setVisible(bool(answer))
+        self._rows.setVisible(isinstance(part, Table))
+        self.figure.setVisible(chart is not None)
+        self.figure.show_chart(chart)
         if isinstance(part, Table):
             old, model = self.table.model(), TableModel(part, self)
             header = self.table.horizontalHeader()

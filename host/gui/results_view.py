@@ -29,7 +29,7 @@ class ResultsView(View):
 
     def __init__(self, picker: Picker):
         super().__init__(picker)
-        self.cores = QLineEdit(placeholderText="All; or names like sha256 luffa256")
+        self.cores = QLineEdit(placeholderText="All; or names like sha256 shake128:*")
         self.link, self.clock = choices(["any", *Link]), clock_choice()
         self.published = QCheckBox("Beside the published")
         self.published.setChecked(True)

@@ -8,6 +8,7 @@ from typing import Self
 from host.history.kinds import KINDS
 from host.history.reading import collector_paused
 from host.history.select import select, with_copies_joined, with_implied
+from host.report.designs import designs
 from host.report.literature import literature
 from host.results.chart import Chart, normalised
 from host.results.entry import Part, Selection
@@ -91,7 +92,10 @@ def stored_report(store: Store, options: Options, only: Sequence[str] = ()) -> R
     report = make_report(with_implied(selection), options)
     used = {each.run for each in selection.entries}
     notes = [*selection.left_out, store.warning]
-    tables = [*report.tables, _runs([run for run in store.runs() if run.id in used], notes)]
+    tables = list(report.tables)
+    if not only or not {each.name for each in report.parts}.issuperset(only):
+        tables.append(designs(selection.entries, store.source_notes()))
+    tables.append(_runs([run for run in store.runs() if run.id in used], notes))
     if "literature" in only:
         tables.append(literature())
     report = Report(tables, report.charts)

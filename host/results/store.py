@@ -44,6 +44,10 @@ _SCHEMA = (
     f"PRAGMA application_id = {APPLICATION_ID}",
     f"PRAGMA user_version = {SCHEMA_VERSION}",
 )
+# Beside the schema, so that a store of any release can gain it.
+_SOURCES = """CREATE TABLE IF NOT EXISTS sources (
+    id INTEGER PRIMARY KEY, run INTEGER NOT NULL, core BLOB NOT NULL, note TEXT NOT NULL
+)"""
 
 
 class Record(NamedTuple):
@@ -136,6 +140,13 @@ class Store:
                 records.append(record)
         return records
 
+    def source_notes(self) -> dict[tuple[int, str], Json]:
+        """By run and core, what was noted of each user's core."""
+        if not self._select("sqlite_master", "rowid AS id", name="sources"):
+            return {}
+        rows = self._select("sources", "id, run, CAST(core AS BLOB), note")
+        return {(run, os.fsdecode(core)): _parsed(note) or {} for _, run, core, note in rows}
+
     def _select(self, table: str, columns: str, **wanted: object) -> list[Any]:
         """Rows in the order of `id`, which is the first of the columns."""
         if not self.path.exists():
@@ -215,6 +226,7 @@ class Run:
     store: Store
     id: int
     started: float = field(default_factory=time.time, compare=False)
+    _noted: set[str] = field(default_factory=set, compare=False, repr=False)
 
     def add(self, kind: str, request: Json, results: Iterable[Json]) -> None:
         """Keep results that came of one request. They are on disk when this returns."""
@@ -230,10 +242,24 @@ class Run:
             texts = [text.replace(secret, public) for text in texts]
         asked = json.dumps(request)
         rows = [(self.id, kind, asked, text) for text in texts]
+        note = self._first_note(core)
         with self.store._writing() as database:
+            if note:
+                database.execute(_SOURCES)
+                noted = self.id, os.fsencode(without_key(core)), note
+                database.execute("INSERT INTO sources (run, core, note) VALUES (?, ?, ?)", noted)
             database.executemany(
                 "INSERT INTO results (run, kind, request, result) VALUES (?, ?, ?, ?)", rows
             )
+
+    def _first_note(self, core: str) -> str | None:
+        if core in self._noted or ".toml" not in core.lower():
+            return None
+        # Imported here, since most runs never meet a user's core.
+        from host.results.sources import source_note
+
+        self._noted.add(core)
+        return msgspec.json.encode(source_note(core)).decode()
 
     def size(self) -> int:
         """How many results it has so far."""

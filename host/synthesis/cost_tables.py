@@ -52,13 +52,17 @@ def costs(built: Sequence[Built], published: bool = False) -> Table:
         Column("area", f"{unit}s", digits=0),
         Column("cell_area_um2", "Cells, µm²", digits=0, printed=laid_out),
         Column("core_area_um2", "Core, µm²", digits=0, printed=laid_out),
-        Column("utilisation", "Utilisation", "derived", 2, printed=laid_out),
+        Column("utilisation", "Cells / core", "derived", 2, printed=laid_out),
         *(Column("brams", "Block RAMs", printed=is_fpga), Column("dsps", "DSPs", printed=is_fpga)),
-        Column("fmax_mhz", "MHz", digits=1, printed=timed),
-        *(Column("streams", "Messages"), Column("cycles_per_block", "Cycles a block")),
+        Column("fmax_mhz", "Fmax, MHz", digits=1, printed=timed),
+        *(Column("streams", "Messages at once"), Column("cycles_per_block", "Cycles a block")),
         Column("throughput_mbps", "Mbit/s", "derived", 0, printed=timed),
         Column(
-            "single_throughput_mbps", "Mbit/s with one", "derived", 0, printed=timed and has_streams
+            "single_throughput_mbps",
+            "Mbit/s, one message",
+            "derived",
+            0,
+            printed=timed and has_streams,
         ),
         Column("throughput_per_slice", "Mbit/s per slice", "derived", 3, printed=placed),
         Column(

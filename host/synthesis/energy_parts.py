@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from host.results.chart import Chart, Panel, Series
 from host.results.entry import Entry
 from host.results.notes import among, best, groups, left_out, padding_note
-from host.results.table import Column, Row, Table, text
+from host.results.table import Column, Row, Table, digits_for, text
 from host.synthesis.energy_result import RFID_MHZ, Energy
 
 # Power is compared on a message of this length, or on the nearest that was measured.
@@ -36,21 +36,26 @@ def label(spent: Spent) -> str:
 
 
 def table(spent: Sequence[Spent]) -> Table:
+    def part(key: str, heading: str) -> Column:
+        """The static part is tiny, and must not read as nothing."""
+        return Column(key, heading, "derived", max(digits_for(e[key] for e in rows) - 1, 2))
+
+    rows = [*map(_row, spent)]
     checked = any(each.result.against_opensta for each in spent)
     columns = [
-        *(text("core"), Column("message_bits", "Bits"), Column("cycles", "Cycles")),
+        *(text("core"), Column("message_bits", "Message bits"), Column("cycles", "Cycles")),
         Column("output_bits", "Bits out", printed=False),
-        Column("energy_nj", "nJ", "derived", 2),
-        *(Column(f"{part}_nj", title, "derived", 2) for part, title in _PARTS.items()),
+        Column("energy_nj", "Energy, nJ", "derived", 2),
+        *(part(f"{key}_nj", f"{title}, nJ") for key, title in _PARTS.items()),
         Column("pj_per_bit", "pJ a bit", "derived", 1),
-        *(Column("clock_mhz", "MHz"), Column("power_mw", "mW", "derived", 4)),
+        *(Column("clock_mhz", "Clock, MHz"), Column("power_mw", "Power, mW", "derived", 4)),
         Column("rfid_power_uw", "µW at 100 kHz", "derived", 1),
-        Column("area_ge", "GEs", digits=0),
-        Column("against_opensta", "Over OpenSTA's", "derived", 3, printed=checked),
+        Column("area_ge", "Area, GEs", digits=0),
+        Column("against_opensta", "Energy / OpenSTA's", "derived", 3, printed=checked),
         *(text("clock"), text("scope"), text("library"), text("source")),
         text("design_hash", printed=False),
     ]
-    rows, title = [*map(_row, spent)], "Energy for a message"
+    title = "Energy for a message"
     return Table("energy", title, columns, rows, _method(spent), [*_least(rows)], leads=True)
 
 

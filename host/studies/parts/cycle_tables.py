@@ -43,8 +43,8 @@ def performance(subjects: Sequence[Subject], published: bool = False) -> Table:
         Column("i_core_and_final", "Core cycles for one block"),
         Column("throughput_mbps", "Mbit/s", "derived", 0),
         Column("core_throughput_mbps", "Core Mbit/s", "derived", 0),
-        Column("latency_us", "µs", "derived", 2),
-        Column("core_latency_us", "Core µs", "derived", 3),
+        Column("latency_us", "Time, µs", "derived", 2),
+        Column("core_latency_us", "Core time, µs", "derived", 3),
     ]
     rows: list[Row] = []
     beside = _papers_after(subjects) if published else {}
@@ -97,17 +97,17 @@ def _fastest(rows: Sequence[Row]) -> Iterator[str]:
 
 def terms(subjects: Sequence[Subject]) -> Table:
     extends = _extends(subjects)
-    columns = [Column(key, heading) for key, heading in _TERMS.items()]
+    columns = [Column(key, f"{heading}, cycles") for key, heading in _TERMS.items()]
     columns += [
-        Column("i_length", "Length words"),
-        Column("i_squeeze", "Make an output block", printed=extends),
-        Column("i_fetch", "Read an output block", printed=extends),
+        Column("i_length", "Length words, cycles"),
+        Column("i_squeeze", "Make an output block, cycles", printed=extends),
+        Column("i_fetch", "Read an output block, cycles", printed=extends),
         Column("cycles_per_block", "Cycles a block"),
         Column("cycles_per_output_block", "Cycles an output block", printed=extends),
     ]
     profiles = [(each, each.findings.profile) for each in once_a_design(subjects)]
     rows = [each.cells | vars(one) | vars(one.terms) for each, one in profiles]
-    note = "All are cycles. The first four are I_in, I_core, I_final and I_out of Kobayashi et al."
+    note = "The first four are I_in, I_core, I_final and I_out of Kobayashi et al."
     if extends:
         note += " They are for the default output, and output blocks are those that follow it."
     if any(each.findings.origin.pads for each in subjects):
@@ -122,9 +122,9 @@ def against_paper(subjects: Sequence[Subject]) -> Table:
     subjects = once_a_design(subjects)
     columns = []
     for key, heading in (_TERMS | {"total_cycles": f"{TABLE_BITS} bits"}).items():
-        columns.append(Column(key, heading))
-        columns.append(Column(f"published_{key}", f"{heading}, paper", "published"))
-    columns.append(Column("times_fewer", "Times fewer", "derived", 2))
+        columns.append(Column(key, f"{heading}, cycles"))
+        columns.append(Column(f"published_{key}", f"{heading}, paper's cycles", "published"))
+    columns.append(Column("times_fewer", "Paper's cycles / ours", "derived", 2))
     rows = []
     ratios: dict[str, list[float]] = {}
     for each in subjects:
@@ -139,9 +139,7 @@ def against_paper(subjects: Sequence[Subject]) -> Table:
     means = ", ".join(
         f"{geometric_mean(each):.2f} on {link} over {len(each)}" for link, each in ratios.items()
     )
-    note = (
-        f"The paper's cycles are derived from its Table 2. Geometric mean of times fewer: {means}."
-    )
+    note = f"The paper's cycles are derived from its Table 2. Geometric mean of the ratio: {means}."
     title = f"Cycles beside those of {KOBAYASHI}"
     return Table("against-paper", title, [*_LEAD, *columns, *_ORIGIN], rows, note, leads=True)
 
@@ -150,12 +148,12 @@ def latency(subjects: Sequence[Subject], in_time: bool = False) -> Table:
     """A few lengths side by side, in cycles or in microseconds."""
     measured = sorted(set().union(*(each.findings.latencies for each in subjects)))
     lengths = _few(measured)
-    unit = "us" if in_time else "cycles"
+    unit, symbol = ("us", "µs") if in_time else ("cycles", "cycles")
     shape: dict[str, Any] = {"kind": "derived", "digits": 2} if in_time else {}
     columns = []
     for bits in lengths:
-        columns.append(Column(f"total_{unit}_{bits}", f"{bits} bits, total", **shape))
-        columns.append(Column(f"core_{unit}_{bits}", f"{bits} bits, core", **shape))
+        columns.append(Column(f"total_{unit}_{bits}", f"{bits} bits, total {symbol}", **shape))
+        columns.append(Column(f"core_{unit}_{bits}", f"{bits} bits, core {symbol}", **shape))
     columns.insert(0, _output_column(subjects))
     rows = []
     for each in subjects:
@@ -181,12 +179,15 @@ def latency(subjects: Sequence[Subject], in_time: bool = False) -> Table:
 
 def measurements(subjects: Sequence[Subject]) -> Table:
     columns = [
-        *(Column("message_bits", "Bits"), Column("padded_bits", "Padded")),
+        *(Column("message_bits", "Message bits"), Column("padded_bits", "Padded bits")),
         _output_column(subjects),
-        *(Column(f"{name}_cycles", name.title()) for name in ("total", "core", "input", "output")),
-        Column("core_bound", "Bound", "derived"),
-        Column("latency_us", "µs", "derived", 3),
-        Column("core_latency_us", "Core µs", "derived", 3),
+        *(
+            Column(f"{name}_cycles", f"{name.title()} cycles")
+            for name in ("total", "core", "input", "output")
+        ),
+        Column("core_bound", "Bound, cycles", "derived"),
+        Column("latency_us", "Time, µs", "derived", 3),
+        Column("core_latency_us", "Core time, µs", "derived", 3),
     ]
     rows = []
     for each in subjects:
@@ -206,7 +207,7 @@ def measurements(subjects: Sequence[Subject]) -> Table:
                 "core_latency_us": each.us(cycles.core),
             }
             rows.append(cells | figures)
-    note = "Total, core, input and output are cycles."
+    note = ""
     if any(
         one.cycles.core is None for each in subjects for one in each.findings.latencies.values()
     ):
@@ -236,7 +237,7 @@ def throughput(subjects: Sequence[Subject]) -> Table:
         _output_column(subjects),
         *(
             Column("payload_bits", "Payload bits", digits=0),
-            Column("padded_bits", "Padded", digits=0),
+            Column("padded_bits", "Padded bits", digits=0),
         ),
         *pair("cycles", "Cycles", digits=1),
         *pair("payload_mbps", "Payload Mbit/s", kind="derived", digits=1),

@@ -1,15 +1,13 @@
 """Which tables and figures a report has of cycles."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 from host.results.entry import Part, Selection
 from host.results.kind import Options
-from host.results.table import Table, text
 from host.studies.findings import Findings
 from host.studies.parts import area_chart, board_checks, charts, cycle_tables
 from host.studies.parts.ranking import ranking
-from host.studies.parts.subject import Subject, once_a_design, subjects
+from host.studies.parts.subject import subjects
 from host.studies.rows import OriginRow
 from host.synthesis import Synthesis
 from host.synthesis.cost_tables import by_technology
@@ -29,22 +27,8 @@ def every_part(findings: Sequence[Findings], selection: Selection, options: Opti
         cycle_tables.throughput(lines),
         cycle_tables.measurements(lines),
         board_checks.table(board_checks.stored(selection.of(OriginRow))),
-        _designs(lines),
         charts.latency(lines, published),
         charts.split(lines, published),
         charts.throughput(lines),
         *(area_chart.area(group, lines, published) for group in technologies),
     ]
-
-
-def _designs(lines: Sequence[Subject]) -> Table:
-    columns = [*map(text, ("core", "link", "board", "source", "design_hash", "runs"))]
-    runs: dict[object, set[int]] = defaultdict(set)
-    for each in lines:
-        runs[each.label, each.findings.setup.link] |= each.findings.runs
-    rows = [
-        each.cells
-        | {"runs": " ".join(map(str, sorted(runs[each.label, each.findings.setup.link])))}
-        for each in once_a_design(lines)
-    ]
-    return Table("designs", "The measured designs", columns, rows)

@@ -52,10 +52,10 @@ def ranking(subjects: Sequence[Subject]) -> Table:
     columns = [
         *(text("core"), text("link")),
         *(Column("total_cycles", "Total cycles"), Column("core_cycles", "Core cycles")),
-        Column("times_fewest_cycles", "Times the fewest", "derived", 2),
+        Column("times_fewest_cycles", "Relative cycles", "derived", 2),
         *(mhz._replace(printed=bool(timed)), clock._replace(printed=False)),
-        Column("latency_us", "µs", "derived", 3, printed=bool(timed)),
-        Column("times_shortest", "Times the fastest", "derived", 2, printed=bool(timed)),
+        Column("latency_us", "Time, µs", "derived", 3, printed=bool(timed)),
+        Column("times_shortest", "Relative time", "derived", 2, printed=bool(timed)),
         Column("message_bits", "Bits", printed=False),
         *(text("pads", "Pads itself"), text("source"), text("design_hash", printed=False)),
     ]
