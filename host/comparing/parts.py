@@ -112,5 +112,5 @@ def _method(standings: Standings, rows: Sequence[Row]) -> str:
         f"{e['core']} ({e['own_link']})" for e in rows if e["own_link"] not in (None, e["link"])
     )
     note += listing("On its own link", wired) + padding_note(e["core"] for e in rows if e["pads"])
-    reasons = (f" {e['core']}: {e['reason'].splitlines()[0]}" for e in rows if e["reason"])
+    reasons = (f" {e['core']}: {e['reason'].partition('.')[0]}." for e in rows if e["reason"])
     return note + "".join(dict.fromkeys(reasons))

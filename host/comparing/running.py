@@ -65,11 +65,14 @@ def compare(
         context.progress(None, f"Reading {spec.name}, {number + 1} of {len(entrants)}")
         try:
             circuit = hash_of(spec, question)
-            if stored := _stored(entrant, question, circuit, known):
+            stored = _stored(entrant, question, circuit, known)
+            if stored and not stored[0].reason:
                 rows[spec.reference] = stored
                 _keep(context.run, question, spec, stored)
                 continue
             built = _known_synthesis(spec, question, circuit, known)
+            if built and cpu_limit_s > DEFAULT_CPU_LIMIT_S and built.status is not Status.OK:
+                built = None
             work[circuit] = work_s(spec, question, is_built=bool(built))
         except CheckerError as error:
             failures[spec.reference] = error
@@ -162,7 +165,7 @@ def _entrants(
 
 
 def _stored(entrant: Entrant, question: Question, circuit: str, known: Selection) -> list[Figures]:
-    """All of its rows, or none. A flow that ran out of time is tried again."""
+    """All of its rows, or none."""
     spec, calls, tasks = entrant.spec, question.calls, entrant.tasks(question)
     extends = spec.algorithm.output_block_bits
     output = (
@@ -180,7 +183,6 @@ def _stored(entrant: Entrant, question: Question, circuit: str, known: Selection
         and entry.request["core"] == spec.reference
         and (row.target, row.link, row.design_hash) == (question.target, question.link, circuit)
         and (row.workload, row.checksum, row.message_bits, row.output_bits) == subject
-        and not row.reason
         and row.revision == revision(spec)
     }
     return [found[each] for each in tasks] if found.keys() >= tasks.keys() else []
@@ -192,15 +194,13 @@ def _known_synthesis(
     """Energy needs the netlist itself, so only an FPGA's figures can be taken over."""
     netlist = question.netlist(spec)
     wanted = circuit, question.target, netlist.link
-    every = [] if question.has_energy else [*shipped(), *known.consult(Synthesis)]
+    # A stored flow may have been stopped by a short time limit, and a shipped one was not.
+    finished = [each for each in known.consult(Synthesis) if each.status is Status.OK]
+    every = [] if question.has_energy else [*shipped(), *finished]
     whole = find_target(question.target).method
-    return next(
-        (
-            each
-            for each in reversed(every)
-            if (each.design_hash, each.target, each.link) == wanted
-            and each.method == whole
-            and each.status is Status.OK
-        ),
-        None,
-    )
+    usable = [
+        each
+        for each in every
+        if (each.design_hash, each.target, each.link) == wanted and each.method == whole
+    ]
+    return usable[-1] if usable else None

@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from io import BytesIO
 from typing import Any, NamedTuple
@@ -11,7 +11,8 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from host.report.hover import Spot, spots
-from host.report.marks import FONT_POINTS, LINE_INCHES, draw_panel, text_inches
+from host.report.marks import LINE_INCHES, draw_panel
+from host.report.scales import FONT_POINTS, number, text_inches
 from host.results.chart import Chart
 
 WIDTH_INCHES = 9
@@ -20,7 +21,10 @@ PAPER_INCHES = 7
 # Sizes in inches. A fixed layout draws twice as fast as one that matplotlib works out.
 _NOTE_CHARACTER = 0.06
 _ABOVE_PANEL, _BELOW_PANEL, _AXIS = 0.32, 0.52, 0.72
-_MAX_LABEL_CHARACTERS = 30
+_MAX_LABEL_CHARACTERS = 44
+# Beside another panel, a plot needs this width, and has room for so many named points.
+_LEAST_PLOT, _FEW_POINTS = 1.5, 16
+_TITLE_POINTS, _TITLE_LINE = 11, 0.2
 
 
 class Theme(NamedTuple):
@@ -53,6 +57,7 @@ def picture(
     dpi: float = 150,
 ) -> Picture:
     """The chart as an `svg`, `pdf` or `png` file. It is made taller if it needs the room."""
+    chart = chart.with_long_lines_apart()
     short = replace(chart.with_short_names(_MAX_LABEL_CHARACTERS), note=caption(chart))
     return _picture(chart, short, form, theme, inches, dpi)
 
@@ -63,6 +68,7 @@ def image(chart: Chart, form: str) -> bytes:
 
 def for_a_paper(chart: Chart) -> bytes:
     """A PDF as wide as a page's text, without the title and the note: the caption has them."""
+    chart = chart.with_long_lines_apart()
     bare = replace(chart.with_short_names(_MAX_LABEL_CHARACTERS), title="", note="")
     return _picture(chart, bare, "pdf", LIGHT, (PAPER_INCHES, 0), 150).data
 
@@ -86,14 +92,21 @@ def _picture(
 
 
 def _least_height(chart: Chart, width_inches: float) -> float:
-    entries = max(len(panel.rows or panel.series) for panel in chart.panels)
-    plot = {
-        "lines": max(2.2, entries * LINE_INCHES * 1.1),
-        "curves": 2.2,
-        "points": max(2.4, math.sqrt(entries) * 0.8),
-    }.get(chart.form, max(0.8, entries * LINE_INCHES * 1.3))
-    above, below = _margins(chart, width_inches)
-    return above + below + _grid(chart)[0] * (plot + _ABOVE_PANEL + _BELOW_PANEL)
+    return sum(_margins(chart, width_inches)) + sum(_row_heights(chart, width_inches))
+
+
+def _row_heights(chart: Chart, width: float) -> list[float]:
+    """The least that each row of panels needs."""
+    columns, heights = _columns(chart, width), []
+    for start in range(0, len(chart.panels), columns):
+        entries = max(len(each.rows or each.series) for each in chart.panels[start:][:columns])
+        plot = {
+            "lines": max(2.2, entries * LINE_INCHES * 1.1),
+            "curves": 2.2,
+            "points": max(2.4, math.sqrt(entries * columns) * 0.6, entries * 0.07),
+        }.get(chart.form, max(0.8, entries * LINE_INCHES * 1.3))
+        heights.append(plot + _ABOVE_PANEL + _BELOW_PANEL)
+    return heights
 
 
 def _draw(figure: Figure, chart: Chart, theme: Theme) -> None:
@@ -112,7 +125,14 @@ def _draw(figure: Figure, chart: Chart, theme: Theme) -> None:
     figure.set_facecolor(theme.paper)
     width, height = figure.get_size_inches()
     with matplotlib.rc_context(style):
-        figure.text(0.1 / width, 1 - 0.1 / height, chart.title, va="top", size=11, weight="bold")
+        figure.text(
+            0.1 / width,
+            1 - 0.1 / height,
+            _title(chart, width),
+            va="top",
+            size=_TITLE_POINTS,
+            weight="bold",
+        )
         figure.text(0.1 / width, 0.08 / height, _wrapped(chart.note, width), size=FONT_POINTS - 1)
         handles: dict[str, Any] = {}
         for panel, box in zip(chart.panels, _boxes(chart, width, height)):
@@ -127,46 +147,76 @@ def _draw(figure: Figure, chart: Chart, theme: Theme) -> None:
                 handles.values(),
                 handles,
                 loc="upper left",
-                bbox_to_anchor=(0.02 / width, 1 - (_title_inches(chart) - 0.06) / height),
-                ncols=5,
+                bbox_to_anchor=(0.02 / width, 1 - (_title_inches(chart, width) - 0.06) / height),
+                ncols=_legend_grid(chart, width)[1],
                 frameon=False,
                 columnspacing=1.2,
             )
 
 
-def _grid(chart: Chart) -> tuple[int, int]:
-    columns = min(len(chart.panels), 2)
-    return -(-len(chart.panels) // columns), columns
+def _columns(chart: Chart, width: float) -> int:
+    """Two, unless names, titles or many points need the whole width. Curves come in pairs."""
+    left, right = _sides(chart)
+    titles = max(text_inches(each.title, FONT_POINTS + 1) for each in chart.panels)
+    is_crowded = chart.form == "points" and any(len(p.series) > _FEW_POINTS for p in chart.panels)
+    fits = left + max(right + _LEAST_PLOT, titles) <= width / 2 and not is_crowded
+    return min(len(chart.panels), 2 if fits or chart.form == "curves" else 1)
+
+
+def _sides(chart: Chart) -> tuple[float, float]:
+    """Room left and right of each plot, for names and for the numbers on the axes."""
+
+    def widest(texts: Iterable[str]) -> float:
+        return max((text_inches(each, FONT_POINTS) for each in texts), default=0)
+
+    series = [each for panel in chart.panels for each in panel.series]
+    longest = max((x for each in series for x in each.x if x), default=0)
+    last_tick = max(widest([number(round(2 * longest))]) / 2 + 0.03, 0.2)
+    if chart.panels[0].rows:
+        return widest(name for each in chart.panels for name in each.rows) + 0.25, last_tick
+    highest = max((abs(y) for each in series for y in each.y if math.isfinite(y)), default=0)
+    left = max(widest([number(round(2 * highest))]) + 0.4, _AXIS)
+    return left, widest(e.label for e in series) + 0.3 if chart.form == "lines" else last_tick
+
+
+def _legend_grid(chart: Chart, width: float) -> tuple[int, int]:
+    names = {each.label for panel in chart.panels if panel.rows for each in panel.series}
+    entry = max((text_inches(each, FONT_POINTS) for each in names), default=0) + 0.5
+    columns = max(min(int(width / entry), 5), 1)
+    return -(-len(names) // columns), columns
 
 
 def _margins(chart: Chart, width: float) -> tuple[float, float]:
     """Room for the title and the legend, and for the note."""
-    entries = len(chart.panels[0].series) if chart.panels[0].rows else 0
     note_lines = len(_wrapped(chart.note, width).splitlines())
-    return _title_inches(chart) + -(-entries // 5) * 0.22, 0.08 + 0.14 * note_lines
+    above = _title_inches(chart, width) + _legend_grid(chart, width)[0] * 0.22
+    return above, 0.08 + 0.14 * note_lines
 
 
-def _title_inches(chart: Chart) -> float:
-    return 0.34 if chart.title else 0.06
+def _title(chart: Chart, width: float) -> str:
+    return textwrap.fill(chart.title, int(width * 9))
+
+
+def _title_inches(chart: Chart, width: float) -> float:
+    return 0.14 + _TITLE_LINE * len(_title(chart, width).splitlines()) if chart.title else 0.06
 
 
 def _boxes(chart: Chart, width: float, height: float) -> list[tuple[float, float, float, float]]:
-    rows, columns = _grid(chart)
-    above, below = _margins(chart, width)
-    cell_width, cell_height = width / columns, (height - above - below) / rows
-    names = [name for p in chart.panels for name in p.rows or [s.label for s in p.series]]
-    labels = min(max(text_inches(name, FONT_POINTS) for name in names) + 0.25, cell_width / 2)
-    left = labels if chart.panels[0].rows else _AXIS
-    right = labels + 0.05 if chart.form == "lines" else 0.2
-    return [
-        (
-            (index % columns * cell_width + left) / width,
-            (height - above - (index // columns + 1) * cell_height + _BELOW_PANEL) / height,
-            max(cell_width - left - right, 0.2) / width,
-            max(cell_height - _ABOVE_PANEL - _BELOW_PANEL, 0.2) / height,
+    columns, least = _columns(chart, width), _row_heights(chart, width)
+    (above, below), (left, right) = _margins(chart, width), _sides(chart)
+    heights = [each * (height - above - below) / sum(least) for each in least]
+    boxes = []
+    for index in range(len(chart.panels)):
+        row, column = divmod(index, columns)
+        boxes.append(
+            (
+                (column * width / columns + left) / width,
+                (height - above - sum(heights[: row + 1]) + _BELOW_PANEL) / height,
+                max(width / columns - left - right, 0.2) / width,
+                max(heights[row] - _ABOVE_PANEL - _BELOW_PANEL, 0.2) / height,
+            )
         )
-        for index in range(len(chart.panels))
-    ]
+    return boxes
 
 
 def _wrapped(note: str, width: float) -> str:

@@ -2,25 +2,27 @@
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any
 
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.font_manager import FontProperties
-from matplotlib.textpath import text_to_path
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, MultipleLocator, NullLocator
 
 from host.report.placement import place_beside, spread
+from host.report.scales import (
+    FONT_POINTS,
+    in_powers_of_two,
+    linear,
+    plot_inches,
+    scale,
+    text_inches,
+)
 from host.results.chart import Chart, Panel
 from host.results.split import SPLIT
 
-FONT_POINTS = 9
 LINE_INCHES = 0.165
 
 _MAX_MARKED_POINTS = 20
-_PLAIN = "{x:.8g}"
 _MARKERS = "os^Dv<>PXp*hd"
 _DASHES = ("-", "--", "-.", ":")
 _HATCHES = ("", "////", "", "\\\\\\\\", "....", "xx")
@@ -60,9 +62,9 @@ def _lines(axes: Axes, panel: Panel, looks: list[dict[str, Any]]) -> None:
     _scale_lines(axes, panel)
     ends = [(each.x[-1] or 0, each.y[-1]) for each in panel.series]
     shares = _shares(axes, ends)
-    heights = spread([y for _, y in shares], LINE_INCHES * 0.92 / _inches(axes)[1])
+    heights = spread([y for _, y in shares], LINE_INCHES * 0.92 / plot_inches(axes)[1])
     for each, look, (x, y), level in zip(panel.series, looks, shares, heights):
-        beside = 1 + 0.2 / _inches(axes)[0]
+        beside = 1 + 0.2 / plot_inches(axes)[0]
         ink = {"color": look["color"], "transform": axes.transAxes}
         axes.plot(
             [x + 0.015, beside - 0.01],
@@ -80,16 +82,14 @@ def _scale_lines(axes: Axes, panel: Panel) -> None:
     """From zero, so that steps are even. Logarithmic only where that would hide most points."""
     lengths = sorted({x for each in panel.series for x in each.x if x is not None})
     values = [y for each in panel.series for y in (min(each.y), max(each.y))]
-    if lengths[0] > 0 and lengths[-1] > 20 * lengths[(len(lengths) - 1) // 2]:
-        _logarithmic(axes, "x", lengths)
-        _logarithmic(axes, "y", values)
+    positive = [each for each in lengths if each]
+    if positive and positive[-1] > 20 * positive[(len(positive) - 1) // 2]:
+        scale(axes, "x", positive, has_zero=not lengths[0])
+        scale(axes, "y", values)
         return
-    longest = max(lengths[-1], 1)
-    axes.set_xlim(-0.02 * longest, 1.04 * longest)
-    axes.xaxis.set_major_locator(MultipleLocator(2 ** max(math.ceil(math.log2(longest / 4)), 0)))
-    axes.xaxis.set_major_formatter(_PLAIN)
+    in_powers_of_two(axes, max(lengths[-1], 1))
     tops = [max(each.y) for each in panel.series]
-    _logarithmic(axes, "y", values, from_span=10 if max(tops) > 10 * min(tops) else math.inf)
+    scale(axes, "y", values, from_span=10 if max(tops) > 10 * min(tops) else math.inf)
 
 
 def _curves(axes: Axes, panel: Panel, looks: list[dict[str, Any]]) -> None:
@@ -101,21 +101,23 @@ def _curves(axes: Axes, panel: Panel, looks: list[dict[str, Any]]) -> None:
     for each in panel.outlines:
         axes.plot([x or 0 for x in each.x], each.y, "--", color="#999", linewidth=1, zorder=1)
     if panel.has_log_x:
-        axes.set_xscale("log")
-        axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.0f}"))
-        axes.xaxis.set_minor_locator(NullLocator())
+        scale(axes, "x", [x for each in panel.series for x in each.x if x], from_span=1)
+    else:
+        linear(axes, "x")
 
 
 def _points(axes: Axes, panel: Panel, looks: list[dict[str, Any]]) -> None:
     points = [(each.x[0] or 0, each.y[0]) for each in panel.series]
-    for (x, y), look in zip(points, looks):
+    for (x, y), each, look in zip(points, panel.series, looks):
+        if each.stands_out is not None:
+            look = look | {"marker": "o", "markerfacecolor": None if each.stands_out else "none"}
         axes.plot([x], [y], markersize=6, **look)
     for each, dashes in zip(panel.outlines, _DASHES):
         axes.plot([x or 0 for x in each.x], each.y, dashes, color="#999", linewidth=1, zorder=1)
     axes.margins(0.16, 0.1)
-    _logarithmic(axes, "x", [x for x, _ in points], from_span=3)
-    _logarithmic(axes, "y", [y for _, y in points], from_span=3)
-    width, height = _inches(axes)
+    scale(axes, "x", [x for x, _ in points], from_span=3)
+    scale(axes, "y", [y for _, y in points], from_span=3)
+    width, height = plot_inches(axes)
     names = [each.label for each in panel.series]
     anchors = [(x * width, y * height) for x, y in _shares(axes, points)]
     sizes = [(text_inches(name, FONT_POINTS - 1) + 0.03, LINE_INCHES * 0.8) for name in names]
@@ -142,10 +144,12 @@ def _bars(axes: Axes, panel: Panel, longest: float) -> dict[str, Any]:
             look: Any = {"color": colour, "hatch": hatch, "edgecolor": "#444444", "linewidth": 0.4}
             handles[each.label] = axes.barh(rows, widths, 0.7, ends, **look)
         ends = [end + width for end, width in zip(ends, widths)]
+    digits = 2 if longest < 20 else 0
     for row, end in zip(rows, ends):
-        axes.text(end + longest * 0.015, row, f"{end:.{2 * (longest < 20)}f}", va="center", size=8)
-    axes.set_xlim(0, longest * 1.14)
-    axes.xaxis.set_major_locator(MaxNLocator(5))
+        axes.text(end + longest * 0.015, row, f"{end:.{digits}f}", va="center", size=8)
+    total_share = (text_inches(f"{longest:.{digits}f}", 8) + 0.1) / plot_inches(axes)[0]
+    axes.set_xlim(0, longest / max(1 - total_share, 0.3))
+    linear(axes, "x")
     _name_rows(axes, panel)
     return handles
 
@@ -162,7 +166,7 @@ def _dots(axes: Axes, panel: Panel, looks: list[dict[str, Any]]) -> dict[str, An
         values = [x or float("nan") for x in each.x]
         look = look | {"linestyle": "", "markerfacecolor": "none"}
         [handles[each.label]] = axes.plot(values, range(len(values)), markersize=6, **look)
-    _logarithmic(axes, "x", [x for each in panel.series for x in each.x if x])
+    scale(axes, "x", [x for each in panel.series for x in each.x if x])
     _name_rows(axes, panel)
     ink, across = matplotlib.rcParams["text.color"], axes.get_yaxis_transform()
     axes.hlines(range(len(panel.rows)), 0, 1, ink, alpha=0.1, transform=across, zorder=0)
@@ -177,21 +181,6 @@ def _name_rows(axes: Axes, panel: Panel) -> None:
         axes.text(-0.015, row, name, ha="right", va="center", transform=across)
 
 
-def _logarithmic(axes: Axes, name: str, values: Sequence[float], from_span: float = 10) -> None:
-    """A logarithmic axis with plain numbers on it, or for close values a linear one from 0."""
-    axis = axes.xaxis if name == "x" else axes.yaxis
-    span = max(values) / min(values) if values and min(values) > 0 else 0
-    if span < from_span:
-        axes.set(**{f"{name}lim": (0, 1.12 * max(values, default=1))})
-        axis.set_major_locator(MaxNLocator(4 if name == "x" else 6, steps=[1, 2, 2.5, 5, 10]))
-    else:
-        axes.set(**{f"{name}scale": "log"})
-        marks = (1, 2, 5) if span < (40 if name == "x" else 300) else (1, 3) if span < 300 else (1,)
-        axis.set_major_locator(LogLocator(subs=marks, numticks=20))
-        axis.set_minor_locator(NullLocator())
-    axis.set_major_formatter(_PLAIN)
-
-
 # For helper lines, which must not move the limits.
 _FIXED: dict[str, Any] = {"scalex": False, "scaley": False}
 
@@ -200,13 +189,3 @@ def _shares(axes: Axes, points: Sequence[tuple[float, float]]) -> list[tuple[flo
     """Where points lie, from 0 to 1 across the axes. This fixes the limits."""
     axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim())
     return [(x, y) for x, y in (axes.transScale + axes.transLimits).transform(points)]
-
-
-def _inches(axes: Axes) -> tuple[float, float]:
-    return axes.bbox.width / axes.figure.dpi, axes.bbox.height / axes.figure.dpi
-
-
-@lru_cache(4096)
-def text_inches(text: str, points: float) -> float:
-    font = FontProperties(size=points)
-    return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0] / 72

@@ -1,8 +1,10 @@
 """A figure as plain data. `drawing.py` draws it, for reports and for the GUI alike."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from statistics import median_low
 from typing import Literal
 
 from host.results.steps import Steps
@@ -10,6 +12,8 @@ from host.results.table import printable
 from protocol.errors import InputError
 
 REFERENCE = "sha256"
+# A line that goes this many times as far as most others would crush them against the axis.
+_CRUSHING = 4
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,12 @@ class Chart:
         """The note, and what it takes to read the lines."""
         has_steps = any(each.steps for panel in self.panels for each in panel.series)
         return f"{self.note.strip()}{' Steps between lengths are derived.' * has_steps}"
+
+    def with_long_lines_apart(self) -> "Chart":
+        """A panel ends where most of its lines do. Those that go on have another panel too."""
+        if self.form != "lines":
+            return self
+        return replace(self, panels=[part for each in self.panels for part in _by_reach(each)])
 
     def with_short_names(self, limit: int) -> "Chart":
         """Names that then look alike get a number, and the note has them in full."""
@@ -134,6 +144,22 @@ def normalised(charts: Sequence[Chart]) -> list[Chart]:
     if charts and relative == list(charts):
         raise InputError(f"Normalising needs results of SHA-256: `checker latency {REFERENCE}`.")
     return relative
+
+
+def _by_reach(panel: Panel) -> list[Panel]:
+    ends = sorted(each.x[-1] or 0 for each in panel.series)
+    usual = median_low([end for end in ends if end] or [0])
+    reach = max(end for end in ends if end <= _CRUSHING * usual)
+    if reach == ends[-1]:
+        return [panel]
+    near = [
+        replace(each, x=each.x[:count], y=each.y[:count])
+        for each in panel.series
+        if (count := bisect_right(each.x, reach, key=lambda x: x or 0))
+    ]
+    far = [each for each in panel.series if (each.x[-1] or 0) > reach]
+    title = f"{panel.title}: the longer sweeps"
+    return [replace(panel, series=near), replace(panel, title=title, series=far)]
 
 
 def _is_reference(label: str) -> bool:
