@@ -3,7 +3,9 @@ export PYTHON
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test test-all lint bench tools-demo tools-test
+.PHONY: install demo test test-all lint bench tools-demo tools-test
+
+install: .venv/extras.stamp
 
 demo: .venv/base.stamp
 	$(BIN)/checker demo

@@ -66,7 +66,6 @@ def figures(
             energy |= {(mode.algorithm.name, each): nj for each, nj in found.items()}
 
     spec, calls = entrant.spec, question.calls
-    asked = question.output_bits if spec.algorithm.output_block_bits else None
     return [
         Figures(
             core=spec.name,
@@ -77,11 +76,11 @@ def figures(
             area_unit=built.area_unit,
             energy_nj=sum(energy[c] * times for c, times in counts.items()) if energy else None,
             message_bits=None if calls else question.message_bits,
-            output_bits=None if calls else asked or spec.algorithm.digest_bits,
+            output_bits=None if calls else question.output_of(spec),
             workload=calls and calls.name,
             checksum=calls and calls.checksum,
             algorithms=share,
-            other_algorithms=tuple(sorted(question.algorithms.difference(share))),
+            other_algorithms=question.left_out(share),
             target=built.target,
             method=built.source,
             link=question.link.value,

@@ -1,5 +1,6 @@
 """What cores are compared on."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -72,6 +73,14 @@ class Question:
     @property
     def has_energy(self) -> bool:
         return find_target(self.target).area_unit == "GE"
+
+    def left_out(self, algorithms: Collection[str]) -> tuple[str, ...]:
+        return tuple(sorted(self.algorithms.difference(algorithms)))
+
+    def output_of(self, spec: CoreSpec) -> int:
+        """For the message. Only an output that extends has a choice."""
+        asked = self.output_bits if spec.algorithm.output_block_bits else None
+        return asked or spec.algorithm.digest_bits
 
     def netlist(self, spec: CoreSpec) -> Request:
         return as_measured(spec, self.link, self.target)

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec import structs
+
 from boards.cores import find_core, find_cores, is_pattern
 from boards.design_hash import revision
 from boards.tools.synthesis.job import DEFAULT_CPU_LIMIT_S, Status
@@ -21,6 +23,7 @@ from host.comparing.question import Question
 from host.parallel import as_finished
 from host.results.context import Context
 from host.results.entry import Selection
+from host.results.inputs import UNSURE, Inputs
 from host.results.store import Run
 from host.synthesis import Synthesis, shipped
 from protocol.errors import CheckerError, InputError
@@ -167,25 +170,26 @@ def _entrants(
 def _stored(entrant: Entrant, question: Question, circuit: str, known: Selection) -> list[Figures]:
     """All of its rows, or none."""
     spec, calls, tasks = entrant.spec, question.calls, entrant.tasks(question)
-    extends = spec.algorithm.output_block_bits
-    output = (
-        question.output_bits if question.output_bits and extends else spec.algorithm.digest_bits
-    )
-    subject = (
-        (calls.name, calls.checksum, None, None)
-        if calls
-        else (None, None, question.message_bits, output)
-    )
+    inputs = Inputs.of(spec.reference)
+    if inputs.files == UNSURE or inputs.is_key_withheld:
+        return []
+    if calls:
+        subject: dict[str, object] = {"workload": calls.name, "checksum": calls.checksum}
+    else:
+        subject = {"message_bits": question.message_bits, "output_bits": question.output_of(spec)}
+    subject |= {"target": question.target, "link": question.link, "design_hash": circuit}
     found = {
         (row.algorithms, row.operation): row
         for entry in known.known
         if isinstance(row := entry.result, Figures)
-        and entry.request["core"] == spec.reference
-        and (row.target, row.link, row.design_hash) == (question.target, question.link, circuit)
-        and (row.workload, row.checksum, row.message_bits, row.output_bits) == subject
+        and (entry.request["core"], entry.inputs) == (spec.reference, inputs)
+        and all(getattr(row, name) == value for name, value in subject.items())
         and row.revision == revision(spec)
     }
-    return [found[each] for each in tasks] if found.keys() >= tasks.keys() else []
+    if not found.keys() >= tasks.keys():
+        return []
+    # With another choice of operations, other calls are left out.
+    return [structs.replace(found[e], other_algorithms=question.left_out(e[0])) for e in tasks]
 
 
 def _known_synthesis(

@@ -38,6 +38,7 @@ class ComparisonKind(Kind[Figures]):
     stored_request = _StoredQuestion
     compared = ("design_hash", "checksum", "cycles", "area", "fmax_mhz", "energy_nj", "tools")
     worse = {"cycles": if_more, "area": if_grown, "energy_nj": if_grown}
+    of_the_key = ("energy_nj",)
     paths = ("file",)
 
     def design(self, reference: str, result: Figures) -> Design:

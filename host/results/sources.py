@@ -8,6 +8,7 @@ from msgspec import Struct
 from boards.cores import find_core
 from boards.tools.run import find_tool, run_tool
 from crypto_fpga.external.manifest import Manifest
+from crypto_fpga.external.used_files import used_files
 from protocol.errors import CheckerError
 
 _GIT_TIMEOUT_S = 20
@@ -32,25 +33,20 @@ def source_note(reference: str) -> SourceNote:
 
 
 def _commit(manifest: Manifest) -> str | None:
-    names = [*manifest.sources, *(name for each in manifest.libraries.values() for name in each)]
-    files = [(manifest.folder / name).resolve() for name in names]
+    folder = (manifest.folder / manifest.sources[0]).resolve().parent
 
     def git(*words: str | Path) -> str:
         quiet = "--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false"
-        command = [find_tool("git", ""), *quiet, *words]
-        return run_tool(command, files[0].parent, _GIT_TIMEOUT_S).strip()
+        return run_tool([find_tool("git", ""), *quiet, *words], folder, _GIT_TIMEOUT_S).strip()
 
     with suppress(CheckerError):
         root = Path(git("rev-parse", "--show-toplevel"))
-        own = [each for each in files if each.is_relative_to(root)]
-        others = [
-            (manifest.folder / name).resolve() for name in (*manifest.include, manifest.path.name)
-        ]
-        # A folder that merely lies within a repository has no commit.
-        if own and git("ls-files", "--", *own):
-            tracked = [each for each in others if each.is_relative_to(root)]
-            is_edited = git("status", "--porcelain", "--", *own) or git(
-                "status", "--porcelain", "--untracked-files=no", "--", *own, *tracked
-            )
-            return git("rev-parse", "--short=12", "HEAD") + ("-dirty" if is_edited else "")
+        files = [each for each in used_files(manifest) if each.is_relative_to(root)]
+        sources = [each for each in files if each != manifest.path.resolve()]
+        # Sources that merely lie within a repository have no commit.
+        if sources and git("ls-files", "--", *sources):
+            changes = git("status", "--porcelain", "--", *sources)
+            # A manifest that was written for somebody else's sources is not of their commit.
+            changes += git("status", "--porcelain", "--untracked-files=no", "--", *files)
+            return git("rev-parse", "--short=12", "HEAD") + ("-dirty" if changes else "")
     return None

@@ -1,5 +1,8 @@
 """What a comparison says of its rows."""
 
+import shutil
+import subprocess
+from pathlib import Path
 from random import Random
 
 from host.comparing import Answer
@@ -81,3 +84,31 @@ def test_chosen_columns_and_captions(cli):
     assert r"a:quick & 0.500 \\" in text.out
     assert "It has: core, operation" in cli(*only, "--columns", "speed").err
     assert "NAME=TEXT" in cli("report", "--caption", "Whose?").err
+
+
+def test_the_designs_table_has_every_kind_with_ports_and_the_commit_that_was_measured(
+    cli, tmp_path
+):
+    folder = shutil.copytree(Path(__file__).parents[2] / "examples/block-sha256", tmp_path / "core")
+
+    def git(*words):
+        author = "-c", "user.name=test", "-c", "user.email=test@example.invalid"
+        return subprocess.check_output(["git", *author, *words], cwd=folder, text=True).strip()
+
+    def measured():
+        request, row = figures("sha256:mine", 10, 10, scope="core")
+        add_figures(Store().start_run("x"), (request | {"core": str(folder / "core.toml")}, row))
+        [listed] = cli("report", "--json").json["designs"]
+        return listed["input_bits"], listed["output_bits"], listed["commit"]
+
+    git("init")
+    assert measured() == (512, 256, None)
+    git("add", ".")
+    git("commit", "-m", "first")
+    first = git("rev-parse", "--short=12", "HEAD")
+    assert measured()[2] == first
+    git("commit", "--allow-empty", "-m", "second")
+    assert cli("report", "--json").json["designs"][0]["commit"] == first
+    with next(folder.glob("*.v")).open("a") as source:
+        source.write("// Edited.\n")
+    assert measured()[2].endswith("-dirty")

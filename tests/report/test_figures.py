@@ -7,6 +7,7 @@ import pytest
 
 from host import Cycles
 from host.report import Options, stored_report
+from host.results.chart import Chart, Panel, Series
 from host.results.split import split_cycles
 from host.results.store import Store
 from tests.history.old_stores import restore
@@ -152,3 +153,14 @@ def test_a_bar_adds_up_to_its_total_whatever_overlaps():
         assert sum(parts) == 6 and min(parts) >= 0
         if loading + output <= 6:
             assert _bar(parts) == (6, core or None, loading, output)
+
+
+def test_a_long_sweep_gets_a_panel_of_its_own():
+    short = [Series(name, name, [128, 1024], [1, 2]) for name in "ab"]
+    long = Series("c", "c", [512, 1 << 20], [1, 2000])
+    chart = Chart("x", "", "lines", [Panel("Link", "", "", [*short, long])], "")
+
+    near, far = chart.with_long_lines_apart().panels
+
+    assert [each.x for each in near.series] == [[128, 1024], [128, 1024], [512]]
+    assert far.series == [long]

@@ -81,10 +81,14 @@ def test_the_docs_give_the_demos_cycles(cli, link, column):
 def test_the_demo_prints_table_2_beside_the_paper(cli):
     outcome = cli("demo")
     rows = {
-        line.split()[0]: " ".join(line.split()) for line in outcome.out.splitlines()[::-1] if line
+        line.split()[0]: " ".join(line.split())
+        for line in outcome.out.partition("\nPerformance")[2].splitlines()[::-1]
+        if line
     }
 
     assert outcome.status == 0
+    assert outcome.out.startswith("The paper's Table 2 is reproduced in cycles: 8 of 9 within")
+    assert outcome.out.count("\nCore ") == 3, "no table is cut in two"
     assert rows["Luffa"].startswith("Luffa 57 9 1002 6343 1.55 0.242")
     assert rows["luffa256"].startswith("luffa256 57 9 ")
 

@@ -28,6 +28,7 @@ class WorkloadKind(Kind[ShareRow]):
     stored_request = StudyRequest
     compared = (*SetupRow.__struct_fields__, "pads", "permutations", "cycles", "energy_nj")
     worse = dict.fromkeys(("cycles.total", "cycles.core"), if_more) | {"energy_nj": if_grown}
+    of_the_key = ("energy_nj",)
     unsaved = ("file", "board_check")
 
     def setup(self, result: ShareRow) -> Setup:
