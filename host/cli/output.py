@@ -42,8 +42,10 @@ def print_table(
     is_numeric = [all(row[n][:1] in "0123456789-" for row in cells) for n in range(len(headings))]
     if len(_parts(cells, widths, is_numeric, console.width)) > 1:
         names, *figures = [list(each) for each in zip(headings, *cells)]
-        if sum(each + _GAP for each in _widths(names, figures)) - _GAP <= console.width:
-            headings, cells, widths = names, figures, _widths(names, figures)
+        # A name stays on one line, so that it can be copied.
+        turned = _widths(names, [names, *figures])
+        if sum(each + _GAP for each in turned) - _GAP <= console.width:
+            headings, cells, widths = names, figures, turned
             is_numeric = [False, *(True for _ in names[1:])]
     if title:
         console.print(Text(_filled(title, console.width), "bold"), soft_wrap=True)

@@ -4,21 +4,24 @@ import re
 from collections.abc import Sequence
 
 from boards.tools.synthesis.targets import find_target
-from crypto_fpga.catalog import CoreSpec
+from host.comparing.entrants import Entrant
 from host.comparing.question import Question
 from host.results.context import OnProgress
 from host.synthesis.scopes import scope_design
 
 # Roughly, from an empty cache: to verify any core, and to synthesise each bit of its signals.
 _VERIFYING_S, _BIT_S = 4, 0.004
+# For each bit too: the energy of one shape of call.
+_SHAPE_S = 0.0001
 # A user's core declares its signals once however often it uses them, so its block stands in.
 _BITS_A_BLOCK_BIT = 8
 # Placing and routing take this many times as long as mapping.
 _SLOWER = {"routed": 4, "layout": 8, "vendor": 8}
 
 
-def work_s(spec: CoreSpec, question: Question, is_built: bool) -> float:
+def work_s(entrant: Entrant, question: Question, is_built: bool) -> float:
     """A first guess, from the signals in the core's Verilog."""
+    spec = entrant.spec
     netlist = question.netlist(spec)
     design = scope_design(spec, netlist.scope, netlist.link or spec.default_link)
     tops = re.findall(r"(?:reg|wire) \[(\d+):0\]", "".join(design.files.values()))
@@ -26,7 +29,8 @@ def work_s(spec: CoreSpec, question: Question, is_built: bool) -> float:
     if spec.user:
         bits = max(bits, _BITS_A_BLOCK_BIT * spec.algorithm.block_bits)
     slower = _SLOWER.get(find_target(question.target).method, 1)
-    return _VERIFYING_S + (0 if is_built else slower * _BIT_S * bits)
+    shapes = set().union(*entrant.tasks(question).values()) if question.has_energy else ()
+    return _VERIFYING_S + bits * ((0 if is_built else slower * _BIT_S) + len(shapes) * _SHAPE_S)
 
 
 class Estimate:

@@ -76,7 +76,7 @@ def compare(
             built = _known_synthesis(spec, question, circuit, known)
             if built and cpu_limit_s > DEFAULT_CPU_LIMIT_S and built.status is not Status.OK:
                 built = None
-            work[circuit] = work_s(spec, question, is_built=bool(built))
+            work[circuit] = work_s(entrant, question, is_built=bool(built))
         except CheckerError as error:
             failures[spec.reference] = error
             continue

@@ -57,7 +57,7 @@ def designs(entries: Sequence[Entry[Any]], notes: Mapping[tuple[int, str], Json]
     columns = [
         *(text("core"), text("link"), text("scope")),
         *(Column("input_bits", "Input port, bits"), Column("output_bits", "Output port, bits")),
-        *(text("commit", "Git commit"), text("board"), text("source", "Cycles")),
+        *(text("commit", "Git commit"), text("board"), text("source")),
         *(text("design_hash"), text("runs")),
     ]
     note_text = "The ports are those for the message and the digest; a user's core has its own."

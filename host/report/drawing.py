@@ -13,10 +13,12 @@ from matplotlib.figure import Figure
 from host.report.hover import Spot, spots
 from host.report.marks import LINE_INCHES, draw_panel
 from host.report.scales import FONT_POINTS, number, text_inches
-from host.results.chart import Chart
+from host.results.chart import Chart, Panel
 
 WIDTH_INCHES = 9
 PAPER_INCHES = 7
+# Of a page's height, with room for a caption.
+_PAGE_INCHES = 8.5
 
 # Sizes in inches. A fixed layout draws twice as fast as one that matplotlib works out.
 _NOTE_CHARACTER = 0.06
@@ -73,6 +75,28 @@ def for_a_paper(chart: Chart) -> bytes:
     return _picture(chart, bare, "pdf", LIGHT, (PAPER_INCHES, 0), 150).data
 
 
+def pages(chart: Chart) -> list[Chart]:
+    """For LaTeX, which would shrink a tall figure until nobody could read it."""
+
+    def fits(panels: list[Panel]) -> bool:
+        bare = replace(chart, panels=panels, title="", note="").with_long_lines_apart()
+        return _least_height(bare, PAPER_INCHES) <= _PAGE_INCHES
+
+    groups: list[list[Panel]] = []
+    for panel in chart.panels:
+        if groups and fits([*groups[-1], panel]):
+            groups[-1].append(panel)
+        else:
+            groups.append([panel])
+    later = replace(chart, title=f"{chart.title} (continued)", note="")
+    return [
+        replace(later, name=f"{chart.name}-page{number}", panels=panels)
+        if number > 1
+        else replace(chart, panels=panels)
+        for number, panels in enumerate(groups, 1)
+    ]
+
+
 def caption(chart: Chart) -> str:
     """With the full form of each name that the picture cuts short."""
     return chart.with_short_names(_MAX_LABEL_CHARACTERS).caption
@@ -103,7 +127,7 @@ def _row_heights(chart: Chart, width: float) -> list[float]:
         plot = {
             "lines": max(2.2, entries * LINE_INCHES * 1.1),
             "curves": 2.2,
-            "points": max(2.4, math.sqrt(entries * columns) * 0.6, entries * 0.07),
+            "points": max(2.4, math.sqrt(entries * columns) * 0.6, min(entries * 0.14, 7)),
         }.get(chart.form, max(0.8, entries * LINE_INCHES * 1.3))
         heights.append(plot + _ABOVE_PANEL + _BELOW_PANEL)
     return heights

@@ -87,7 +87,8 @@ def _files(report: Report, path: Path) -> dict[Path, bytes]:
         files = _images({path: report.charts[0]} if len(figures) == 1 else figures)
     else:
         image_form = FORMATS[forms[suffix]][1] or ""
-        files = _images({_beside(path, c, image_form): c for c in report.charts if image_form})
+        charts = _on_pages(report) if suffix == ".tex" else report.charts
+        files = _images({_beside(path, each, image_form): each for each in charts if image_form})
         text = render(report, forms[suffix], lambda chart: _beside(path, chart, image_form).name)
         files = {path: text.encode(errors="backslashreplace"), **files}
     return files
@@ -115,8 +116,16 @@ def _fragments(report: Report, path: Path) -> dict[Path, bytes]:
     if report.charts:
         from host.report.drawing import for_a_paper
 
-        files |= {_beside(path, each, "pdf"): for_a_paper(each) for each in report.charts}
+        files |= {_beside(path, each, "pdf"): for_a_paper(each) for each in _on_pages(report)}
     return files
+
+
+def _on_pages(report: Report) -> list[Chart]:
+    if not report.charts:
+        return []
+    from host.report.drawing import pages
+
+    return [page for each in report.charts for page in pages(each)]
 
 
 def _beside(path: Path, part: Table | Chart, form: str) -> Path:

@@ -18,6 +18,8 @@ _NARROW_COLUMNS = 4
 _HEADING_CHARACTERS = 11
 # LaTeX can shrink a table to the page's width only if it fits on one page.
 _PAGE_ROWS = 45
+# A longer note goes below the caption, in small print.
+_CAPTION_CHARACTERS = 600
 
 _SPELLINGS = {
     **{each: "\\" + each for each in "&%$#_{}"},
@@ -34,8 +36,11 @@ def document(report: Report, figure_name: FigureName = None) -> str:
     def figure(chart: Chart) -> str:
         if not figure_name:
             return ""
-        return _float(
-            "figure", [_picture(figure_name(chart)), _caption(chart.title, "fig", chart.name)]
+        from host.report.drawing import pages
+
+        return "\n".join(
+            _float("figure", [_picture(figure_name(each)), _caption(each.title, "fig", each.name)])
+            for each in pages(chart)
         )
 
     preamble = [
@@ -59,19 +64,28 @@ def fragments(
     def figure(chart: Chart) -> str:
         if not figure_name:
             return ""
-        from host.report.drawing import caption
+        from host.report.drawing import caption, pages
 
         # The picture lies beside this file, which need not be where the paper is.
         folder = r"\ifdefined\CurrentFilePath\graphicspath{{\CurrentFilePath/}}\fi"
-        text = _caption(f"{chart.title}. {caption(chart)}", "fig", label(chart))
-        return _float("figure*", [folder, _picture(figure_name(chart)), text])
+        floats = []
+        for each in pages(chart):
+            name = label(chart) + each.name.removeprefix(chart.name)
+            title, note = f"{each.title.removesuffix('.')}.", caption(each)
+            lines = [folder, _picture(figure_name(each))]
+            if len(note) <= _CAPTION_CHARACTERS:
+                lines.append(_caption(f"{title} {note}".strip(), "fig", name))
+            else:
+                lines += [_caption(title, "fig", name), _small_print(note)]
+            floats.append(_float("figure*", lines))
+        return "\n".join(floats)
 
     parts = body(report, lambda each: _table(each, label(each)), figure)
     return "\n".join([r"% Needs \usepackage{booktabs,graphicx}.", *parts])
 
 
 def _picture(file: str) -> str:
-    return rf"\includegraphics[width=\linewidth,height=0.8\textheight,keepaspectratio]{{{file}}}"
+    return rf"\includegraphics[width=\linewidth,height=0.75\textheight,keepaspectratio]{{{file}}}"
 
 
 def _table(table: Table, label: str) -> str:
@@ -99,7 +113,7 @@ def _page(printed: Printed, start: int, label: str) -> str:
         "r" if numeric else "p{9cm}" if any(len(r[n]) > 60 for r in printed.rows) else "l"
         for n, numeric in enumerate(printed.is_numeric)
     ]
-    title, note = _text(printed.title), _text(without_advice(printed.note))
+    title = _text(printed.title)
     lines = [
         rf"\caption{{{title} (continued)}}" if start else _caption(printed.title, "tab", label),
         r"\small\smallskip\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
@@ -107,9 +121,13 @@ def _page(printed: Printed, start: int, label: str) -> str:
         *(r"\toprule", row([*map(heading, printed.headings, printed.is_numeric)]), r"\midrule"),
         *(row([*map(_text, each)]) for each in printed.rows[start : start + _PAGE_ROWS]),
         *(r"\bottomrule", r"\end{tabular}}"),
-        rf"\par\smallskip\parbox{{\linewidth}}{{\footnotesize {note}}}",
+        _small_print(without_advice(printed.note)),
     ]
     return _float("table*" if len(shapes) > _NARROW_COLUMNS else "table", lines)
+
+
+def _small_print(note: str) -> str:
+    return rf"\par\smallskip\parbox{{\linewidth}}{{\footnotesize {_text(note)}}}"
 
 
 def _caption(text: str, kind: str, label: str) -> str:

@@ -126,9 +126,12 @@ def _points(axes: Axes, panel: Panel, looks: list[dict[str, Any]]) -> None:
     ):
         ink = {"color": look["color"], "transform": axes.transAxes}
         x, y = box.centre
-        axes.text(
+        text = axes.text(
             x / width, y / height, name, ha="center", va="center", size=FONT_POINTS - 1, **ink
         )
+        if panel.outlines:
+            # Or the line would strike the name out.
+            text.set_bbox({"color": axes.get_facecolor(), "alpha": 0.8, "pad": 0})
         x, y = box.nearest(anchor)
         if abs(x - anchor[0]) + abs(y - anchor[1]) > 0.08:
             line = [anchor[0] / width, x / width], [anchor[1] / height, y / height]

@@ -23,6 +23,11 @@ def test_the_store_gives_every_figure_that_it_gave(cli, tmp_path, monkeypatch):
     expected = json.loads((HERE / "report-0.2.json").read_text())
 
     assert (outcome.err, Store().path.read_bytes()) == ("", before)
+    # The table of designs has those of every kind of measurement besides.
+    for row in expected.pop("designs"):
+        runs = set(row.pop("runs").split())
+        [found] = [each for each in outcome.json["designs"] if row.items() <= each.items()]
+        assert runs <= set(found["runs"].split())
     for name, rows in expected.items():
         for found, row in zip(outcome.json[name], rows, strict=True):
             keys = [k for k in row if row.get("link") != "ports" or not k.startswith(OF_THE_CORE)]

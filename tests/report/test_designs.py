@@ -49,6 +49,7 @@ def test_what_was_measured_before_an_edit_has_another_name(cli, run):
     assert {r["link"]: r["core"] for r in table(cli, "designs")} == {
         "classic": CORE,
         "stream": earlier,
+        "ports": earlier,
     }
     assert {r["scope"]: r["core"] for r in table(cli, "costs-ecp5")} == {
         "fifo": CORE,

@@ -38,8 +38,8 @@ def awkward(run):
 def test_table_2_has_the_papers_layout_and_marks_its_sources(cli, two_cores):
     out = cli("report", "--published", "--only", "performance").out
 
-    assert "| Mbit/s | Core Mbit/s | µs | Core µs | Fmax, MHz |" in out
-    assert "Derived by formula: Cycles for one block, Mbit/s, Core Mbit/s, µs, Core µs." in out
+    assert "| Mbit/s | Core Mbit/s | Time, µs | Core time, µs | Fmax, MHz |" in out
+    assert "Derived by formula: Cycles for one block, Mbit/s, Core Mbit/s, Time, Core time." in out
     ours = "| sha256 | 512 | 161 | 209 | 65 | 65 | 318 | 788 | 5.31 | 1.950 | 100.0 |"
     assert f"{ours} ecp5 routed Fmax (classic) | simulated |" in out
     paper = "| SHA-256 | 512 | 148 | 199 | 68 | 68 | 657 | 1431 | 2.61 | 1.074 | 190.0 |"
