@@ -127,7 +127,7 @@ def _row_heights(chart: Chart, width: float) -> list[float]:
         plot = {
             "lines": max(2.2, entries * LINE_INCHES * 1.1),
             "curves": 2.2,
-            "points": max(2.4, math.sqrt(entries * columns) * 0.6, min(entries * 0.14, 7)),
+            "points": max(2.4, math.sqrt(entries * columns) * 0.6, min(entries / width, 7)),
         }.get(chart.form, max(0.8, entries * LINE_INCHES * 1.3))
         heights.append(plot + _ABOVE_PANEL + _BELOW_PANEL)
     return heights

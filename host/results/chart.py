@@ -13,7 +13,7 @@ from protocol.errors import InputError
 
 REFERENCE = "sha256"
 # A line that goes this many times as far as most others would crush them against the axis.
-_CRUSHING = 4
+_CRUSHING = 3
 
 
 @dataclass(frozen=True)

@@ -46,10 +46,11 @@ def test_what_was_measured_before_an_edit_has_another_name(cli, run):
     findings(CORE, design="222222").save(run)
     earlier = f"{CORE} (earlier 111111)"
 
-    assert {r["link"]: r["core"] for r in table(cli, "designs")} == {
-        "classic": CORE,
-        "stream": earlier,
-        "ports": earlier,
+    assert {(r["link"], r["scope"]): r["core"] for r in table(cli, "designs")} == {
+        ("classic", "link"): CORE,
+        ("stream", "link"): earlier,
+        ("ports", "fifo"): CORE,
+        ("ports", "core"): earlier,
     }
     assert {r["scope"]: r["core"] for r in table(cli, "costs-ecp5")} == {
         "fifo": CORE,
@@ -58,7 +59,7 @@ def test_what_was_measured_before_an_edit_has_another_name(cli, run):
     assert list(rows(cli, "performance", "--link", "stream")) == [earlier]
 
     findings(CORE, design="111111").save(run)
-    assert {row["core"] for row in table(cli, "designs")} == {CORE}
+    assert {row["core"] for row in table(cli, "designs") if row["scope"] != "fifo"} == {CORE}
 
 
 def test_an_edit_that_broke_a_core_does_not_pass_for_the_old_design(cli, run):
