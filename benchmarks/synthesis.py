@@ -6,6 +6,7 @@ has changed, and saves after each, so it can be stopped and resumed.
 
 import json
 import sys
+from collections.abc import Iterable
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -14,9 +15,11 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from benchmarks.synthesis_link import count_cycles
 from benchmarks.synthesis_page import with_tables
-from benchmarks.synthesis_plan import UNROUTED, Entry, plan
+from benchmarks.synthesis_plan import Entry, plan
 from benchmarks.synthesis_plots import write_plots
+from benchmarks.synthesis_tables import Figures
 from boards.cores import find_core
 from boards.design_hash import revision
 from host.measurement import Scope
@@ -49,27 +52,32 @@ def main(
     planned = {key_of(entry): entry for entry in plan()}
     results = {(each.core, each.target, each.scope): each for each in shipped()}
 
+    def keep(result: Synthesis) -> None:
+        results[result.core, result.target, result.scope] = result
+        _write([results[key] for key in planned if key in results])
+
     def save(progress: Progress) -> None:
         if result := progress.result:
             print(f"{result.target}, scope {result.scope}, {progress.message}", flush=True)
             if result.status in (Status.TOOL_MISSING, Status.FAILED):
                 sys.exit(result.reason)
-            results[result.core, result.target, result.scope] = _portable(result)
-            _write([results[key] for key in planned if key in results])
+            keep(replace(result, critical_path=[], folder=None, runs=[]))
 
-    if not docs_only:
-        due = [
-            entry
-            for key, entry in planned.items()
-            if any(fnmatchcase("/".join(key), each) for each in patterns or ["*"])
-            and (everything or key not in results or is_stale(results[key]))
-        ]
-        for request in dict.fromkeys(request for _, request in due):
-            cores = [core for core, each in due if each == request]
-            options = {"jobs": jobs, "scheduler": scheduler, "cpu_limit_s": CPU_LIMIT_S}
-            synthesise(cores, request, on_progress=save, **options)
+    due = []
+    for key, entry in ({} if docs_only else planned).items():
+        if any(fnmatchcase("/".join(key), each) for each in patterns or ["*"]):
+            if not everything and (known := same_circuit(entry, shipped())):
+                keep(known)
+            else:
+                due.append(entry)
+    for request in dict.fromkeys(request for _, request in due):
+        cores = [core for core, each in due if each == request]
+        options = {"jobs": jobs, "scheduler": scheduler, "cpu_limit_s": CPU_LIMIT_S}
+        synthesise(cores, request, on_progress=save, **options)
     kept = [results[key] for key in planned if key in results]
     _write(kept)
+    if not docs_only:
+        count_cycles(Figures(kept))
     for page in PAGES:
         page.write_text(with_tables(page.read_text(encoding="utf-8"), kept), encoding="utf-8")
     write_plots(kept, ROOT / "docs" / "plots")
@@ -86,10 +94,14 @@ def is_stale(result: Synthesis) -> bool:
     return (result.design_hash, result.revision) != today
 
 
-def _portable(result: Synthesis) -> Synthesis:
-    is_cut_short = (result.target, result.method) == ("ecp5", "mapped")
-    reason = UNROUTED[result.algorithm] if is_cut_short else result.reason
-    return replace(result, reason=reason, critical_path=[], folder=None, runs=[])
+def same_circuit(entry: Entry, known: Iterable[Synthesis]) -> Synthesis | None:
+    """A result for the entry's very Verilog, under the entry's name and today's revision."""
+    core, request = entry
+    spec = find_core(core)
+    wanted = (spec.algorithm.name, request.target, design_hash(spec, request.scope))
+    found = (each for each in known if (each.algorithm, each.target, each.design_hash) == wanted)
+    result = next(found, None)
+    return result and replace(result, core=core, revision=revision(spec))
 
 
 def _write(results: list[Synthesis]) -> None:

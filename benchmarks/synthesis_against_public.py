@@ -1,12 +1,13 @@
-"""The tables that set our tuned cores against the public ones."""
+"""The tables that set our tuned cores against the public ones, and the headlines."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import geometric_mean
 
-from benchmarks.synthesis_plan import COMPARED, CONTEST, ON_GATES, TODAY, like_public
-from benchmarks.synthesis_public import APART, PublicCore, public_cores
-from benchmarks.synthesis_tables import Figures, Row, number, ratio, times, whole
+from benchmarks import synthesis_link
+from benchmarks.synthesis_plan import CONTEST, like_public
+from benchmarks.synthesis_public import PublicCore, public_cores
+from benchmarks.synthesis_tables import Figures, Row, gain, number, ratio, whole
 from host.synthesis import Synthesis
 
 Side = Synthesis | PublicCore
@@ -14,114 +15,93 @@ Side = Synthesis | PublicCore
 
 @dataclass(frozen=True)
 class Measure:
-    """What is compared, on which target, and with which of our architectures. More is better."""
+    """What is compared, with which of our architectures, and on which target. More is better."""
 
-    target: str
-    architectures: Sequence[str]
+    name: str
+    architecture: str
     score: Callable[[Side], float | None]
+    target: str = "ecp5"
 
-    def sides(
-        self, figures: Figures, algorithm: str, flow: str | None = None
-    ) -> tuple[Synthesis | None, PublicCore | None]:
-        """The best of each side by this measure."""
-        found = figures.of(like_public(algorithm, self.target), algorithm)
-        ours = [found[name] for name in self.architectures if name in found]
-        theirs = public_cores(algorithm, self.target, flow)
-        return (
-            max(ours, key=lambda each: self.score(each) or 0, default=None),
-            max(theirs, key=lambda each: self.score(each) or 0, default=None),
-        )
+    def ours(self, figures: Figures, algorithm: str) -> Synthesis | None:
+        return figures.of(like_public(algorithm, self.target), algorithm).get(self.architecture)
 
-    def gain(self, figures: Figures, algorithm: str, flow: str | None = None) -> float | None:
-        ours, theirs = self.sides(figures, algorithm, flow)
-        return ratio(ours and self.score(ours), theirs and self.score(theirs))
-
-    def mean(self, figures: Figures, names: Sequence[str], flow: str | None = None) -> str:
-        gains = [gain for name in names if (gain := self.gain(figures, name, flow))]
-        if len(gains) < len(names):
-            return "-"
-        return f"{_gain(geometric_mean(gains))} ({min(gains):.2f} to {max(gains):.2f})"
+    def gain(self, figures: Figures, algorithm: str) -> float | None:
+        """Over the public core's best variant by this measure."""
+        ours = self.ours(figures, algorithm)
+        theirs = max(self.score(each) or 0 for each in public_cores(algorithm, self.target))
+        return ratio(ours and self.score(ours), theirs)
 
 
-PER_SLICE = Measure("ecp5", ["best"], lambda side: side.throughput_per_area)
-LATENCY = Measure("ecp5", ["fastest"], lambda side: ratio(1, side.latency_ns))
-PER_GATE = Measure("asic180", ["best-asic", "best"], lambda side: side.throughput_per_area)
-MEASURES = {
-    "Throughput per slice (`best`)": PER_SLICE,
-    "Speed on a 64-byte message (`fastest`)": LATENCY,
-}
+def _messages(side: Side) -> float | None:
+    return ratio(side.fmax_mhz, side.period_cycles)
+
+
+PER_SLICE = (
+    Measure("64-byte messages a second, per slice", "best", lambda s: ratio(_messages(s), s.area)),
+    Measure("Long messages, per slice", "best", lambda side: side.throughput_per_area),
+)
+SPEED = (
+    Measure("64-byte messages a second", "fastest", _messages),
+    Measure("Speed on one 64-byte message", "fastest", lambda side: ratio(1, side.latency_ns)),
+)
+PER_GATE = Measure("Long messages, per GE", "best-asic", lambda s: s.throughput_per_area, "asic180")
 
 
 def headlines(figures: Figures) -> list[Row]:
+    link = "Speed on 1024 bits through the link (`best-link`)"
     return [
-        [
-            "Against the best public cores, routed on ECP5",
-            "SHA-256 and five SHA-3 candidates",
-            "SHA3-256, SHAKE128, SHA-512, Ascon",
-        ],
+        ["Routed on ECP5", "Against", "Geometric mean", "Lowest", "Highest"],
+        [link, "Kobayashi's nine on Virtex-5", *_spread(synthesis_link.gains(figures))],
         *(
-            [name, measure.mean(figures, CONTEST), measure.mean(figures, TODAY)]
-            for name, measure in MEASURES.items()
-        ),
-    ]
-
-
-def apart(figures: Figures) -> list[Row]:
-    measures = MEASURES | {"Throughput per GE at 0.18 µm": PER_GATE}
-    return [
-        ["The six", "Against the same flow", "Against the figures measured apart"],
-        *(
-            [name, measure.mean(figures, CONTEST), measure.mean(figures, CONTEST, APART)]
-            for name, measure in measures.items()
+            [
+                *(f"{measure.name} (`{measure.architecture}`)", "GMU's six"),
+                *_spread({name: measure.gain(figures, name) for name in CONTEST}),
+            ]
+            for measure in (*PER_SLICE, *SPEED)
         ),
     ]
 
 
 def per_slice(figures: Figures) -> list[Row]:
-    return _pairs(figures, PER_SLICE, COMPARED, "Ratio per slice")
+    return _pairs(figures, PER_SLICE)
 
 
-def latency(figures: Figures) -> list[Row]:
-    return _pairs(figures, LATENCY, COMPARED, "Ratio of speed")
+def speed(figures: Figures) -> list[Row]:
+    return _pairs(figures, SPEED)
 
 
 def per_gate(figures: Figures) -> list[Row]:
-    return _pairs(figures, PER_GATE, ON_GATES, "Ratio per GE")
-
-
-def _pairs(figures: Figures, measure: Measure, names: Sequence[str], heading: str) -> list[Row]:
-    """For each algorithm our core, and under it the public one."""
-    is_asic = measure.target == "asic180"
-
-    def cells(side: Side) -> list[str]:
-        areas = [side.area_ge] if is_asic else [side.slices, side.luts]
-        per_area = side.throughput_per_area
-        return [
-            "yes" if side.pads else "no",
-            *map(whole, [*areas, side.ffs]),
-            number(side.fmax_mhz, ".1f"),
-            f"{side.cycles_per_block:.4g}",
-            number(per_area and 1000 * per_area, ".0f") if is_asic else number(per_area, ".3f"),
-            *map(whole, (side.latency_cycles, side.latency_ns)),
-        ]
-
-    rows: list[Row] = [
-        [
-            *("Core", "Pads", *(["GE"] if is_asic else ["Slices", "LUTs"]), "Registers", "MHz"),
-            *("Cycles a block", f"Mbit/s per {'kGE' if is_asic else 'slice'}"),
-            *("Cycles for 64 bytes", "ns", "Ratio of areas", heading),
-        ]
-    ]
-    for name in names:
-        ours, theirs = measure.sides(figures, name)
-        if ours:
-            size = times(ratio(ours.area, theirs and theirs.area))
-            rows.append([f"`{ours.core}`", *cells(ours), size, _gain(measure.gain(figures, name))])
-        if theirs:
-            label = theirs.name + (", measured apart" if theirs.flow == APART else "")
-            rows.append([f"↳ {label}", *cells(theirs), "", ""])
+    rows: list[Row] = [["Core", "GE", "GMU", "MHz", "GMU", PER_GATE.name]]
+    for name in CONTEST:
+        (theirs,) = public_cores(name, PER_GATE.target)
+        if ours := PER_GATE.ours(figures, name):
+            sizes = map(whole, (ours.area, theirs.area, ours.fmax_mhz, theirs.fmax_mhz))
+            rows.append([f"`{ours.core}`", *sizes, gain(PER_GATE.gain(figures, name))])
     return rows
 
 
-def _gain(gain: float | None) -> str:
-    return times(gain, is_bad=(gain or 1) < 1)
+def _spread(gains: Mapping[str, float | None]) -> list[str]:
+    known = sorted((value, name) for name, value in gains.items() if value)
+    if len(known) < len(gains):
+        return ["-"] * 3
+    ends = (f"{gain(value)} `{name}`" for value, name in (known[0], known[-1]))
+    return [gain(geometric_mean(value for value, _ in known)), *ends]
+
+
+def _pairs(figures: Figures, measures: Sequence[Measure]) -> list[Row]:
+    """For each algorithm our core, and under it each variant of the public one."""
+
+    def cells(side: Side) -> list[str]:
+        cycles = (side.cycles_per_block, side.latency_cycles, side.period_cycles)
+        counts = ", ".join(number(each, "g") for each in cycles)
+        return [whole(side.slices), number(side.fmax_mhz, ".1f"), counts]
+
+    headings = ["Core", "Slices", "MHz", "Cycles: block, 64 bytes, period"]
+    rows: list[Row] = [[*headings, *(measure.name for measure in measures)]]
+    for name in CONTEST:
+        if ours := measures[0].ours(figures, name):
+            gains = (gain(measure.gain(figures, name)) for measure in measures)
+            rows.append([f"`{ours.core}`", *cells(ours), *gains])
+        for theirs in public_cores(name, "ecp5"):
+            rows.append([f"↳ {theirs.label}", *cells(theirs), *[""] * len(measures)])
+    return rows

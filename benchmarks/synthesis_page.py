@@ -4,20 +4,22 @@ import re
 from collections.abc import Sequence
 
 from benchmarks import synthesis_against_public as against
+from benchmarks import synthesis_link as link
 from benchmarks import synthesis_tables as own
 from benchmarks.synthesis_tables import Figures, Row
 from host.synthesis import Synthesis
 
 TABLES = {
     "headlines": against.headlines,
-    "apart": against.apart,
+    "link": link.beside_the_paper,
     "best": against.per_slice,
-    "fastest": against.latency,
+    "fastest": against.speed,
     "best-asic": against.per_gate,
+    "in-use": own.in_use,
     "unmatched": own.unmatched,
+    "wide-luts": own.on_wide_luts,
     "kobayashi": own.beside_kobayashi,
     "tillich": own.beside_tillich,
-    "routed": own.on_the_link,
     "low-area": own.low_area,
     "tools": own.tools,
 }
@@ -36,7 +38,7 @@ def with_tables(page: str, results: Sequence[Synthesis]) -> str:
 def markdown(rows: Sequence[Row]) -> str:
     headings, *body = rows
     is_text = [
-        column == 0 or heading in ("Note", "Pads", "Version")
+        column == 0 or heading in ("Note", "Against", "Version")
         for column, heading in enumerate(headings)
     ]
     rule = ["---" if text else "--:" for text in is_text]

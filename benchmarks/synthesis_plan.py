@@ -1,29 +1,55 @@
 """Which cores the shipped figures cover, on which targets and in which scopes."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 
 from benchmarks.synthesis_public import like_scope
 from crypto_fpga.catalog import architectures, find_algorithm
 from host.measurement import Scope
-from host.results.published import tillich
+from host.results.published import kobayashi, tillich
 from host.synthesis import Request
 
 FINALISTS = ("blake256", "groestl256", "jh256", "keccak256", "skein512-256")
-# Those of Gaj's comparison whose public cores route well on ECP5, and those in use today.
+# Those of Gaj's comparison whose public cores route well on ECP5.
 CONTEST = ("sha256", "keccak256", "jh256", "blake256", "luffa256", "cubehash256-r2")
-TODAY = ("sha3-256", "shake128", "sha512", "ascon-hash256")
-COMPARED = (*CONTEST, *TODAY)
-TUNED = (*COMPARED, "groestl256", "skein512-256")
-# GMU's SHAKE has a latch that the standard-cell flow cannot time, so it has no figure there.
-ON_GATES = (*CONTEST, "sha512", "ascon-hash256", "skein512-256")
+IN_USE = (
+    *("sha256", "sha384", "sha512", "sha3-256", "sha3-512", "shake128", "shake256"),
+    *("ascon-hash256", "ascon-xof128", "blake2s256", "blake2b512", "sm3"),
+)
+# The tuned cores that have no public one to meet, and what they must beat.
+UNMATCHED = ("groestl256:best", "skein512-256:best", "skein512-256:basic", "skein512-256:fold-v4")
+# Those whose LUT boundaries would cost the most on a family with six-input LUTs.
+ON_WIDE_LUTS = ("keccak256", "jh256")
 # Of the finalists, at 0.18 um: enough to span their range of areas.
 PLOTTED = ("basic", "best-asic", "pq-shared", "fold-h2", "fold-v2", "fold-v8")
-# On the link, these are only mapped.
-UNROUTED = {
-    "simd256": "Too large to route in reasonable time.",
-    "keccak256-r2": "Too congested for nextpnr's router.",
-}
+# Their `basic` cores are too slow to route behind the link.
+NOT_ROUTED = ("simd256", "keccak256-r2")
+# These take three minutes each, and have no shipped figure yet. Remove one to have it made.
+AWAITED: tuple[str, ...] = (
+    "sha384:best",
+    "sha384:fastest",
+    "sha512:best",
+    "sha512:fastest",
+    "sha3-256:best",
+    "sha3-256:fastest",
+    "sha3-512:best",
+    "sha3-512:fastest",
+    "shake128:best",
+    "shake128:fastest",
+    "shake256:best",
+    "shake256:fastest",
+    "blake2s256:best",
+    "blake2s256:fastest",
+    "blake2b512:best",
+    "blake2b512:fastest",
+    "sha384:best-link",
+    "sha512:best-link",
+    "sha3-256:best-link",
+    "sha3-512:best-link",
+    "shake128:best-link",
+    "shake256:best-link",
+    "blake2s256:best-link",
+    "blake2b512:best-link",
+)
 
 KOBAYASHI_AREA = Request("xc5v", Scope.LINK)
 TILLICH_AREA = Request("asic180", Scope.CORE)
@@ -47,34 +73,32 @@ def like_public(algorithm: str, target: str) -> Request:
 
 def plan() -> list[Entry]:
     """Every core to synthesise, with its request; the quick ones first."""
+    routed = [name for name in (*round_two(), "ascon-hash256") if name not in NOT_ROUTED]
     entries = [
-        *((f"{name}:tillich", TILLICH_AREA) for name in tillich()),
-        *((f"{name}:low-area", LOW_AREA) for name in FINALISTS),
-        *(_basic(name, KOBAYASHI_AREA) for name in round_two()),
-        *((_for_gates(name), like_public(name, "asic180")) for name in ON_GATES),
-        *_like_public(COMPARED, ("best", "fastest"), "ecp5"),
-        *((f"{name}:best", ROUTED_FIFO) for name in TUNED if name not in COMPARED),
-        *(_basic(name, ROUTED_LINK) for name in (*round_two(), "ascon-hash256")),
+        *_each(tillich(), ["tillich"], TILLICH_AREA),
+        *_each(FINALISTS, ["low-area"], LOW_AREA),
+        *_each(round_two(), ["basic"], KOBAYASHI_AREA),
+        *_like_public(ON_WIDE_LUTS, ["best"], "xc7"),
+        *_like_public(CONTEST, ["best-asic"], "asic180"),
+        *_like_public(CONTEST, ["best", "fastest"], "ecp5"),
+        *_each(IN_USE, ["best", "fastest"], ROUTED_FIFO),
+        *((core, ROUTED_FIFO) for core in UNMATCHED),
+        *_each([*IN_USE, *kobayashi()], ["best-link"], ROUTED_LINK),
+        *_each(routed, ["basic"], ROUTED_LINK),
         *((core, ASIC_FIFO) for name in FINALISTS for core in _listed(name, PLOTTED)),
     ]
-    return list(dict.fromkeys(entries))
+    return [entry for entry in dict.fromkeys(entries) if entry[0] not in AWAITED]
 
 
-def _basic(name: str, request: Request) -> Entry:
-    return f"{name}:basic", replace(request, map_only=name in UNROUTED)
+def _each(names: Iterable[str], wanted: Sequence[str], request: Request) -> list[Entry]:
+    return [(f"{name}:{each}", request) for name in names for each in wanted]
+
+
+def _like_public(names: Sequence[str], wanted: Sequence[str], target: str) -> list[Entry]:
+    return [entry for name in names for entry in _each([name], wanted, like_public(name, target))]
 
 
 def _listed(name: str, wanted: Sequence[str]) -> list[str]:
     return [
         f"{name}:{each.name}" for each in architectures(find_algorithm(name)) if each.name in wanted
     ]
-
-
-def _for_gates(name: str) -> str:
-    return (_listed(name, ("best-asic",)) or [f"{name}:best"])[0]
-
-
-def _like_public(names: Sequence[str], wanted: Sequence[str], target: str) -> Iterator[Entry]:
-    for name in names:
-        for core in _listed(name, wanted):
-            yield core, like_public(name, target)

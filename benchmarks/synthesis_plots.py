@@ -65,7 +65,7 @@ def _panel(title: str, results: Sequence[Synthesis]) -> Panel:
         label = " = ".join(names[:2]) + (", pads" if pads else "")
         series.append(Series(label, label, [area], [mbps]))
     for public in public_cores(results[0].algorithm, results[0].target):
-        label = public.name + (", pads" if public.pads else "")
+        label = public.label + (", pads" if public.pads else "")
         series.append(Series(label, label, [public.area], [public.throughput_mbps]))
     front = Series("front", "front", *zip(*pareto_front(map(_point, results))))
     axes = f"Area ({results[0].area_unit}s)", "Throughput (Mbit/s)"

@@ -1,33 +1,41 @@
 """The public cores that ours are set against, from `public_cores.csv`."""
 
 import csv
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+
+import msgspec
 
 from crypto_fpga.catalog import find_algorithm
 from host.measurement import Scope
 
-# The `flow` of a figure: through `checker synth` like ours, or measured apart from this project.
-SAME, APART = "same", "apart"
 
+class PublicCore(msgspec.Struct, frozen=True, kw_only=True):
+    """One row. It has the names of a `Synthesis`, so that tables treat the two alike.
 
-@dataclass(frozen=True)
-class PublicCore:
-    """One row. It has the names of a `Synthesis`, so that tables treat the two alike."""
+    parameters      : Of the core's source, where it has several variants.
+    fmax_mhz        : Zero on a target that is only mapped.
+    settings, tools : Those of the run, as `NAME=VALUE` between spaces.
+    """
 
     algorithm: str
     target: str
     name: str
-    flow: str
+    parameters: str = ""
     pads: bool
-    slices: float | None
-    luts: float | None
-    ffs: float | None
-    area_ge: float | None
-    fmax_mhz: float
+    slices: float | None = None
+    luts: float | None = None
+    area_ge: float | None = None
+    fmax_mhz: float = 0
     cycles_per_block: float
-    latency_cycles: float | None
+    latency_cycles: float
+    period_cycles: float | None = None
+    settings: str
+    tools: str
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}, {self.parameters}" if self.parameters else self.name
 
     @property
     def area(self) -> float:
@@ -42,28 +50,23 @@ class PublicCore:
         return self.throughput_mbps / self.area
 
     @property
-    def latency_ns(self) -> float | None:
-        return self.latency_cycles and 1000 * self.latency_cycles / self.fmax_mhz
+    def latency_ns(self) -> float:
+        return 1000 * self.latency_cycles / self.fmax_mhz
 
 
 @cache
-def _rows() -> list[PublicCore]:
+def all_public_cores() -> list[PublicCore]:
     with Path(__file__).with_name("public_cores.csv").open(newline="", encoding="utf-8") as file:
-        _, *rows = csv.reader(file)
-    return [
-        PublicCore(*row[:4], row[4] == "yes", *(float(n) if n else None for n in row[5:-2]))
-        for row in rows
-    ]
+        rows = [{name: cell for name, cell in row.items() if cell} for row in csv.DictReader(file)]
+    return msgspec.convert(rows, list[PublicCore], strict=False)
 
 
-def public_cores(algorithm: str, target: str, flow: str | None = None) -> list[PublicCore]:
-    """Those of one `flow`; by default those of our own flow, if there are any."""
-    found = [each for each in _rows() if (each.algorithm, each.target) == (algorithm, target)]
-    flow = flow or (SAME if any(each.flow == SAME for each in found) else APART)
-    return [each for each in found if each.flow == flow]
+def public_cores(algorithm: str, target: str) -> list[PublicCore]:
+    rows = all_public_cores()
+    return [each for each in rows if (each.algorithm, each.target) == (algorithm, target)]
 
 
 def like_scope(algorithm: str) -> Scope:
     """The scope that holds what the algorithm's public cores hold."""
-    pads = any(each.pads for each in _rows() if each.algorithm == algorithm)
+    pads = any(each.pads for each in all_public_cores() if each.algorithm == algorithm)
     return Scope.AXIS if pads else Scope.FIFO

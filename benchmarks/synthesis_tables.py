@@ -1,17 +1,20 @@
 """The tables of our own figures, alone and beside the papers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from benchmarks.synthesis_plan import (
-    COMPARED,
     FINALISTS,
+    IN_USE,
     KOBAYASHI_AREA,
     LOW_AREA,
+    ON_WIDE_LUTS,
     ROUTED_FIFO,
+    ROUTED_LINK,
     TILLICH_AREA,
-    TUNED,
-    round_two,
+    UNMATCHED,
+    like_public,
 )
+from benchmarks.synthesis_public import public_cores
 from host.results.published import kobayashi, tillich
 from host.synthesis import Request, Status, Synthesis
 
@@ -41,12 +44,11 @@ def beside_kobayashi(figures: Figures) -> list[Row]:
     rows: list[Row] = [
         ["Core", "LUTs", "Paper", "Ratio", "Registers", "Paper", "Cycles a block", "Paper"]
     ]
-    for name in dict.fromkeys([*kobayashi(), *round_two()]):
+    for name, paper in kobayashi().items():
         if not (ours := figures.of(KOBAYASHI_AREA, name).get("basic")):
             continue
-        paper = kobayashi().get(name)
         luts, registers, cycles = (
-            paper.number(column) if paper else None
+            paper.number(column)
             for column in ("luts", "registers", "cycles_per_block_with_interface")
         )
         rows.append(
@@ -78,32 +80,42 @@ def beside_tillich(figures: Figures) -> list[Row]:
     return rows
 
 
-def on_the_link(figures: Figures) -> list[Row]:
-    found = [each for each in figures.results if (each.target, each.scope) == ("ecp5", "link")]
-    headings, *rows = _routed(found)
-    return [[*headings, "Note"], *([*row, each.reason or ""] for row, each in zip(rows, found))]
+def in_use(figures: Figures) -> list[Row]:
+    def cell(result: Synthesis | None, score: Callable[[Synthesis], float | None]) -> str:
+        figures = (result.slices, result.fmax_mhz, score(result)) if result else [None]
+        return " / ".join(map(whole, figures))
+
+    rows: list[Row] = [
+        ["Slices / MHz / ...", "`best`: Mbit/s", "`fastest`: ns", "`best-link`: ns on `classic`"]
+    ]
+    for name in IN_USE:
+        at_ports, on_link = (figures.of(each, name) for each in (ROUTED_FIFO, ROUTED_LINK))
+        rows.append(
+            [
+                f"`{name}`",
+                cell(at_ports.get("best"), lambda result: result.throughput_mbps),
+                cell(at_ports.get("fastest"), lambda result: result.latency_ns),
+                cell(on_link.get("best-link"), lambda result: result.latency_ns),
+            ]
+        )
+    return rows
 
 
 def unmatched(figures: Figures) -> list[Row]:
-    """The tuned cores that have no public one to meet."""
-    found = (figures.of(ROUTED_FIFO, name).get("best") for name in TUNED if name not in COMPARED)
-    return _routed([each for each in found if each])
+    rows: list[Row] = [["Core", "Slices", "MHz", "Mbit/s", "Mbit/s per slice"]]
+    for name, _, architecture in (core.partition(":") for core in UNMATCHED):
+        if ours := figures.of(ROUTED_FIFO, name).get(architecture):
+            sizes = map(whole, (ours.slices, ours.fmax_mhz, ours.throughput_mbps))
+            rows.append([f"`{ours.core}`", *sizes, number(ours.throughput_per_area, ".2f")])
+    return rows
 
 
-def _routed(results: Sequence[Synthesis]) -> list[Row]:
-    rows: list[Row] = [
-        ["Core", "Slices", "LUTs", "Registers", "MHz", "Cycles a block", "Mbit/s"]
-        + ["Mbit/s per slice", "ns for 64 bytes"]
-    ]
-    for ours in results:
-        rows.append(
-            [
-                *(f"`{ours.core}`", *map(whole, (ours.slices, ours.luts, ours.ffs))),
-                *(number(ours.fmax_mhz, ".1f"), f"{ours.cycles_per_block:.4g}"),
-                *(whole(ours.throughput_mbps), number(ours.throughput_per_area, ".3f")),
-                whole(ours.latency_ns),
-            ]
-        )
+def on_wide_luts(figures: Figures) -> list[Row]:
+    rows: list[Row] = [["Core", "LUTs", "GMU"]]
+    for name in ON_WIDE_LUTS:
+        (theirs,) = public_cores(name, "xc7")
+        if ours := figures.of(like_public(name, "xc7"), name).get("best"):
+            rows.append([f"`{ours.core}`", whole(ours.luts), whole(theirs.luts)])
     return rows
 
 
@@ -140,6 +152,10 @@ def ratio(ours: float | None, theirs: float | None) -> float | None:
 def times(factor: float | None, is_bad: bool = False) -> str:
     text = "-" if factor is None else f"{factor:.2f}x"
     return f"**{text}**" if is_bad else text
+
+
+def gain(factor: float | None) -> str:
+    return times(factor, is_bad=(factor or 1) < 1)
 
 
 def whole(value: float | None) -> str:

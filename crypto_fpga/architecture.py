@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
@@ -43,7 +43,8 @@ class Architecture:
     is_external : Its source is outside this package, so only its Verilog tells whether it changed.
     is_masked : It has `Masks`, whose generator wants a seed.
     overlaps_messages : A lane needs `init` only once. It may take a message while the digest of the
-               one before is due, and `length` then stands only while a message's beats are offered.
+               one before is due, and `length` stands only until it is ready for that message.
+    overlaps_link : On `classic` and `two-cycle` too, the core works while words arrive.
     """
 
     name: str
@@ -58,6 +59,12 @@ class Architecture:
     asic_clock_mhz: float | None = None
     overlaps_messages: bool = False
     is_masked: bool = False
+    overlaps_link: bool = False
+
+    def as_best_link(self) -> Architecture:
+        """The same core as `best-link`."""
+        summary = f"as {self.name}, working while the link's words arrive"
+        return replace(self, name="best-link", summary=summary, overlaps_link=True)
 
 
 def deferred(path: str, *arguments: Any, **options: Any) -> Callable[[], Core]:

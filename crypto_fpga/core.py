@@ -24,6 +24,9 @@ class Lane:
     An extendable output has no last beat. Taking the last beat of an output block asks for the next
     block, and the core is busy with it from the following cycle. Only `init` ends the message.
 
+    A core that `overlaps_messages` needs `init` only once, and its digests come in order. If its
+    output extends, it has one more input: `digest_last`, with the last beat that is wanted.
+
     Behind hardware padding (the scope `axis`) a core may rely on less. `last` is sure only with a
     block's last beat. `length` has its top bit set until the message's last data has been taken,
     and is exact from the next cycle. So read it after a block's last beat, and by comparison, as
@@ -44,10 +47,12 @@ class Lane:
         self.digest = Signal(output_bits, name="digest")
         self.digest_valid = Signal(name="digest_valid")
         self.digest_ready = Signal(name="digest_ready")
+        self.digest_last: Signal | None = None
 
     def inputs(self) -> dict[str, Signal]:
         names = ("init", "variant", "length", "data", "valid", "first", "last", "digest_ready")
-        return {name: getattr(self, name) for name in names}
+        ports = {name: getattr(self, name) for name in (*names, "digest_last")}
+        return {name: port for name, port in ports.items() if port is not None}
 
     def outputs(self) -> dict[str, Signal]:
         return {name: getattr(self, name) for name in ("ready", "digest", "digest_valid")}
@@ -82,6 +87,8 @@ class Core(Circuit):
     # The core collects whole blocks itself, from beats of at most 64 bits that go straight into a
     # register, so the FIFO interface adds no second buffer.
     buffers_input = False
+    # It takes beats only in a part of each turn, so a link must queue those that come meanwhile.
+    takes_bursts = False
     # For the first lane, if the core `buffers_input`.
     shortcut: Shortcut | None = None
 

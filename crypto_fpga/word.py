@@ -138,11 +138,14 @@ class Word:
     def swap_bytes(self) -> Word:
         return cat(*reversed(self.split(8)))
 
-    def boundary(self) -> Word:
-        """The same value, at a point across which FPGA synthesis may not restructure the logic."""
+    def boundary(self, lut4_only: bool = False) -> Word:
+        """The same value, at a point across which FPGA synthesis may not restructure the logic.
+
+        With `lut4_only` it may where LUTs have six inputs, and so can take in the logic before it.
+        """
         if self.value is not None or self.op == "boundary":
             return self
-        return _node("boundary", self.width, (self,))
+        return _node("boundary", self.width, (self,), lut4_only)
 
     def lookup(self, table: Sequence[int], width: int) -> Word:
         """`table[self]`, as `width` bits. An index past the end gives some other entry."""
@@ -153,6 +156,10 @@ class Word:
             return index.lookup(table, width)
         entries = tuple(table[_fold_index(i, len(table))] for i in range(1 << index.width))
         return _node("lookup", width, (index,), entries)
+
+
+# For a description whose sums a core may want to build in its own way.
+Adder = Callable[[Word, Word], Word]
 
 
 def constants(values: Iterable[int], width: int) -> list[Word]:

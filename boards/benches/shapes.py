@@ -95,8 +95,9 @@ class LaneShape(Shape):
         self.needs_reset = not spec.architecture.overlaps_messages
 
     def steady(self, message: Message) -> Levels:
-        # Without a reset between messages, the length goes with the words.
-        return {"variant": self.variant, "length": message.bits if self.needs_reset else 0}
+        # A core that overlaps messages need not wait for a length that it does not read.
+        is_read = self.needs_reset or self.algorithm.needs_length
+        return {"variant": self.variant, "length": message.bits * is_read}
 
     def words(self, message: Message) -> Words:
         size, first = self.algorithm.block_bits // 8, True
@@ -107,11 +108,12 @@ class LaneShape(Shape):
                 if self.in_bytes > size:
                     blocks = b"".join(_filled(each, self.in_bytes) for each in _cut(blocks, size))
                 is_last = last and end == len(run)
-                yield blocks, {"first": first, "last": is_last, "length": message.bits}
+                yield blocks, {"first": first, "last": is_last}
                 first = False
 
     def reply(self, message: Message) -> Reply:
-        return Reply(-(-self.framing.for_message(message).reply_bytes // self._used_bytes))
+        beats = -(-self.framing.for_message(message).reply_bytes // self._used_bytes)
+        return Reply(beats, last={"digest_last": 1})
 
     def digest(self, message: Message, reply: bytes) -> bytes:
         used = b"".join(beat[: self._used_bytes] for beat in _cut(reply, self.out_bytes))

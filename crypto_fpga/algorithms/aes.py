@@ -4,7 +4,7 @@ Every function works on all the bytes of its words at once. Masks and shifts by 
 simulator a few instructions a word, and are only wiring in hardware.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from crypto_fpga.algorithms.aes_sbox import SBOX_STAGES, sbox_table, through
 from crypto_fpga.word import Word, cat, xor
@@ -59,9 +59,11 @@ def mix(a: Word, b: Word, c: Word, d: Word) -> Word:
     return double(a ^ b) ^ (b ^ (c ^ d))
 
 
-def aes_round(columns: Sequence[Word]) -> list[Word]:
+def aes_round(
+    columns: Sequence[Word], substitute: Callable[[Sequence[Word]], list[Word]] = sub_bytes
+) -> list[Word]:
     """SubBytes, ShiftRows and MixColumns on each four 32-bit columns, row 0 in the top bits."""
-    cells = [column.split(8) for column in sub_bytes(columns)]
+    cells = [column.split(8) for column in substitute(columns)]
     shifted = [
         cat(*(cells[first + (column + row) % 4][row] for row in range(4)))
         for first in range(0, len(columns), 4)

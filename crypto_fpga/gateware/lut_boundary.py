@@ -8,7 +8,15 @@ from typing import Any
 from migen import Instance, Signal
 from migen.fhdl.specials import Special
 
+from crypto_fpga.gateware.verilog import LUT4_BOUNDARY
 from crypto_fpga.word import Word
+
+SOURCE = """
+(* keep_hierarchy *)
+module {} #(parameter WIDTH = 1) (input [WIDTH-1:0] given, output [WIDTH-1:0] same);
+assign same = given;
+endmodule
+"""
 
 
 class LutBoundary(Special):
@@ -17,29 +25,27 @@ class LutBoundary(Special):
     ABC restructures logic across any wire, even one marked `keep`, and for wide XORs finds many
     more LUTs than were written. It cannot look through a module, so the words pass through an
     empty one. This costs no logic and no delay.
+    Those that are `lut4_only` have a module of their own, which `Design.for_wide_luts` opens up.
     """
-
-    SOURCE = """
-(* keep_hierarchy *)
-module lut_boundary #(parameter WIDTH = 1) (input [WIDTH-1:0] given, output [WIDTH-1:0] same);
-assign same = given;
-endmodule
-"""
 
     def __init__(self, circuit: Any):
         super().__init__()
         self.circuit = circuit
+        self.modules: set[str] = set()
         circuit.specials += self
 
-    def __call__(self, words: Sequence[Word]) -> list[Word]:
+    def __call__(self, words: Sequence[Word], lut4_only: bool = False) -> list[Word]:
+        module = LUT4_BOUNDARY if lut4_only else "lut_boundary"
+        self.modules.add(module)
         outputs = [Signal(word.width, name_override="kept") for word in words]
         self.circuit.specials += [
-            Instance("lut_boundary", p_WIDTH=len(same), i_given=given, o_same=same)
+            Instance(module, p_WIDTH=len(same), i_given=given, o_same=same)
             for given, same in zip(map(self.circuit.wire, words), outputs)
         ]
         return [self.circuit.read(same) for same in outputs]
 
     @staticmethod
     def emit_verilog(boundary: LutBoundary, names: Any, add_data_file: Any) -> str:
-        add_data_file("lut_boundary.v", boundary.SOURCE)
+        for module in sorted(boundary.modules):
+            add_data_file(f"{module}.v", SOURCE.format(module))
         return ""

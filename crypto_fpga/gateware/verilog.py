@@ -3,9 +3,24 @@
 import hashlib
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
+
+# See `lut_boundary.py` and `carry_chain.py`. The flows know these texts, and import no Migen.
+LUT4_BOUNDARY = "lut4_boundary"
+LUT_SUM_SOURCE = """
+// Each bit of the second operand is bit {z, y, x} of TABLE.
+module lut_sum #(parameter WIDTH = 2, parameter [7:0] TABLE = 0)
+    (input [WIDTH-1:0] plain, x, y, z, output [WIDTH-1:0] total);
+function [WIDTH-1:0] of_x(input [1:0] pair, input [WIDTH-1:0] bits);
+    of_x = {WIDTH{pair[1]}} & bits | {WIDTH{pair[0]}} & ~bits;
+endfunction
+wire [WIDTH-1:0] with_z = y & of_x(TABLE[7:6], x) | ~y & of_x(TABLE[5:4], x);
+wire [WIDTH-1:0] without_z = y & of_x(TABLE[3:2], x) | ~y & of_x(TABLE[1:0], x);
+assign total = plain + (z & with_z | ~z & without_z);
+endmodule
+"""
 
 
 @dataclass(frozen=True)
@@ -23,6 +38,13 @@ class Design:
     @property
     def content_hash(self) -> str:
         return hashlib.sha256(repr((self.top, sorted(self.files.items()))).encode()).hexdigest()
+
+    def for_wide_luts(self) -> "Design":
+        """The same design, without the boundaries that are only for four-input LUTs."""
+        opened = f"module {LUT4_BOUNDARY} "
+        kept = f"(* keep_hierarchy *)\n{opened}"
+        files = {name: text.replace(kept, opened) for name, text in self.files.items()}
+        return replace(self, files=files)
 
     def write(self, folder: Path) -> list[str]:
         """Write the files into `folder`, and return their names."""

@@ -31,16 +31,7 @@ def cut(roots: Sequence[Word], stages: int, delay: Callable[[Word], Word]) -> li
     `delay` makes a register.
     """
     nodes = list(in_order(roots))
-    # Search by halves for the shortest clock period at which the logic fits into the stages.
-    too_short, enough = 0.0, sum(map(estimated_delay, nodes))
-    while enough - too_short > 0.05:
-        period = (too_short + enough) / 2
-        if max(_place(nodes, period).values()) < stages:
-            enough = period
-        else:
-            too_short = period
-    stage_of = _place(nodes, enough)
-
+    stage_of = _balance(nodes, stages)
     rebuilt: dict[Word, Word] = {}
 
     @cache
@@ -53,6 +44,39 @@ def cut(roots: Sequence[Word], stages: int, delay: Callable[[Word], Word]) -> li
     for word in nodes:
         rebuilt[word] = word.with_operands([at_stage(w, stage_of[word]) for w in word.operands])
     return [at_stage(root, stages - 1) for root in roots]
+
+
+def settle(roots: Sequence[Word], stages: int, delay: Callable[[Word], Word]) -> list[Word]:
+    """The same functions as `roots`, once the inputs have stood still for `stages` cycles.
+
+    So a word needs one register however many stages on it is used, and an input needs none.
+    """
+    nodes = list(in_order(roots))
+    stage_of = _balance(nodes, stages)
+    rebuilt: dict[Word, Word] = {}
+    is_wiring: dict[Word, bool] = {}
+    held = cache(lambda word: delay(rebuilt[word]))
+    for word in nodes:
+        is_wiring[word] = not estimated_delay(word) and all(map(is_wiring.get, word.operands))
+        rebuilt[word] = word.with_operands(
+            [
+                rebuilt[each] if is_wiring[each] or stage_of[each] == stage_of[word] else held(each)
+                for each in word.operands
+            ]
+        )
+    return [rebuilt[root] for root in roots]
+
+
+def _balance(nodes: Sequence[Word], stages: int) -> dict[Word, int]:
+    """Each node's stage at the shortest period that fits into `stages`, found by halves."""
+    too_short, enough = 0.0, sum(map(estimated_delay, nodes))
+    while enough - too_short > 0.05:
+        period = (too_short + enough) / 2
+        if max(_place(nodes, period).values()) < stages:
+            enough = period
+        else:
+            too_short = period
+    return _place(nodes, enough)
 
 
 def _place(nodes: Sequence[Word], period: float) -> dict[Word, int]:

@@ -42,6 +42,14 @@ def pipelined(
     return Architecture(name, summary, build, _formula(algorithm, unroll, stages), streams=stages)
 
 
+def staged(algorithm: Algorithm, stages: int) -> Architecture:
+    """A `best-link` for an output that does not extend: `basic`, at a faster clock."""
+    build = deferred("crypto_fpga.generated.staged:StagedCore", algorithm, stages)
+    summary = f"each cycle of basic cut into {stages}, working while the link's words arrive"
+    cycles = _formula(algorithm, algorithm.unroll, stages)
+    return Architecture("best-link", summary, build, cycles, overlaps_link=True)
+
+
 def low_power(name: str, algorithm: Algorithm) -> Architecture:
     """The iterative core with gated clocks. A block of several beats is collected first."""
     beat_bits = gcd(MAX_BEAT_BITS, algorithm.block_bits)

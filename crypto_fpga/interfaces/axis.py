@@ -49,7 +49,7 @@ class AxisInterface(Circuit):
         # # #
 
         rules = [padding_rule(each) for each in variants]
-        padder = Padder(rules, len(fifo.din), fifo.lane.init, fifo.variant)
+        padder = Padder(rules, len(fifo.din), fifo.clear, fifo.variant)
         self.submodules += padder
         if shortcut:
             padder.offer(shortcut)
@@ -88,6 +88,8 @@ class AxisInterface(Circuit):
         if rest.value is None:
             rest = self.delay(rest, "bytes_left", ~has_message)
         has_rest = ~rest.equals(0)
+        if fifo.overlaps:
+            has_message = ~self.read(fifo.lane.init) & ~(gives & is_last)
 
         def is_one_beat(whole: Word, partial: Word, more: int) -> Word:
             return mux(partial, whole.equals(more), whole.equals(more + 1))

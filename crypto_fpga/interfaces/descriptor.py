@@ -19,9 +19,11 @@ class DescriptorResponder(Module):
 
     pins : The link. During a query the core sees neither wire, and a word leaves every other cycle.
            During reset the outputs follow `protocol.link.MIRROR`.
+
+    With `is_fast`, the word passes a register, since its table would limit a fast core's clock.
     """
 
-    def __init__(self, inner: Any):
+    def __init__(self, inner: Any, is_fast: bool = False):
         pins: Any = Record(LAYOUT, name="pin")
         self.pins = pins
 
@@ -30,7 +32,10 @@ class DescriptorResponder(Module):
         query, answering, ack = Signal(), Signal(), Signal()
         address, word = Signal(max=_WORDS), Signal(WORD_BITS)
         # The descriptor holds the hash of this Verilog, so it cannot stand in the same file.
-        self.specials += Instance(ROM_MODULE, i_address=address, o_word=word)
+        word_ahead = Signal(WORD_BITS) if is_fast else word
+        self.specials += Instance(ROM_MODULE, i_address=address, o_word=word_ahead)
+        if is_fast:
+            self.sync += word.eq(word_ahead)
         self.sync += [
             answering.eq(query),
             ack.eq(query & ~ack),

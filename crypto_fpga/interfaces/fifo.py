@@ -29,6 +29,10 @@ class FifoInterface(Module):
     core's `ready` off the enable of a wide register, and suits a core that is slower than the port.
     A `direct` interface has no buffer: each word goes to the core in the cycle that takes it.
     Without `sends_length`, the lane's `length` is left for another part to drive.
+    If it `overlaps` messages, the core gets `init` only from `rst`, and the input opens again two
+    cycles after a message's last word, or after one with which the core `skips` the rest.
+
+    clear : out  The input starts afresh.
     """
 
     def __init__(
@@ -39,6 +43,8 @@ class FifoInterface(Module):
         slack: bool,
         direct: bool = False,
         sends_length: bool = True,
+        overlaps: bool = False,
+        skips: Signal | None = None,
     ):
         self.din = Signal(gcd(MAX_PORT_BITS, len(lane.data)))
         self.dout = Signal(gcd(MAX_PORT_BITS, len(lane.digest)))
@@ -50,14 +56,15 @@ class FifoInterface(Module):
 
         # # #
 
-        self.lane, self.variants = lane, variants
+        self.lane, self.variants, self.overlaps, self.skips = lane, variants, overlaps, skips
+        self.clear = Signal(name="reopens") if overlaps else lane.init
         self.comb += lane.variant.eq(self.variant)
         self._add_input(rst, slack, direct, sends_length)
         self._add_output(rst)
 
     def _add_input(self, rst: Signal, slack: bool, direct: bool, sends_length: bool) -> None:
-        lane, clear = self.lane, self.lane.init
-        # From the message's last word until `init`.
+        lane, clear = self.lane, self.clear
+        # From the message's last word until `clear`.
         closed = Signal(name="closed")
         takes, fills, released = Signal(name="takes"), Signal(name="fills"), Signal(name="released")
         # A block that is shorter than a beat stands in the beat's top bits.
@@ -65,9 +72,9 @@ class FifoInterface(Module):
         beat_bits = [min(bits, len(lane.data)) for bits in blocks]
         words_in_beat = [bits // len(self.din) for bits in beat_bits]
         beats_in_block = [max(bits // len(lane.data), 1) for bits in blocks]
-        words = self._counter(words_in_beat, fills)
-        beats_in = self._counter(beats_in_block, fills & words.finishes)
-        beats_out = beats_in if direct else self._counter(beats_in_block, released)
+        words = self._counter(words_in_beat, fills, clear)
+        beats_in = self._counter(beats_in_block, fills & words.finishes, clear)
+        beats_out = beats_in if direct else self._counter(beats_in_block, released, clear)
         needs_length = sends_length and self.variants[0].needs_length
         length = LengthRegister(lane.length, needs_length, clear, self.din, takes)
         self.submodules += length
@@ -100,20 +107,28 @@ class FifoInterface(Module):
             If(clear, *empties, lane.first.eq(1), closed.eq(0)),
             If(rst, closed.eq(1)),
         ]
+        if self.overlaps and self.skips is not None:
+            self.sync += If(fills & self.skips & ~beats_in.finishes & ~clear, closed.eq(1))
+        if self.overlaps:
+            # The core reads the length as it takes on the last block.
+            is_over = closed & lane.ready if self.variants[0].needs_length else closed
+            self.sync += clear.eq(rst | (is_over & ~clear))
 
     def _add_output(self, rst: Signal) -> None:
         lane, word_bits, beat_bits = self.lane, len(self.dout), len(self.lane.digest)
         gives = Signal(name="gives")
         # An output block that is shorter than a beat stands in the beat's top bits.
         used_bits = [min(each.output_block_bits or beat_bits, beat_bits) for each in self.variants]
-        words = self._counter([bits // word_bits for bits in used_bits], gives)
+        words = self._counter([bits // word_bits for bits in used_bits], gives, lane.init)
         word = words.piece_of(lane.digest)
         if hasattr(self, "dout_last"):
             ends = self.dout_last
         else:
             digest_bits = max(each.digest_bits for each in self.variants)
             count = -(-digest_bits // word_bits)
-            ends = (words if count == words.count else self._counter([count], gives)).finishes
+            ends = (
+                words if count == words.count else self._counter([count], gives, lane.init)
+            ).finishes
             if spare_bits := -digest_bits % word_bits:
                 word = Cat(Mux(ends, 0, word[:spare_bits]), word[spare_bits:])
         self.comb += [
@@ -122,10 +137,12 @@ class FifoInterface(Module):
             gives.eq(self.dout_valid & self.dout_ready),
             lane.digest_ready.eq(gives & words.finishes),
         ]
-        self.sync += lane.init.eq(rst | (gives & ends))
+        self.sync += lane.init.eq(rst if self.overlaps else rst | (gives & ends))
+        if self.overlaps and lane.digest_last is not None:
+            self.comb += lane.digest_last.eq(ends)
 
-    def _counter(self, counts: Sequence[int], advance: Signal) -> PieceCounter:
-        counter = PieceCounter(counts, self.lane.init, advance, self.variant)
+    def _counter(self, counts: Sequence[int], advance: Signal, clear: Signal) -> PieceCounter:
+        counter = PieceCounter(counts, clear, advance, self.variant)
         self.submodules += counter
         return counter
 

@@ -146,7 +146,7 @@ class LinkInterface(Module):
         words = PieceCounter(len(self.lane.digest) // WORD_BITS, self.clear, self.gives)
         self.submodules += words
         self.comb += self.lane.digest_ready.eq(self.gives & words.finishes)
-        self.sync += If(self.gives, self.pins.odata.eq(words.piece_of(self.lane.digest)))
+        self.sync += If(self.gives, self.pins.odata.eq(self._digest_word(words)))
 
     def _add_extendable_output(self, link: Link) -> None:
         pins, lane = self.pins, self.lane
@@ -174,8 +174,11 @@ class LinkInterface(Module):
             # The beat is taken at the last edge of its last word's handshake.
             self.sync += [
                 lane.digest_ready.eq(ends_beat & may_take & ~self.clear),
-                If(self.gives, pins.odata.eq(words.piece_of(lane.digest))),
+                If(self.gives, pins.odata.eq(self._digest_word(words))),
             ]
+
+    def _digest_word(self, words: PieceCounter) -> Any:
+        return words.piece_of(self.lane.digest)
 
 
 def _beats(sizes: Sequence[int], port: Signal) -> list[int]:

@@ -29,18 +29,15 @@ class Intake:
         control.update(self.full, (self.full | self.completes) & ~frees)
         core.drive(lane.ready, ready)
 
-    def block(self, restarts: bool = False) -> Word:
+    def block(self) -> Word:
         """The buffer as a shift register, which is right from `full` to the cycle after `frees`.
 
-        A beat moves on in the cycle after it came, so no wide enable waits for `valid`. If it
-        `restarts`, `init` clears it, so that it packs with other registers that `init` clears.
+        A beat moves on in the cycle after it came, so no wide enable waits for `valid`.
         """
         core, data = self.control.core, self.control.core.read(self.control.lane.data)
-        restart = (self.control.init, Word(0, data.width)) if restarts else None
-        preset = (restart[0], [restart[1]] * self.beat.count) if restart else None
-        newest = clocked(core, data, "buffer", ~self.full, restart)
+        newest = clocked(core, data, "buffer", ~self.full)
         shifts = core.delay(self.takes & ~self.beat.is_last, "buffer_shifts")
-        beats = delay_line(core, newest, self.beat.count - 1, "buffer", shifts, preset)
+        beats = delay_line(core, newest, self.beat.count - 1, "buffer", shifts)
         return cat(*reversed(beats))
 
 
@@ -54,6 +51,10 @@ def count_digest(control: Control, beats: int, valid: Word) -> Counter:
 def offer_digest(control: Control, beats: Sequence[Word], valid: Word) -> Counter:
     """Hand out a digest that stands still in the datapath while `valid`."""
     beat = count_digest(control, len(beats), valid)
+    drive_digest(control, beat, beats)
+    return beat
+
+
+def drive_digest(control: Control, beat: Counter, beats: Sequence[Word]) -> None:
     choose = select_of_four if len(beats) == 4 else select
     control.core.drive(control.lane.digest, choose(beat.value, beats))
-    return beat

@@ -58,8 +58,9 @@ class Sequencer(Control):
         tail: int = 0,
         drains: bool = False,
         lead: int = 0,
+        init: Word | None = None,
     ):
-        super().__init__(core, lead)
+        super().__init__(core, lead, init=init)
         if rounds * slots < 2 or tail * slots == 1:
             raise ValueError("a turn, and a tail if there is one, has at least two steps")
         self.blanks, self.tail, self.drains = blanks, tail, drains
@@ -116,17 +117,25 @@ class Sequencer(Control):
         self.update(self.first, self.first & ~(turns & self.works))
         is_over = handover & self.closed & (~self.works if self.tail else ONE)
         self.update(self.done, is_over & ~is_blank)
+        self._ending = (is_over, is_blank)
 
-    def run_on_beats(self, beats: int, again: Word = ZERO) -> Word:
+    @property
+    def finishes(self) -> Word:
+        """After `run`: `done` is set in the next cycle."""
+        is_over, is_blank = self._ending
+        return is_over & ~is_blank
+
+    def run_on_beats(self, beats: int, again: Word = ZERO, pauses: Word = ZERO) -> Word:
         """For a core without a buffer: the handover and the next steps each wait for one beat.
 
-        Drives `ready`. Returns whether a beat is taken in this cycle.
+        Drives `ready`, which is low while the core `pauses`. Returns whether a beat is taken.
         """
         assert self.slot.count == 1 and not self.drains
         valid, last = self.core.read(self.lane.valid), self.core.read(self.lane.last)
+        valid &= ~pauses
         loading = self.hashes & self.round.during(range(beats - 1))
         ready = loading | (self.handover & ~self.closed)
-        self.core.drive(self.lane.ready, ready)
+        self.core.drive(self.lane.ready, ready & ~pauses)
         takes = ready & valid
         closes = takes & last & (self.handover if beats == 1 else self.round.during([beats - 2]))
         self.run(valid, closes, stalls=loading & ~valid, again=again)

@@ -36,4 +36,9 @@ def fifo_interface(
         and core.input_bits == block_bits
         and -(-block_bits // MAX_PORT_BITS) < cycles.per_block - cycles.overlap
     )
-    return FifoInterface(lane, spec.variants, rst, slack, core.buffers_input, sends_length)
+    # Behind hardware padding, the length of an output is held for one message only.
+    overlaps = spec.architecture.overlaps_messages and (
+        sends_length or not spec.algorithm.output_block_bits
+    )
+    direct, skips = core.buffers_input, core.shortcut.skips if core.shortcut else None
+    return FifoInterface(lane, spec.variants, rst, slack, direct, sends_length, overlaps, skips)

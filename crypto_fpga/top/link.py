@@ -8,6 +8,7 @@ from crypto_fpga.external.wrappers import on_link
 from crypto_fpga.gateware.masks import find_masks
 from crypto_fpga.gateware.signal_names import stable_names
 from crypto_fpga.gateware.verilog import Design
+from crypto_fpga.interfaces.beat_link import BeatLink
 from crypto_fpga.interfaces.descriptor import DescriptorResponder, descriptor_rom
 from crypto_fpga.interfaces.link import LinkInterface
 from crypto_fpga.top.module import clocked
@@ -37,10 +38,14 @@ def link_design(spec: CoreSpec, link: Link = Link.CLASSIC, probed: bool = False)
             stalls = {name: getattr(interface, name) for name in ("stall_input", "stall_output")}
             stalls |= harsh.inputs()
     else:
-        interface = LinkInterface(spec.architecture.build(), spec.algorithm, link, spec.variants)
+        built, is_eager = spec.architecture.build(), spec.architecture.overlaps_link
+        if built.buffers_input or is_eager:
+            interface = BeatLink(built, spec.algorithm, link, spec.variants, is_eager)
+        else:
+            interface = LinkInterface(built, spec.algorithm, link, spec.variants)
     if masks := find_masks(interface):
         masks.seed_from(interface.pins)
-    responder = DescriptorResponder(interface.pins)
+    responder = DescriptorResponder(interface.pins, is_fast=isinstance(interface, BeatLink))
     inputs, outputs = (
         {wire.name: getattr(responder.pins, wire.name) for wire in WIRES if wire.to_core == inward}
         for inward in (True, False)

@@ -126,7 +126,8 @@ def export(
     scope: ScopeOption = Scope.FIFO,
     link: ScopeLinkOption = None,
     target: Annotated[
-        str | None, Option(help="Add the project for vivado, ise or quartus.")
+        str | None,
+        Option(help="Fit the Verilog to a family. vivado, ise and quartus add a project."),
     ] = None,
     device: Annotated[str | None, Option(help="The project's part.")] = None,
     clock: Annotated[float | None, Option(metavar="MHZ", help="The project's clock.")] = None,

@@ -41,15 +41,16 @@ def export_core(
     """Write the very Verilog that `synthesise` takes, under a header. `force` replaces files."""
     settings = settings or Settings()
     target = find_target(vendor) if vendor else None
-    if not isinstance(target, Vendor) and (target or settings != Settings()):
+    if not isinstance(target, Vendor) and settings != Settings():
         raise InputError("A project, with its device and clock, is for vivado, ise or quartus.")
     spec = find_core(core)
     request = Request(vendor or Request.target, scope, link, settings)
     chosen = request.link or spec.default_link
     design = scope_design(spec, request.scope, chosen)
-    files, command = dict(design.files), None
+    job = request.job(spec, design)
+    files, command = dict(job.design.files), None
     if isinstance(target, Vendor):
-        files, command = target.project(request.job(spec, design)), " ".join(target.command)
+        files, command = target.project(job), " ".join(target.command)
 
     used = chosen if request.scope is Scope.LINK else None
     words = [
@@ -59,6 +60,7 @@ def export_core(
         "--scope",
         request.scope,
         *(["--link", used] if used else []),
+        *(["--target", request.target] if job.design != design else []),
     ]
     comment = header(
         spec, design, used, design_hash(spec, request.scope, chosen), shlex.join(words)

@@ -74,6 +74,7 @@ class Request:
         settings = target.complete(self.settings)
         if target.area_unit == "GE" and settings.clock_mhz is None:
             settings = replace(settings, clock_mhz=wants.asic_clock_mhz)
+        design = target.fitted(design, settings)
         job = Job(design, settings, wants.uses_block_ram, wants.uses_dsp, self.map_only, liberty)
         return replace(job, lefs=[read_file(each, "LEF file", "END") for each in self.lef])
 

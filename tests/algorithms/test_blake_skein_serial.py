@@ -17,7 +17,7 @@ from crypto_fpga.top.core import core_design
 from crypto_fpga.word import Word
 from host.verify.known_answers import shipped_vectors
 
-CORES = ["blake256:best", "blake256:low-area", "skein512-256:best"]
+CORES = ["blake256:best", "blake256:low-area", "skein512-256:low-area"]
 
 
 @pytest.fixture(scope="module", params=CORES)

@@ -1,4 +1,4 @@
-"""The tuned cores of SHA-2, Luffa, CubeHash and Ascon, abandoned or kept waiting in every cycle."""
+"""Tuned cores of SHA-2, SM3, Luffa, CubeHash and Ascon, abandoned or kept waiting in every cycle."""
 
 from itertools import islice
 
@@ -11,8 +11,8 @@ from crypto_fpga.top.core import core_design
 from host.verify.known_answers import shipped_vectors
 
 DEADLINE_CYCLES = 5000
-QUICK = ["sha256:fastest", "luffa256:best", "ascon-hash256:best"]
-OTHERS = ["sha256:best", "sha256:retimed", "sha512:best", "sha224:fastest", "luffa256:fastest"]
+QUICK = ["sha256:best", "sha256:fastest", "sm3:best", "luffa256:best", "ascon-hash256:best"]
+OTHERS = ["sha256:retimed", "sha512:best", "sha224:fastest", "luffa256:fastest"]
 OTHERS += ["cubehash256-r2:best", "cubehash256-r2:fastest"]
 CORES = [*QUICK, *(pytest.param(core, marks=pytest.mark.full) for core in OTHERS)]
 

@@ -3,6 +3,7 @@
 import pytest
 
 from boards.cores import find_core
+from crypto_fpga.algorithms.jh import lut_round
 from crypto_fpga.algorithms.jh import permutation as e8
 from crypto_fpga.catalog import find_algorithm
 from crypto_fpga.top.core import core_design
@@ -18,6 +19,18 @@ SIZES = ["jh224", "jh256", "jh384", "jh512"]
 @pytest.mark.parametrize("selector, table", [(0, S0), (1, S1)])
 def test_bit_sliced_sbox_is_the_published_table(selector, table):
     assert [int(cat(*e8.sbox(Word(x, 4).split(1), Word(selector, 1)))) for x in range(16)] == table
+
+
+def test_the_searched_lut_network_is_the_s_boxes_and_l_for_every_input():
+    """Two elements and their two constant bits make 1,024 cases, each in one bit of the planes."""
+    *planes, even, odd = (
+        Word(sum((case >> n & 1) << case for case in range(1024)), 1024) for n in range(10)
+    )
+    constant = cat(even, odd)
+
+    found = lut_round.mix(lut_round.second_level(lut_round.first_level(planes, constant)))
+
+    assert list(map(int, found)) == list(map(int, e8.mix(e8.substitute(planes, constant))))
 
 
 @pytest.mark.parametrize("width", [8, 32, 128])

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -70,3 +72,14 @@ def test_the_baseline_is_repeated(cli, tmp_path):
     )
 
     assert outcome.json["errors"] == [] and outcome.json["same"] >= 7
+
+
+def test_results_of_an_architecture_that_is_gone_still_open(cli):
+    dump = (HERE / "store-0.2.sql").read_text(encoding="utf-8")
+    with closing(sqlite3.connect(Store().path)) as database:
+        database.executescript(dump.replace("sha256:basic", "sha256:best-multi"))
+
+    outcome = cli("report", "--json", "--clock", 100)
+
+    assert outcome.err == ""
+    assert "sha256:best-multi" in {row["core"] for row in outcome.json["measurements"]}

@@ -24,13 +24,16 @@ TUNED = [
     f"{name}:best"
     for name in (
         *("sha256", "sha512-224", "keccak256", "shake128", "ascon-hash256", "ascon-xof128"),
-        *("blake256", "jh256", "luffa256", "cubehash256-r2", "groestl256", "skein512-256"),
+        *("blake256", "jh256", "luffa256", "cubehash256-r2", "groestl256", "blake2s256", "sm3"),
     )
 ]
 TUNED += [f"{name}:fastest" for name in ("sha256", "sha3-256", "luffa256", "cubehash256-r2")]
+FOR_LINK = [f"{name}:best-link" for name in ("sha256", "skein256-256-r2", "hamsi256", "echo256")]
 QUICK = {
     *((f"{name}:basic", Link.CLASSIC) for name in algorithms()),
-    *((name, Link.CLASSIC) for name in GENERIC_SAMPLE + TUNED),
+    *((name, Link.CLASSIC) for name in GENERIC_SAMPLE + TUNED + FOR_LINK),
+    ("sha256:best-link", Link.TWO_CYCLE),
+    ("luffa256:best", Link.STREAM),
     *(
         (f"{name}:basic", link)
         for name in ("sha256", "blake32", "hamsi256", "luffa256")
@@ -64,6 +67,8 @@ def test_core_passes_its_vectors_in_its_declared_cycles(core, link):
             if link.overlaps:
                 saved = declared - cycles.core
                 assert 0 <= saved <= formula.overlap * blocks
+            elif checker.spec.architecture.overlaps_link:
+                assert cycles.total <= cycles.input + declared + cycles.output
             else:
                 assert cycles.core == declared
                 assert cycles.total == cycles.input + cycles.core + cycles.output
@@ -94,6 +99,22 @@ def test_core_alone_is_no_slower_than_behind_fifos(core):
 )
 def test_fifo_ports_load_while_the_core_hashes(core, cycles):
     assert measure_scope(find_core(core), Scope.FIFO).cycles_per_block == cycles
+
+
+@pytest.mark.parametrize(
+    "core, cycles",
+    [("sha256:best", 144), ("keccak256:best", 26), ("jh256:best", 86), ("luffa256:best", 38)],
+)
+def test_a_tuned_core_starts_a_message_before_the_digest_before_it_has_left(core, cycles):
+    counted = measure_scope(find_core(core), Scope.FIFO)
+    assert counted.period_cycles == cycles < counted.latency_cycles
+
+
+@pytest.mark.parametrize("core", ["sha256:best-link", "hamsi256:best-link"])
+def test_best_link_hides_all_blocks_but_the_last_behind_the_link(core):
+    with Checker(core) as checker:
+        short, long = (each.cycles for each in checker.hash_many(map(sample_message, (0, 4096))))
+    assert long.total - short.total == long.input - short.input
 
 
 @pytest.mark.parametrize("name", [case(name == "blake32", name) for name in algorithms()])

@@ -71,3 +71,19 @@ def test_an_edited_file_is_replaced_only_by_force(cli, tmp_path):
     assert cli("export", "sha256", "--out", tmp_path).status == 2
     assert (tmp_path / "hash_fifo.v").read_text() == "// mine"
     assert exported(cli, tmp_path, "sha256", "--force") == first
+
+
+@pytest.mark.parametrize(
+    "options, is_kept",
+    [
+        ((), True),
+        (("--target", "xc7"), False),
+        (("--target", "vivado"), False),
+        (("--target", "quartus", "--device", "EP4CE115F29C7"), True),
+    ],
+)
+def test_only_four_input_families_keep_the_boundaries_for_them(cli, tmp_path, options, is_kept):
+    text = exported(cli, tmp_path, "jh256:best", *options)
+
+    assert ("(* keep_hierarchy *)\nmodule lut4_boundary" in text) == is_kept
+    assert "(* keep_hierarchy *)\nmodule lut_boundary" in text

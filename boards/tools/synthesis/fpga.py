@@ -8,6 +8,7 @@ from boards.tools.synthesis.check import Checked, checked_netlist
 from boards.tools.synthesis.job import Job, Limits, Outcome
 from boards.tools.synthesis.target import Target
 from boards.tools.synthesis.yosys import KEEP_NO_HIERARCHY, CellLibrary, Netlist, run_yosys
+from crypto_fpga.gateware.verilog import LUT_SUM_SOURCE
 
 # Yosys weighs a block RAM against logic, and would leave a small table in LUTs. An architecture
 # that asks for block RAM gets it for each memory of 32 words or more whose reads are clocked.
@@ -32,6 +33,7 @@ class MappedFpga(Target):
     dsp_off, dsp_on : Its options for either.
     luts, ffs, brams, dsps : Patterns of cell types, and how many of the resource each takes.
     repairs   : Yosys commands that make its netlist acceptable to the next tool, and their files.
+    lut_sum   : The family's cells for our module of that name, where Yosys would not find them.
     """
 
     command: str
@@ -46,6 +48,7 @@ class MappedFpga(Target):
     dsps: Mapping[str, int]
     repairs: Sequence[str] = ()
     repair_files: Mapping[str, str] = field(default_factory=dict)
+    lut_sum: str | None = None
 
     method = "mapped"
 
@@ -72,7 +75,11 @@ class MappedFpga(Target):
         # A register named after its output makes the critical path readable.
         rename = "rename -wire -suffix _reg " + " ".join(f"t:{cell}" for cell in self.ffs)
         commands = [*mapper, *commands, *self.repairs, rename, *KEEP_NO_HIERARCHY, "flatten"]
-        return run_yosys(job.design, reader, commands, limits, self.repair_files)
+        files = dict(self.repair_files)
+        if self.lut_sum and any(LUT_SUM_SOURCE in text for text in job.design.files.values()):
+            files["own_cells.v"] = self.lut_sum
+            commands.insert(0, "techmap -map own_cells.v t:lut_sum")
+        return run_yosys(job.design, reader, commands, limits, files)
 
     def _count(self, checked: Checked, job: Job) -> Outcome:
         netlist = checked.netlist

@@ -1,5 +1,6 @@
 """What every synthesis target has in common."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -7,6 +8,7 @@ from typing import ClassVar
 
 from boards.tools.run import ToolMissingError, ToolTimeoutError
 from boards.tools.synthesis.job import SMALLEST, Clocking, Job, Limits, Outcome, Settings, Status
+from crypto_fpga.gateware.verilog import Design
 from protocol.errors import InputError, ToolError
 
 MAX_CLOCK_MHZ = 100_000
@@ -33,11 +35,13 @@ class Target(ABC):
     """A technology and the flow that leads to it.
 
     defaults : A setting that is `None` here does not apply, unless `optional` names it.
+    wide_luts : Matches the parts whose LUTs have six inputs. A family alone has the part "".
     """
 
     name: str
     summary: str
     defaults: Settings = Settings()
+    wide_luts: str | None = None
 
     # How far the flow goes, and so what its Fmax means.
     method: ClassVar[str]
@@ -56,6 +60,11 @@ class Target(ABC):
     def other_strategies(self, strategy: str | None) -> list[str]:
         """Those that a search may try in place of `strategy`."""
         return [name for name in self.strategy_names if name != strategy]
+
+    def fitted(self, design: Design, settings: Settings) -> Design:
+        """`design` as this target should get it."""
+        is_wide = self.wide_luts and re.match(self.wide_luts, settings.device or "", re.IGNORECASE)
+        return design.for_wide_luts() if is_wide else design
 
     def method_with(self, settings: Settings) -> str:
         """What a result calls its `method`."""

@@ -38,6 +38,25 @@ module CCU2(input A0, B0, C0, D0, A1, B1, C1, D1, CIN, output S0, S1, COUT);
 endmodule
 """
 
+# A half of a CCU2C propagates the carry by its LUT, and generates it by that LUT's first four bits.
+ECP5_LUT_SUM = """\
+module lut_sum #(parameter WIDTH = 2, parameter [7:0] TABLE = 0)
+    (input [WIDTH-1:0] plain, x, y, z, output [WIDTH-1:0] total);
+    localparam [15:0] INIT = 16'haaaa ^ {
+        {2{TABLE[7]}}, {2{TABLE[6]}}, {2{TABLE[5]}}, {2{TABLE[4]}},
+        {2{TABLE[3]}}, {2{TABLE[2]}}, {2{TABLE[1]}}, {2{TABLE[0]}}};
+    wire [WIDTH/2:0] carry;
+    assign carry[0] = 0;
+    genvar i;
+    for (i = 0; i < WIDTH; i = i + 2) begin:pair
+        CCU2C #(.INIT0(INIT), .INIT1(INIT), .INJECT1_0("NO"), .INJECT1_1("NO")) CCU2C (
+            .A0(plain[i]), .B0(x[i]), .C0(y[i]), .D0(z[i]), .S0(total[i]),
+            .A1(plain[i+1]), .B1(x[i+1]), .C1(y[i+1]), .D1(z[i+1]), .S1(total[i+1]),
+            .CIN(carry[i/2]), .COUT(carry[i/2+1]));
+    end
+endmodule
+"""
+
 
 def _xilinx(family: str, summary: str, rams: dict[str, int]) -> MappedFpga:
     return MappedFpga(
@@ -47,6 +66,7 @@ def _xilinx(family: str, summary: str, rams: dict[str, int]) -> MappedFpga:
         # With wide LUTs, ABC spends area on speed that nothing here measures: twice the LUTs for
         # SHA-256 on Spartan-3.
         command=f"synth_xilinx -family {family} -flatten -nowidelut -noiopad -noclkbuf",
+        wide_luts=".*" if rams is XILINX_LUT6_RAMS else None,
         models=cell_libraries.XILINX,
         ram_label="map_memory",
         luts={"LUT[1-6]": 1, "INV": 1, "SRL*": 1, **rams},
@@ -68,6 +88,7 @@ _TARGETS: list[Target] = [
         ffs={"TRELLIS_FF": 1},
         brams={"DP16KD": 1, "PDPW16KD": 1},
         dsps={"MULT18X18D": 1},
+        lut_sum=ECP5_LUT_SUM,
         nextpnr="nextpnr-ecp5",
         # The 12F is left out: nextpnr gives it all the LUTs of the 25F, whose die it shares.
         devices={
@@ -144,6 +165,7 @@ _TARGETS: list[Target] = [
         summary="Intel Cyclone V; its LUTs are ALUTs",
         defaults=Settings(strategy="thorough"),
         command="synth_intel_alm -family cyclonev -noiopad -noclkbuf",
+        wide_luts=".*",
         models=cell_libraries.INTEL,
         ram_label="map_bram",
         luts={"MISTRAL_ALUT*": 1, "MISTRAL_NOT": 1, "MISTRAL_MLAB": 1},
@@ -169,16 +191,20 @@ _TARGETS: list[Target] = [
     ),
     Vivado(
         name="vivado",
+        wide_luts=".*",
         summary="AMD Vivado (this flow has never been run)",
         defaults=Settings(device="xc7a100tcsg324-3", clock_mhz=200, strategy="default"),
     ),
     Ise(
         name="ise",
+        wide_luts=".*",
         summary="Xilinx ISE (this flow has never been run)",
         defaults=Settings(device="xc5vlx30-3-ff324", clock_mhz=200, strategy="speed", seed=1),
     ),
     Quartus(
         name="quartus",
+        # All but Cyclone up to IV, Cyclone 10 LP and MAX.
+        wide_luts=r"(?!EP\dC|EPM|5M|10M|10CL)",
         summary="Intel Quartus Prime Lite or Standard (this flow has never been run)",
         defaults=Settings(device="5CEBA7F23C7", clock_mhz=200, strategy="balanced", seed=1),
     ),

@@ -20,4 +20,4 @@ def architectures(algorithm: Ascon) -> Sequence[Architecture]:
         deferred(f"{__package__}.two_level:TwoLevelCore", algorithm),
         cycles,
     )
-    return best, replace(best, name="best-multi"), replace(best, name="fastest")
+    return best, replace(best, name="fastest"), best.as_best_link()

@@ -28,6 +28,7 @@ SIGMA = tuple(
 # The rotations of d and of b in each half of G.
 Rotations = tuple[tuple[int, int], tuple[int, int]]
 ROTATIONS: dict[int, Rotations] = {32: ((16, 12), (8, 7)), 64: ((32, 25), (16, 11))}
+NOT_LAST = Word(0, 1)
 
 
 @cache
@@ -112,6 +113,10 @@ class BlakeBase(Algorithm):
         """For each half of each G of a block: the message word that it adds, and the constant."""
         raise NotImplementedError
 
+    def lower_rows(self, count: Word, last: Word = NOT_LAST) -> list[Word]:
+        """The rows c and d at the start of a block, after which `count` message bits are in."""
+        raise NotImplementedError
+
     def load(self, state: State, at: Context) -> State:
         raise NotImplementedError
 
@@ -167,8 +172,7 @@ class Blake(BlakeBase):
         rows = [SIGMA[number % 10] for number in range(self.rounds)]
         return [(row[i], c[row[i ^ 1]]) for row in rows for i in range(16)]
 
-    def lower_rows(self, count: Word) -> list[Word]:
-        """The rows c and d at the start of a block whose counter is `count`."""
+    def lower_rows(self, count: Word, last: Word = NOT_LAST) -> list[Word]:
         c = constants(pi_words(self.word_bits), self.word_bits)
         high, low = count.resize(2 * self.word_bits).split(self.word_bits)
         return [*c[:4], c[4] ^ low, c[5] ^ low, c[6] ^ high, c[7] ^ high]

@@ -1,10 +1,10 @@
 """BLAKE2s and BLAKE2b (RFC 7693), without key, salt or personalisation."""
 
 from crypto_fpga.algorithm import Context, State
-from crypto_fpga.algorithms.blake.blake import SIGMA, BlakeBase
+from crypto_fpga.algorithms.blake.blake import NOT_LAST, SIGMA, BlakeBase
 from crypto_fpga.counters import bytes_in_block
 from crypto_fpga.padding import fill
-from crypto_fpga.word import Word, unpack
+from crypto_fpga.word import Word, cat, unpack
 
 # Enough for any message whose length in bits fits the link's length field.
 COUNTER_BITS = 64
@@ -29,12 +29,15 @@ class Blake2(BlakeBase):
         rows = [SIGMA[number % len(SIGMA)] for number in range(self.rounds)]
         return [(number, 0) for row in rows for number in row]
 
+    def lower_rows(self, count: Word, last: Word = NOT_LAST) -> list[Word]:
+        high, low = count[3:].resize(2 * self.word_bits).split(self.word_bits)
+        iv, flag = self.iv, Word(-1, self.word_bits).when(last)
+        return [*iv[:4], iv[4] ^ low, iv[5] ^ high, iv[6] ^ flag, iv[7]]
+
     def load(self, state: State, at: Context) -> State:
         added = bytes_in_block(self.block_bits, at.first, at.last, at.length)
         t = state["t"][0] + added.resize(COUNTER_BITS)
-        high, low = t.resize(2 * self.word_bits).split(self.word_bits)
-        iv, flag = self.iv, Word(-1, self.word_bits).when(at.last)
-        v = [*state["h"], *iv[:4], iv[4] ^ low, iv[5] ^ high, iv[6] ^ flag, iv[7]]
+        v = [*state["h"], *self.lower_rows(cat(t, Word(0, 3)), at.last)]
         return {"v": v, "m": unpack(at.block, self.word_bits, "little"), "t": [t]}
 
 

@@ -4,32 +4,24 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from crypto_fpga.algorithm import Context, Phase, State
-from crypto_fpga.algorithms.blake.blake import Blake, g, half_g, join_columns
+from crypto_fpga.algorithms.blake.blake import Blake, BlakeBase, g, half_g, join_columns
 from crypto_fpga.algorithms.blake.serial import timing
 from crypto_fpga.architecture import Architecture, CycleFormula, deferred
 from crypto_fpga.generated.generic import iterative
 from crypto_fpga.word import mux
 
+BEAT_BITS = 64
 
-def architectures(algorithm: Blake) -> Sequence[Architecture]:
+
+def architectures(algorithm: BlakeBase) -> Sequence[Architecture]:
     if algorithm.name == "blake32":
         summary = "Tillich et al.: four G functions, half a round a cycle"
-        return [iterative("tillich", summary, algorithm)]
-    if algorithm.name != "blake256":
-        return ()
+        return [*_tuned(algorithm), iterative("tillich", summary, algorithm)]
+    if not isinstance(algorithm, Blake) or algorithm.name != "blake256":
+        return _tuned(algorithm)
     serial = _serial(algorithm, "best-asic", "one G in four stages, on the columns in turn")
-    # The datapath's handover follows the last of eight beats.
-    steps, loading = 4 * algorithm.rounds + 1, 8
-    best = Architecture(
-        "best",
-        "four G functions in two stages, with the message in LUT RAM",
-        deferred(f"{__package__}.wide:WideCore", algorithm),
-        CycleFormula(steps + loading, final=1, overlap=loading),
-    )
     return [
-        best,
-        replace(best, name="best-multi", summary="as best"),
-        replace(best, name="fastest", summary="as best"),
+        *_tuned(algorithm),
         serial,
         iterative("fold-h2", "four halves of G: a quarter round a cycle", FoldedAcross()),
         iterative("fold-v2", "two G functions: a quarter round a cycle", FoldedDown(2)),
@@ -44,6 +36,19 @@ def architectures(algorithm: Blake) -> Sequence[Architecture]:
         _serial(algorithm, "dsp", "as best-asic, with the six adders in DSP blocks", dsp=True),
         _serial(algorithm, "low-area", "as best-asic, with σ in one block RAM", sigma_in_ram=True),
     ]
+
+
+def _tuned(algorithm: BlakeBase) -> list[Architecture]:
+    # The datapath's handover follows the last beat.
+    steps, loading = 4 * algorithm.rounds + 1, algorithm.block_bits // BEAT_BITS
+    best = Architecture(
+        "best",
+        "four G functions in two stages, with the message in LUT RAM",
+        deferred(f"{__package__}.wide:WideCore", algorithm),
+        CycleFormula(steps + loading, final=1, overlap=loading),
+        overlaps_messages=True,
+    )
+    return [best, replace(best, name="fastest", summary="as best"), best.as_best_link()]
 
 
 def _serial(algorithm: Blake, name: str, summary: str, **options: bool) -> Architecture:

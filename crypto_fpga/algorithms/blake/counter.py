@@ -11,15 +11,17 @@ class BlockCounter:
     """t is the message's bits up to a block's end, or zero if the block holds none of them.
 
     counts    : in  Once for each block: move on to the next.
-    high, low : t of the block that is counted next, cut at `LOW_BITS`, unless `is_zero`. If
+    high, low : t of the block that is counted next, cut at `low_bits`, unless `is_zero`. If
                 `pipelined`, they follow `length` by two cycles.
     blocks    : The `high` of the block that was counted last.
     """
 
-    def __init__(self, control: Control, counts: Word, pipelined: bool = False):
+    def __init__(
+        self, control: Control, counts: Word, pipelined: bool = False, low_bits: int = LOW_BITS
+    ):
         core = control.core
         length = core.read(control.lane.length)
-        whole_blocks, rest = length[LOW_BITS:], length[:LOW_BITS]
+        whole_blocks, rest = length[low_bits:], length[:low_bits]
         self.blocks = core.register(whole_blocks.width, "blocks")
 
         # One level of LUTs compares two bits, and a second joins four such results.

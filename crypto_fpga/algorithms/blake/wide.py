@@ -1,4 +1,4 @@
-"""BLAKE-256 on four G functions, with no multiplexer but the one that starts a block.
+"""BLAKE and BLAKE2 on four G functions, with no multiplexer but the one that starts a block.
 
     step       does
     0, 2, ...  the first half of G, on the columns and on the diagonals in turn
@@ -6,8 +6,9 @@
     handover   folds v into h, and starts the next block's v from the result
 
 Each half of G has adders of its own, which take no more LUTs than the multiplexers that would share
-them. Row a runs one sum ahead: it is stored with its next message word added. So a path has only
-the sums a + b and c + d, and their XORs.
+them. Row a runs one sum ahead: it is stored with its next message word added. Row b runs one XOR
+behind, and the adders do the XORs before them in their own LUTs. So a path has only the sums a + b
+and c + d.
 
 Unit j does column j, and then diagonal 3 - j. With the diagonals in this mirrored order, a row
 moves between the units in the same way after every half round, which is only wiring.
@@ -15,15 +16,17 @@ moves between the units in the same way after every half round, which is only wi
 
 from collections.abc import Sequence
 
-from crypto_fpga.algorithms.blake.blake import SIGMA, Blake, pi_words
+from crypto_fpga.algorithms.blake.blake import SIGMA, Blake, BlakeBase, pi_words
+from crypto_fpga.algorithms.blake.cores import BEAT_BITS
 from crypto_fpga.algorithms.blake.counter import BlockCounter
 from crypto_fpga.core import Core
+from crypto_fpga.gateware.carry_chain import CarryChainAdder
 from crypto_fpga.gateware.parts import LutRam, blanked, clocked
 from crypto_fpga.sequencers.ports import Intake
+from crypto_fpga.sequencers.relay import Relay
 from crypto_fpga.sequencers.sequencer import Sequencer
-from crypto_fpga.word import Word, cat, mux, select
+from crypto_fpga.word import Word, cat, mux, pack, select, unpack
 
-BEAT_BITS = 64
 UNITS = 4
 
 
@@ -32,106 +35,117 @@ class WideCore(Core):
 
     buffers_input = True
 
-    def __init__(self, algorithm: Blake):
+    def __init__(self, algorithm: BlakeBase):
         super().__init__(BEAT_BITS, BEAT_BITS)
-        self.algorithm = algorithm
+        self.algorithm, self.add = algorithm, CarryChainAdder(self)
 
         # # #
 
         self.steps = 4 * algorithm.rounds + 1
-        self.sequencer = sequencer = Sequencer(self, self.steps, lead=1)
+        self.relay = relay = Relay(self, algorithm.digest_bits // BEAT_BITS)
+        self.sequencer = sequencer = Sequencer(self, self.steps, lead=1, init=relay.restarts)
         # Blocks load into alternate halves of the message tables.
-        intake = Intake(sequencer, algorithm.block_bits // BEAT_BITS, frees=sequencer.starts)
+        intake = Intake(relay, algorithm.block_bits // BEAT_BITS, frees=sequencer.starts)
         # A turn starts as the last beat arrives, so `last` is known only a cycle later.
-        closes = sequencer.echo(sequencer.starts) & intake.last
+        counts = sequencer.echo(sequencer.starts)
+        closes = counts & intake.last
         sequencer.run(intake.full | intake.completes, closes)
         self.drive(self.busy, intake.takes | sequencer.running())
         self.is_second_half = sequencer.round.value[0]
         turns, handover = sequencer.at(0, sequencer.turns), sequencer.at(0, sequencer.handover)
         advances = sequencer.at(0, self.is_second_half | sequencer.turns)
 
-        starts = [Word(0, 32)] * 8 + algorithm.lower_rows(Word(0, 64))
-        v = self.registers({"v": starts})["v"]
-        h, addends, t = self._chain_value(v), self._addends(intake), self._counter()
-        results = [self._g(v[j::UNITS], addends[j], t[j // 2]) for j in range(UNITS)]
-        for j in range(UNITS):
+        starts = [Word(0, algorithm.word_bits)] * 8 + algorithm.lower_rows(Word(0, 64))
+        stored = self.registers({"v": starts})["v"]
+        # Each word of row b lacks its last XOR, with the word of row c that the same unit gave.
+        turn_b, partners = algorithm.rotations[1][1], [8 + (j + 1) % UNITS for j in range(UNITS)]
+        row_b = [(stored[4 + j] ^ stored[k]).rotr(turn_b) for j, k in enumerate(partners)]
+        v = [*stored[:4], *row_b, *stored[8:]]
+        h, addends = self._chain_value(v), self._addends(intake)
+        counted = [a ^ b for a, b in zip(self._lower_rows(counts, closes)[4:], starts[12:])]
+        results = [self._g(v[j::UNITS], addends[j], counted[j]) for j in range(UNITS)]
+        for j, partner in enumerate(partners):
             a, b, c, d = (results[(3 - j + row) % UNITS][row] for row in range(4))
-            self.update(v[j], mux(handover, h[j], a) + addends[j], advances)
-            self.update(v[4 + j], mux(handover, h[4 + j], b), advances)
-            self.update(v[8 + j], c, advances, restart=(turns, starts[8 + j]))
-            self.update(v[12 + j], d, advances, restart=(turns, starts[12 + j]))
+            first_b = h[4 + j].rotl(turn_b) ^ starts[partner]
+            self.update(stored[j], self.add(addends[j], mux(handover, h[j], a)), advances)
+            self.update(stored[4 + j], mux(handover, first_b, b), advances)
+            self.update(stored[8 + j], c, advances, restart=(turns, starts[8 + j]))
+            self.update(stored[12 + j], d, advances, restart=(turns, starts[12 + j]))
 
-    def _g(self, column: Sequence[Word], addend: Word, t: Word) -> list[Word]:
-        """G, a cycle later, on a column whose a has its first message word added.
+    def _g(self, column: Sequence[Word], addend: Word, counted: Word) -> list[Word]:
+        """G without its last XOR, a cycle later, on a column whose a has its first word added.
 
-        d starts as a constant, and gets its word of t in the LUT of its first XOR.
+        d starts as a constant, and gets what the counter adds to it here.
         """
-        (turn_d1, turn_b1), (turn_d2, turn_b2) = self.algorithm.rotations
+        (turn_d1, turn_b1), (turn_d2, _) = self.algorithm.rotations
         a, b, c, d = column
-        a1 = a + b
-        d1 = (d ^ t ^ a1).rotr(turn_d1)
-        c1 = c + d1
-        b1 = (b ^ c1).rotr(turn_b1)
+        a1 = self.add(a, b)
+        d1 = ((d ^ counted).boundary() ^ a1).rotr(turn_d1)
         # These need no reset. With that of rows c and d, they can share tiles with them.
-        zero = (self.sequencer.at(0, self.sequencer.turns), Word(0, 32))
-        halfway = {"a1": a1 + addend, "b1": b1, "c1": c1, "d1": d1}
-        a1, b1, c1, d1 = (clocked(self, word, name, None, zero) for name, word in halfway.items())
-        a2 = a1 + b1
+        zero = (self.sequencer.at(0, self.sequencer.turns), Word(0, a.width))
+        halfway = {"a1": a1 + addend, "b": b, "c1": self.add(c, d1), "d1": d1}
+        a1, b, c1, d1 = (clocked(self, word, name, None, zero) for name, word in halfway.items())
+        b1 = (b ^ c1).rotr(turn_b1)
+        a2 = self.add(a1, b1)
         d2 = (d1 ^ a2).rotr(turn_d2)
-        c2 = c1 + d2
-        return [a2, (b1 ^ c2).rotr(turn_b2), c2, d2]
+        return [a2, b1, self.add(c1, d2), d2]
 
     def _chain_value(self, v: Sequence[Word]) -> list[Word]:
         """In a handover, the new h. Also drives the digest.
 
-        h is a ring of four beats, which moves by one as it is folded and by three in the next
-        steps. Moving it on hands out the digest, so no LUT is spent on choosing a beat.
+        h is a ring of beats, which moves by one as it is folded and the rest of the way round in
+        the next steps. Moving it on hands out the digest, so no LUT is spent on choosing a beat.
         """
-        sequencer, lane, iv = self.sequencer, self.lanes[0], self.algorithm.iv
-        ring = self.registers({"h": iv[-2:] + iv[:-2]})["h"]
+        sequencer, relay, iv = self.sequencer, self.relay, self.algorithm.initial()["h"]
+        beat = BEAT_BITS // self.algorithm.word_bits
+        ring = self.registers({"h": iv[-beat:] + iv[:-beat]})["h"]
         folds = sequencer.at(0, sequencer.handover & sequencer.works)
-        h = [(ring[(i + 2) % 8] ^ (v[i] ^ v[8 + i]).when(folds)).boundary() for i in range(8)]
+        h = [(ring[(i + beat) % 8] ^ (v[i] ^ v[8 + i]).when(folds)).boundary() for i in range(8)]
 
-        offers = sequencer.echo(sequencer.done)
-        moves = sequencer.echo(sequencer.turns | sequencer.round.among(range(3)))
-        moves |= offers & self.read(lane.digest_ready)
+        moves = sequencer.echo(sequencer.turns | sequencer.round.among(range(8 // beat - 1)))
         for register, word in zip(ring, h):
-            sequencer.update(register, word, moves)
-        self.drive(lane.digest, cat(*ring[:2]))
-        self.drive(lane.digest_valid, offers)
+            sequencer.update(register, word, moves | relay.beat.advances)
+        self.drive(self.lanes[0].digest, pack(ring[:beat], self.algorithm.byte_order))
+        relay.restart_when_taken(sequencer.done)
         return h
 
-    def _counter(self) -> list[Word]:
-        """The low and the high word of t in a block's first step, else zero."""
-        counts = self.sequencer.echo(self.sequencer.starts)
-        counter = BlockCounter(self.sequencer, counts)
+    def _lower_rows(self, counts: Word, closes: Word) -> list[Word]:
+        """Rows c and d of a block in its first step, and in the others those of a count of zero."""
+        low_bits = self.algorithm.block_bits.bit_length() - 1
+        counter = BlockCounter(self.sequencer, counts, low_bits=low_bits)
         t = cat(counter.blocks, self.delay(counter.low, "t_low"))
-        return t.when(self.delay(counts & ~counter.is_zero, "t_shown")).split(32)[::-1]
+        is_shown = self.delay(counts & ~counter.is_zero, "t_shown")
+        return self.algorithm.lower_rows(t.when(is_shown), self.delay(closes, "last_shown"))
 
     def _addends(self, intake: Intake) -> list[Word]:
-        """For each unit, a register with the m XOR c that it adds to a in this step.
+        """For each unit, a register with the m, XOR c in BLAKE, that it adds to a in this step.
 
-        That is zero in step 55, which leaves row a as the handover must fold it.
+        That is zero in a turn's last step, which leaves row a as the handover must fold it.
         """
-        sequencer = self.sequencer
+        sequencer, relay, width = self.sequencer, self.relay, self.algorithm.word_bits
         is_ending = sequencer.round.during([self.steps - 2])
         # The halves of the tables. A turn reads its first words in the handover before it.
-        filling, reading = sequencer.flag("filling"), sequencer.flag("reading")
-        sequencer.update(filling, ~filling, sequencer.starts)
-        sequencer.update(reading, ~reading, is_ending)
+        filling, reading = relay.flag("filling"), relay.flag("reading")
+        relay.update(filling, ~filling, sequencer.starts)
+        relay.update(reading, ~reading, is_ending & ~relay.restarts)
 
-        place = self.delay(cat(filling, intake.beat.value), "place")
-        writes = self.delay(intake.takes, "writes")
-        tables = [LutRam(self, 32, 16, name) for name in ("m_even", "m_odd")]
-        for table, word in zip(tables, self.read(self.lanes[0].data).split(32)):
-            table.write(place, self.delay(word, "arrived"), writes)
+        beat = intake.beat.value
+        place = self.delay(cat(filling, beat[-3:]), "place")
+        words = unpack(self.read(self.lanes[0].data), width, self.algorithm.byte_order)
+        arrived = [self.delay(word, "arrived") for word in words]
+        tables = [LutRam(self, width, 16, name) for name in ("m_even", "m_odd")]
+        for number, table in enumerate(tables):
+            # A beat has a word for each table, or one for each in turn.
+            writes = intake.takes if len(words) == 2 else intake.takes & beat[0].equals(number)
+            table.write(place, arrived[number % len(words)], self.delay(writes, "writes"))
 
         addends = []
         for unit in range(UNITS):
             own, other = self._sigma(unit, is_ending)
             m = select(own[0], [table.read(cat(reading, own[1:])) for table in tables])
-            c = other.lookup(pi_words(32), 32).boundary()
-            addends.append(blanked(self, m ^ c, is_ending, "addend"))
+            if isinstance(self.algorithm, Blake):
+                m ^= other.lookup(pi_words(width), width).boundary()
+            addends.append(blanked(self, m, is_ending, "addend"))
         return addends
 
     def _sigma(self, unit: int, is_ending: Word) -> tuple[Word, Word]:

@@ -1,7 +1,6 @@
 """The family's own cores. Nothing here imports Migen."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from crypto_fpga.algorithms.cubehash.cubehash import OUTER_ROUNDS, ROUNDS, CubeHash, LateCubeHash
 from crypto_fpga.architecture import Architecture, CycleFormula, deferred
@@ -23,11 +22,12 @@ def architectures(algorithm: CubeHash) -> Sequence[Architecture]:
         "a round a cycle, with its control a cycle ahead",
         deferred(f"{__package__}.full_round:FullRoundCore", algorithm),
         CycleFormula(ROUNDS + 4, final=OUTER_ROUNDS + 1, overlap=4),
+        overlaps_messages=True,
     )
     return (
         best,
-        replace(best, name="best-multi"),
         fastest,
+        best.as_best_link(),
         iterative(
             "best-asic",
             "a round a cycle, with the block added behind the adders",

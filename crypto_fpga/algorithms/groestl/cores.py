@@ -31,19 +31,17 @@ def architectures(algorithm: Groestl) -> list[Architecture]:
         uses_block_ram=True,
     )
     found += [shared, t_boxes]
-    if not algorithm.tweaked:
-        return [*found, replace(shared, name="tillich")]
-
     best = Architecture(
         "best",
         "P/Q, one column a cycle through eight pipeline stages, state in LUT RAM",
         deferred(COLUMN_CORE, algorithm, table_rows=0),
         CycleFormula(per_block=188, final=160, overlap=28),
     )
+    found += [best, best.as_best_link()]
+    if not algorithm.tweaked:
+        return [*found, replace(shared, name="tillich")]
     return [
         *found,
-        best,
-        replace(best, name="best-multi", summary="best: P and Q of one message fill its pipeline"),
         replace(
             best,
             name="low-area",

@@ -45,7 +45,8 @@ def architectures(algorithm: Jh) -> list[Architecture]:
         "one round a cycle in three LUT levels, absorbing in L",
         deferred(f"{PACKAGE}.ring:JhRing", algorithm),
         # The datapath's handover follows the last of eight beats.
-        CycleFormula(8 + algorithm.rounds, final=1, overlap=8),
+        CycleFormula(8 + algorithm.rounds, final=2, overlap=8),
+        overlaps_messages=True,
     )
     in_block_ram = iterative("bram", "one round a cycle, constants in block RAM", BlockRamJh(bits))
     return [
@@ -58,8 +59,8 @@ def architectures(algorithm: Jh) -> list[Architecture]:
             "best-asic", "one round a cycle, absorbing after the round", LateAbsorbingJh(bits)
         ),
         best,
-        replace(best, name="best-multi", summary="as best"),
         replace(best, name="fastest", summary="as best"),
+        best.as_best_link(),
         Architecture(
             "low-area",
             "16 S-boxes, state in LUT RAM, constants in one block RAM",

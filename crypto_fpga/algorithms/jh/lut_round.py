@@ -2,8 +2,9 @@
 
 An S-box does not give its four output bits, but four sums of them. These are chosen so that each
 bit after L is the sum of only three, which leaves its LUT an input for the message. Each sum is one
-LUT of the S-box's inputs and a few shared helper LUTs. The helpers were found with a SAT solver;
-the other tables follow from the S-box, and building them checks that they exist.
+LUT of the S-box's inputs and a few shared helper LUTs. The helpers' tables are no part of
+JH: they came from a search with a SAT solver, and any others for which the sums exist would serve.
+The sums' tables follow from the S-box. `test_jh.py` checks the network for every input.
 """
 
 from collections.abc import Mapping, Sequence

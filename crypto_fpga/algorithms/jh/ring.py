@@ -5,7 +5,8 @@
     handover   round 41, with the finished block added to its second half and the next to its first
 
 The next block shifts into a buffer meanwhile, in eight beats. A message starts from the state that
-its first handover turns into the IV, so the round's input needs no multiplexer.
+its first handover turns into the IV, so the round's input needs no multiplexer. The digest
+leaves from a copy, while the next message starts.
 """
 
 from collections.abc import Sequence
@@ -16,7 +17,8 @@ from crypto_fpga.algorithms.jh.jh import Jh
 from crypto_fpga.algorithms.jh.permutation import CONSTANT_BITS, PLANE_BITS
 from crypto_fpga.core import Core
 from crypto_fpga.gateware.parts import blanked, clocked
-from crypto_fpga.sequencers.ports import Intake, offer_digest
+from crypto_fpga.sequencers.ports import Intake
+from crypto_fpga.sequencers.relay import Relay
 from crypto_fpga.sequencers.sequencer import Sequencer
 from crypto_fpga.word import Word, constants
 
@@ -38,12 +40,12 @@ class JhRing(Core):
 
         # # #
 
-        sequencer = Sequencer(self, algorithm.rounds, lead=1)
-        intake = Intake(sequencer, algorithm.block_bits // BEAT_BITS, frees=sequencer.starts)
+        relay = Relay(self, algorithm.digest_bits // BEAT_BITS)
+        sequencer = Sequencer(self, algorithm.rounds, lead=1, init=relay.restarts)
+        intake = Intake(relay, algorithm.block_bits // BEAT_BITS, frees=sequencer.starts)
         # A turn starts as the last beat arrives, so `last` is known only a cycle later.
         closes = sequencer.echo(sequencer.starts) & intake.last
         sequencer.run(intake.full | intake.completes, closes)
-        self.drive(self.busy, intake.takes | sequencer.running())
         # The datapath is a cycle behind, so that its wide enables and resets come from registers.
         moves, clears = sequencer.echo(sequencer.moves), sequencer.later(sequencer.init)
 
@@ -52,7 +54,9 @@ class JhRing(Core):
         before_iv = _before_iv(algorithm)
         h = self.registers({"h": before_iv})["h"]
         levels = lut_round.first_level(h, e8.selectors(c))
-        levels = [{name: word.boundary() for name, word in each.items()} for each in levels]
+        levels = [
+            {name: word.boundary(lut4_only=True) for name, word in each.items()} for each in levels
+        ]
         sums = [each.boundary() for each in lut_round.second_level(levels)]
         mixed = e8.permute(lut_round.mix(sums))
         addends = self._addends(sequencer, intake.block(), clears)
@@ -60,7 +64,9 @@ class JhRing(Core):
             self.update(plane, new ^ addend, moves, (clears, start))
 
         digest = algorithm.digest({"h": h}).split(BEAT_BITS)
-        offer_digest(sequencer, digest, sequencer.echo(sequencer.done))
+        copy, copies = relay.restart_with_copy(digest, sequencer.finishes, sequencer.lead)
+        relay.offer(copy)
+        self.drive(self.busy, intake.takes | sequencer.moves | moves | copies)
 
     def _addends(self, sequencer: Sequencer, block: Word, clears: Word) -> list[Word]:
         """The planes of the next and of the finished block in a handover, else zero.
@@ -70,12 +76,14 @@ class JhRing(Core):
         block's take the reset of a register.
         """
         starts = sequencer.echo(sequencer.starts)
-        in_rounds = sequencer.round.during(range(sequencer.round.count - 1))
+        # Also set in a message's first handover, while `m` is still being cleared.
+        in_rounds = sequencer.flag("in_rounds", 1)
+        sequencer.update(in_rounds, ~sequencer.round.during([-2]), sequencer.moves)
         nexts, finished = [], []
         for i, plane in enumerate(block.split(PLANE_BITS)):
             gated = plane.when(starts)
             if i not in SHORT_PLANES:
-                plane = gated = gated.boundary()
+                plane = gated = gated.boundary(lut4_only=True)
             nexts.append(gated)
             m = clocked(self, plane, "m", starts, (clears, Word(0, PLANE_BITS)))
             if 4 + i in SHORT_PLANES:

@@ -1,7 +1,6 @@
 """The family's own cores. Nothing here imports Migen."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from crypto_fpga.algorithm import Algorithm
 from crypto_fpga.algorithms.keccak.derived import CShake
@@ -16,14 +15,13 @@ PACKAGE = "crypto_fpga.algorithms.keccak"
 
 
 def architectures(algorithm: Keccak) -> list[Architecture]:
-    best = ring(algorithm)
-    found = [best, prompt(algorithm)]
+    fastest = prompt(algorithm)
+    found = [ring(algorithm), fastest, fastest.as_best_link()]
     if algorithm.name == "keccak256-r2":
         found += [iterative("tillich", "one round a cycle, absorbing in the first", algorithm)]
     if algorithm.name in ("keccak256", "sha3-256"):
         late = LateAbsorbingKeccak(algorithm.digest_bits)
         found += [
-            replace(best, name="best-multi", summary="as best: more messages are slower per slice"),
             iterative("best-asic", "one round a cycle, absorbing after the round", late),
             sliced("fold-v8", "eight slices a cycle, state in LUT RAM", algorithm, 8),
             sliced("low-area", "four slices a cycle, state in LUT RAM, no block RAM", algorithm, 4),
@@ -38,20 +36,25 @@ def ring(algorithm: Keccak) -> Architecture:
     loading = algorithm.block_bits // LANE_BITS + 2
     squeeze = algorithm.rounds + 3 if algorithm.output_block_bits else 0
     cycles = CycleFormula(
-        algorithm.rounds + loading, final=1, overlap=loading, per_output_block=squeeze
+        algorithm.rounds + loading,
+        final=1 if squeeze else 2,
+        overlap=loading,
+        per_output_block=squeeze,
     )
     build = deferred(f"{PACKAGE}.ring:KeccakRing", algorithm)
     summary = "one round a cycle in three LUT levels, absorbing in χ"
-    return Architecture("best", summary, build, cycles)
+    return Architecture("best", summary, build, cycles, overlaps_messages=True)
 
 
 def prompt(algorithm: Keccak) -> Architecture:
     loading = algorithm.block_bits // LANE_BITS
     squeeze = algorithm.rounds if algorithm.output_block_bits else 0
-    cycles = CycleFormula(algorithm.rounds + loading, overlap=1, per_output_block=squeeze)
+    cycles = CycleFormula(
+        algorithm.rounds + loading, final=0 if squeeze else 1, overlap=1, per_output_block=squeeze
+    )
     build = deferred(f"{PACKAGE}.prompt:PromptKeccak", algorithm)
     summary = "one round a cycle, no second buffer, no cycles for padding"
-    return Architecture("fastest", summary, build, cycles)
+    return Architecture("fastest", summary, build, cycles, overlaps_messages=True)
 
 
 def sliced(name: str, summary: str, algorithm: Algorithm, slices: int) -> Architecture:

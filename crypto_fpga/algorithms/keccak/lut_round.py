@@ -9,9 +9,10 @@ from collections.abc import Sequence
 from crypto_fpga.algorithms.keccak import permutation as f
 from crypto_fpga.algorithms.keccak.keccak import Keccak
 from crypto_fpga.algorithms.keccak.permutation import LANE_BITS
+from crypto_fpga.core import Core
 from crypto_fpga.gateware.parts import select_of_four
-from crypto_fpga.sequencers.control import ZERO, Control, Counter
-from crypto_fpga.sequencers.ports import count_digest, offer_digest
+from crypto_fpga.sequencers.control import Counter
+from crypto_fpga.sequencers.relay import Relay
 from crypto_fpga.sequencers.sequencer import Sequencer
 from crypto_fpga.word import Word, pack, xor
 
@@ -25,7 +26,7 @@ def theta(a: Sequence[Word]) -> list[Word]:
     They come as the sums of each column's first four bits, and the sum of the two fifth bits.
     """
     first_fours = [xor(*a[x:20:5]).boundary() for x in range(5)]
-    fifths = [each.boundary() for each in f.theta_effect(a[20:])]
+    fifths = [each.boundary(lut4_only=True) for each in f.theta_effect(a[20:])]
     b = f.add_to_columns(f.add_to_columns(a, fifths), f.theta_effect(first_fours))
     return [lane.boundary() for lane in b]
 
@@ -34,7 +35,7 @@ def after_theta(b: Sequence[Word], block: Sequence[Word], constant: Word) -> lis
     """ρ, π, χ and ι, with the lanes of `block` added."""
     a = f.chi(f.pi(f.rho(b)))
     for i, addend in enumerate(f.iota(block, constant)):
-        a[i] ^= addend.boundary()
+        a[i] ^= addend.boundary(lut4_only=True)
     return [lane.boundary() for lane in a]
 
 
@@ -48,38 +49,35 @@ def round_constant(sequencer: Sequencer) -> Word:
     following = sequencer.round.value.lookup([*others, first], f.CONSTANT_BITS).boundary()
     window = sequencer.core.register(f.CONSTANT_BITS, "window")
     sequencer.update(window, following, sequencer.moves)
-    return f.spread(sequencer.echo(window, sequencer.lead, "window"))
+    return f.spread(sequencer.later(window, sequencer.lead, "window"))
 
 
-def offer_lanes(control: Control, algorithm: Keccak, a: Sequence[Word], finishes: Word) -> Word:
-    """Hand out the first lanes of `a`, which stands still from the cycle after `finishes`.
+def lane_relay(core: Core, algorithm: Keccak) -> Relay:
+    return Relay(core, -(-algorithm.offered_bits // LANE_BITS), bool(algorithm.output_block_bits))
 
-    Returns whether a further output block is asked for in this cycle.
+
+def output_lanes(relay: Relay, a: Sequence[Word]) -> list[Word]:
+    return [pack([lane], "little") for lane in a[: relay.beat.count]]
+
+
+def offer_block(relay: Relay, sequencer: Sequencer, a: Sequence[Word], finishes: Word) -> Word:
+    """Hand out a block of an output that extends. `a` stands still from the cycle after `finishes`.
+
+    Choosing one of so many lanes would take longer than a round. So all but the first are dealt out
+    to groups, and each group fetches its next lane into a register while the others have their
+    turns. Returns whether a further block is asked for in this cycle.
     """
-    lanes = [pack([lane], "little") for lane in a[: -(-algorithm.offered_bits // LANE_BITS)]]
-    valid = control.flag("has_output")
-    beat = (offer_digest if len(lanes) <= GROUP else _offer_in_groups)(control, lanes, valid)
-    squeezes = beat.advances & beat.is_last if algorithm.output_block_bits else ZERO
-    control.update(valid, finishes | (valid & ~squeezes))
-    return squeezes
-
-
-def _offer_in_groups(control: Control, lanes: Sequence[Word], valid: Word) -> Counter:
-    """Like `offer_digest`, for so many lanes that choosing one would take longer than a round.
-
-    All but the first are dealt out to groups. Each group fetches its next lane into a register
-    while the others have their turns.
-    """
-    beat = count_digest(control, len(lanes), valid)
+    lanes, beat = output_lanes(relay, a), relay.beat
     is_first = beat.during([0])
-    turns = [control.flag("turn") for _ in range(max(-(-(len(lanes) - 1) // GROUP), 2))]
+    turns = [sequencer.flag("turn") for _ in range(max(-(-(len(lanes) - 1) // GROUP), 2))]
     offers = [lanes[0].when(is_first)]
     for group, (turn, before) in enumerate(zip(turns, [is_first | turns[-1], *turns])):
-        control.update(turn, before & ~beat.is_last, beat.advances)
+        sequencer.update(turn, before & ~beat.is_last, beat.advances)
         members = list(lanes[1 + group :: len(turns)])
-        member = Counter(control, "member", len(members), beat.advances & turn).value.resize(2)
+        member = Counter(sequencer, "member", len(members), beat.advances & turn).value.resize(2)
         chosen = select_of_four(member, members + members[-1:] * (GROUP - len(members)))
-        offers.append(control.echo(chosen.boundary(), name="upcoming").when(turn))
+        offers.append(sequencer.echo(chosen.boundary(), name="upcoming").when(turn))
     pairs = (xor(*offers[i : i + 2]).boundary() for i in range(0, len(offers), 2))
-    control.core.drive(control.lane.digest, xor(*pairs))
-    return beat
+    relay.core.drive(relay.lane.digest, xor(*pairs))
+    relay.restart_when_taken(finishes)
+    return beat.advances & beat.is_last

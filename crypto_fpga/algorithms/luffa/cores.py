@@ -18,13 +18,15 @@ def architectures(algorithm: Luffa) -> Sequence[Architecture]:
         "best",
         "a step of all three chains a cycle, with the injection merged into MixWord",
         deferred(f"{__package__}.merged:MergedCore", algorithm),
-        CycleFormula(TURN + 8, final=TURN + 1, overlap=8),
+        CycleFormula(TURN + 8, final=TURN + 2, overlap=8),
+        overlaps_messages=True,
     )
     fastest = Architecture(
         "fastest",
         "a step of all three chains a cycle, in three levels of LUTs",
         deferred(f"{__package__}.three_level:ThreeLevelCore", algorithm),
-        CycleFormula(TURN + 4, final=TURN, overlap=4),
+        CycleFormula(TURN + 4, final=TURN + 1, overlap=4),
+        overlaps_messages=True,
     )
     plain = iterative("tillich", "a cycle for the injection and for each step", algorithm)
-    return best, replace(best, name="best-multi"), fastest, replace(plain, name="best-asic"), plain
+    return best, fastest, fastest.as_best_link(), replace(plain, name="best-asic"), plain

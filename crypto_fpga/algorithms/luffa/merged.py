@@ -9,7 +9,7 @@ times, so no multiplexer chooses between a step and the injection.
     0         step 7's MixWord, MI, tweak, SubCrumb     zeros
     1 to 7    MixWord, constants, SubCrumb              zeros
 
-The handover that ends the blank turn leaves twice the digest in `total`.
+The handover that ends the blank turn leaves twice the digest in `total`. It leaves from a copy.
 
 For a pair of words l and r, each of these lines is one LUT:
 
@@ -110,8 +110,9 @@ class MergedCore(WideCore):
         of_constants = as_stored(double(add(*LAST_CONSTANTS)))
         for word, value in zip(total, add(twice_the_sum(halfways, shareds), of_constants)):
             self.update(word, value, sums, self.cleared)
-        self._offer(for_left, for_shared)
-        self.drive(self.busy, self.intake.takes | sequencer.moves | sums | steps)
+        copy, copies = self.relay.restart_with_copy(total, sequencer.finishes, sequencer.lead)
+        self._offer(copy[:4], copy[4:])
+        self.drive(self.busy, self.intake.takes | sequencer.moves | sums | steps | copies)
 
     def _addends(self, j: int, multiple: Chain) -> Chain:
         """Chain j's multiple of the block in step 0, and in words 0 and 4 the step constants."""
@@ -131,12 +132,8 @@ class MergedCore(WideCore):
 
     def _offer(self, for_left: Chain, for_shared: Chain) -> None:
         """Halve the total: word k of the digest is its word k + 1, in some cases plus word 0."""
-        sequencer, lane = self.sequencer, self.lanes[0]
-        valid = sequencer.echo(sequencer.done)
-        gives = valid & self.read(lane.digest_ready)
-        place = Counter(sequencer, "place", 8, gives, start=1)
+        place = Counter(self.relay, "place", 8, self.relay.beat.advances, start=1)
         left, shared = level([select_of_four(place.value[:2], w) for w in (for_left, for_shared)])
         word = mux(place.value[2], shared.rotl(1), left ^ shared).boundary()
         folded = (for_left[0] ^ for_shared[0]).when(place.during([1, 3, 4]))
-        self.drive(lane.digest, word ^ folded)
-        self.drive(lane.digest_valid, valid)
+        self.drive(self.lanes[0].digest, word ^ folded)

@@ -26,7 +26,6 @@ from crypto_fpga.algorithms.luffa.luffa import (
     tweak,
 )
 from crypto_fpga.algorithms.luffa.wide import PAIRS, WideCore, level
-from crypto_fpga.sequencers.ports import offer_digest
 from crypto_fpga.word import Word, cat
 
 BEAT_BITS = 64
@@ -67,8 +66,10 @@ class ThreeLevelCore(WideCore):
                 sequencer.update(word, value, moves)
             multiple = double(multiple)
 
-        offer_digest(sequencer, cat(*total).split(BEAT_BITS), sequencer.done)
-        self.drive(self.busy, self.intake.takes | works | moves)
+        digest = cat(*total).split(BEAT_BITS)
+        copy, copies = self.relay.restart_with_copy(digest, sequencer.finishes)
+        self.relay.offer(copy)
+        self.drive(self.busy, self.intake.takes | works | moves | copies)
 
     def _own_copy(self, fact: Word, name: str) -> Word:
         """`fact` at the datapath's time, in a register that synthesis cannot merge with another."""

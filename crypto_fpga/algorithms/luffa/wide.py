@@ -4,8 +4,9 @@ from crypto_fpga.algorithms.luffa.luffa import STEPS, Chain, Luffa
 from crypto_fpga.core import Core
 from crypto_fpga.gateware.parts import delay_line
 from crypto_fpga.sequencers.ports import Intake
+from crypto_fpga.sequencers.relay import Relay
 from crypto_fpga.sequencers.sequencer import Sequencer
-from crypto_fpga.word import Word, cat
+from crypto_fpga.word import cat
 
 # MixWord works on words k and k + 4 of a chain, the left and the right one.
 PAIRS = range(4)
@@ -19,7 +20,8 @@ def level(words: Chain) -> Chain:
 class WideCore(Core):
     """A turn has the eight steps and the handover. One blank turn follows the last block.
 
-    block : There when the datapath does a handover. After the last block, it fills with zeros.
+    block : There when the datapath does a handover. After the last block, it fills with zeros
+            for the blank turn, and then with the next message.
     """
 
     buffers_input = True
@@ -29,13 +31,19 @@ class WideCore(Core):
 
         # # #
 
-        self.sequencer = sequencer = Sequencer(self, STEPS + 1, blanks=1, lead=1)
-        count = algorithm.block_bits // beat_bits
-        self.intake = intake = Intake(sequencer, count, frees=sequencer.starts)
+        self.relay = relay = Relay(self, algorithm.digest_bits // beat_bits)
+        self.sequencer = sequencer = Sequencer(
+            self, STEPS + 1, blanks=1, lead=1, init=relay.restarts
+        )
+        count, has_last = algorithm.block_bits // beat_bits, relay.flag("has_last")
+        self.intake = intake = Intake(relay, count, frees=sequencer.starts, pauses=has_last)
         closes = sequencer.echo(sequencer.starts) & intake.last
         sequencer.run(intake.full | intake.completes, closes)
 
-        beat = self.read(self.lanes[0].data).when(~sequencer.closed)
-        cleared = (sequencer.init, [Word(0, beat_bits)] * count)
-        beats = delay_line(self, beat, count, "block", intake.takes | sequencer.closed, cleared)
+        zeros, last = relay.flag("takes_zeros"), self.read(self.lanes[0].last)
+        relay.update(zeros, (closes & ~relay.restarts) | (zeros & ~sequencer.handover))
+        is_emptied = zeros & sequencer.handover
+        relay.update(has_last, (intake.completes & last) | (has_last & ~is_emptied))
+        beat = self.read(self.lanes[0].data).when(~zeros).boundary()
+        beats = delay_line(self, beat, count, "block", intake.takes | zeros)
         self.block = cat(*beats[:0:-1]).split(32)

@@ -3,10 +3,10 @@
 Neither has an input buffer. The port gives W(t) for step t, of which step 0 is the sequencer's
 handover, and the core stands still while a word is late.
 
-The loop from `e` to the next `e` holds one adder, behind Σ1 and Ch and a carry-save stage. All else
-that a round adds is summed ahead of it. The variables a to d run `LAG` steps behind e to h, and get
-T1 back as `e - d`, so both halves of the round have the same shape. A half keeps three variables:
-h and d are needed only in those early sums, when they are still in another register.
+The loop from `e` to the next `e` holds only the sum of Σ1, Ch and one more word. All else that
+a round adds is summed ahead into that word. The variables a to d run `LAG` steps behind e to h, and
+get T1 back as `e - d`, so both halves of the round have the same shape. A half keeps three
+variables: h and d are needed only in those early sums, when they are still in another register.
 """
 
 from collections.abc import Iterable, Sequence
@@ -15,16 +15,11 @@ from crypto_fpga.algorithms.sha2.cores import LAG
 from crypto_fpga.algorithms.sha2.sha2 import Sha2, big_sigma, ch, maj, small_sigma
 from crypto_fpga.core import Core
 from crypto_fpga.gateware.parts import LutRam, clocked, define, forward
+from crypto_fpga.sequencers.relay import Relay
 from crypto_fpga.sequencers.sequencer import Sequencer
-from crypto_fpga.word import Word, cat, mux, xor
+from crypto_fpga.word import Word, mux, xor
 
 TABLE_ENTRIES = 16
-
-
-def sum_of_three(x: Word, y: Word, z: Word) -> Word:
-    """A carry-save stage, then one adder."""
-    carries = cat(maj(x, y, z)[:-1].boundary(), Word(0, 1))
-    return xor(x, y, z).boundary() + carries
 
 
 class Half:
@@ -34,11 +29,11 @@ class Half:
         self.is_first, self.starts = names == "abc", starts
         self.lag = LAG if self.is_first else 0
         self.words = [core.register(w.width, name, int(w)) for name, w in zip(names, starts)]
+        self.function = maj if self.is_first else ch
 
     def terms(self, words: Sequence[Word]) -> tuple[Word, Word]:
         """Σ0 and Maj, or Σ1 and Ch."""
-        which, function = (0, maj) if self.is_first else (1, ch)
-        return big_sigma(which, words[0]), function(*words)
+        return big_sigma(0 if self.is_first else 1, words[0]), self.function(*words)
 
 
 class Sha2Core(Core):
@@ -46,9 +41,10 @@ class Sha2Core(Core):
 
     moves : The datapath does a step.
     step  : Which one. The sequencer's count starts a step after ours, but is a cycle ahead.
+    pauses : For the subclass to define: take no word. It includes the relay's `restarts`.
     """
 
-    buffers_input = True
+    buffers_input = takes_bursts = True
 
     def __init__(self, algorithm: Sha2, output_bits: int, extra_steps: int, tail: int):
         super().__init__(algorithm.word_bits, output_bits)
@@ -56,8 +52,10 @@ class Sha2Core(Core):
         # # #
 
         self.algorithm, self.zero = algorithm, Word(0, algorithm.word_bits)
-        self.sequencer = Sequencer(self, algorithm.rounds + extra_steps, tail=tail, lead=1)
-        self.sequencer.run_on_beats(16)
+        self.relay = Relay(self, -(-algorithm.digest_bits // output_bits))
+        steps, self.pauses = algorithm.rounds + extra_steps, forward(self, 1, "pauses")
+        self.sequencer = Sequencer(self, steps, tail=tail, lead=1, init=self.relay.restarts)
+        self.sequencer.run_on_beats(16, pauses=self.pauses)
         self.moves = self.sequencer.echo(self.sequencer.moves, name="moves")
         self.step = self.sequencer.round.value
 
@@ -65,12 +63,6 @@ class Sha2Core(Core):
         """`value`, a step later."""
         start = self.zero if start is None else start
         return clocked(self, value, name, self.moves, (self.sequencer.init, start))
-
-    def stage_unless(self, hides: Word, value: Word, name: str, idle: Word | None = None) -> Word:
-        """`value` a step later, or `idle` after `init` and after a step that `hides` it."""
-        sequencer = self.sequencer
-        resets = sequencer.at(0, (sequencer.moves & hides) | sequencer.init)
-        return clocked(self, value, name, self.moves, (resets, self.zero if idle is None else idle))
 
     def comes(self, steps: Iterable[int]) -> Word:
         """One of these steps is next. Negative ones count from the turn's end."""

@@ -13,7 +13,8 @@ when the rounds end, and the step after them loads those and makes the fourth. W
     e to h    62, 63, 64, 0             0
     a to d    64, 0, 1, 2               2
 
-After the last block, steps 0 to 2 run once more, and the rings hold the digest.
+After the last block, steps 0 to 2 run once more, and the rings hold the digest. It leaves from a
+copy, while the next message starts.
 
 The first block starts in step 0 too. `init` leaves the rings part of the way round, and the
 variables such that the results still to come complete the initial value.
@@ -22,12 +23,18 @@ variables such that the results still to come complete the initial value.
 from collections.abc import Sequence
 
 from crypto_fpga.algorithms.sha2.cores import LAG
-from crypto_fpga.algorithms.sha2.datapath import Half, Sha2Core, sum_of_three
-from crypto_fpga.algorithms.sha2.sha2 import Sha2
-from crypto_fpga.sequencers.ports import offer_digest
-from crypto_fpga.word import Word, cat, mux
+from crypto_fpga.algorithms.sha2.datapath import Half, Sha2Core
+from crypto_fpga.algorithms.sha2.sha2 import Sha2, maj
+from crypto_fpga.gateware.parts import clocked, define
+from crypto_fpga.word import Word, cat, mux, xor
 
 BEAT_BITS = 64
+
+
+def sum_of_three(x: Word, y: Word, z: Word) -> Word:
+    """A carry-save stage, then one adder."""
+    carries = cat(maj(x, y, z)[:-1].boundary(), Word(0, 1))
+    return xor(x, y, z).boundary() + carries
 
 
 class EarlyCore(Sha2Core):
@@ -54,9 +61,11 @@ class EarlyCore(Sha2Core):
         self._newest_variable(low, ring_e, sum_of_three(self.schedule(), kh, d))
         self._newest_variable(high, ring_a, e - c)
 
-        beats = cat(*ring_a, *ring_e).split(BEAT_BITS)[: -(-algorithm.digest_bits // BEAT_BITS)]
-        offer_digest(sequencer, beats, sequencer.echo(sequencer.done))
-        self.drive(self.busy, sequencer.moves | self.moves)
+        beats = cat(*ring_a, *ring_e).split(BEAT_BITS)[: self.relay.beat.count]
+        copy, copies = self.relay.restart_with_copy(beats, sequencer.done)
+        self.relay.offer(copy)
+        define(self, self.pauses, self.relay.restarts)
+        self.drive(self.busy, sequencer.moves | self.moves | copies)
 
     def _older_variables(self, half: Half, ring: Sequence[Word]) -> Word:
         """Turn the ring, and shift or load b and c, or f and g. Gives the next c or g."""
@@ -77,7 +86,8 @@ class EarlyCore(Sha2Core):
         """
         x, before_loading = half.words[0], self.comes([half.lag - 1])
         fed = self.stage(ring[2].when(self.sequencer.at(0, before_loading)), "fed")
-        ahead = self.stage_unless(before_loading, ahead, "ahead")
+        hides = self.sequencer.at(0, (self.sequencer.moves & before_loading) | self.sequencer.init)
+        ahead = clocked(self, ahead, "ahead", self.moves, (hides, self.zero))
         loads = self.sequencer.at(0, self.comes([half.lag]))
         sigma, choice = half.terms(half.words)
         sigma, choice = sigma.when(~loads).boundary(), mux(loads, x, choice).boundary()

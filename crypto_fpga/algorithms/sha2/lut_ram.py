@@ -13,17 +13,21 @@ words of the hash value, and shifts the sums into its variables. With 64 rounds,
     e to h    65, 66, 67, 0          66, 67, 0, 1   67, 0, 1, 2    0, 1, 2, 3
     a to d    67, 0, 1, 2            0, 1, 2, 3     1, 2, 3, 4     2, 3, 4, 5
 
-After the last block, steps 0 to 5 run once more, and the digest is read from the RAM.
+After the last block, steps 0 to 5 run once more, and the digest is read from the RAM. Meanwhile
+the next message starts, in the other half of the RAM.
 
 The first block starts in step 0 too. It reads zeros for the hash value, and finds the initial value
 in the variables, as if a turn had left it there. That takes no multiplexer.
+
+A round is two adders in a row, whose carries run side by side. The LUTs of the first also do Ch or
+Maj, and those of the second choose between the round and a word that is fed forward.
 """
 
-from crypto_fpga.algorithms.sha2.datapath import Half, Sha2Core, sum_of_three
+from crypto_fpga.algorithms.sha2.datapath import Half, Sha2Core
 from crypto_fpga.algorithms.sha2.sha2 import Sha2
-from crypto_fpga.gateware.parts import LutRam, clocked
-from crypto_fpga.sequencers.ports import count_digest
-from crypto_fpga.word import Word, mux
+from crypto_fpga.gateware.carry_chain import CarryChainAdder, lut_sum
+from crypto_fpga.gateware.parts import LutRam, clocked, define
+from crypto_fpga.word import Word, cat, mux
 
 
 class LutRamCore(Sha2Core):
@@ -45,12 +49,21 @@ class LutRamCore(Sha2Core):
         kw = self.stage(self.schedule() + self.constant(), "kw")
         hkw = self.stage(kw + f, "hkw")
 
+        relay = self.relay
+        self.bank = relay.flag("bank")
+        relay.update(self.bank, ~self.bank, relay.restart_at_once(sequencer.finishes))
+        # The digest has the RAM's read port, so a message that has come so far waits for it.
+        waits = relay.has_digest & sequencer.works & self.step[3]
+        define(self, self.pauses, self.delay(relay.init | waits, "paused"))
+
         # A word is written at its step's low bits, and read three steps before.
-        beat = count_digest(sequencer, 8, sequencer.done).value
-        reads = [mux(sequencer.done, Word(n, 2) - beat[:2], self.step[:2] - 1) for n in (1, 3)]
+        beat, in_turn = relay.beat.value, cat(self.bank, self.step[:2] - 1)
+        reads = [
+            mux(relay.has_digest, cat(~self.bank, Word(n, 2) - beat[:2]), in_turn) for n in (1, 3)
+        ]
         stored_high = self._half(high, e - c, h[0], reads[0])
         stored_low = self._half(low, hkw + a, h[6], reads[1])
-        self.drive(self.lanes[0].digest, mux(beat[2], stored_low, stored_high))
+        self.drive(self.lanes[0].digest, mux(beat.resize(3)[2], stored_low, stored_high))
         self.drive(self.busy, sequencer.moves | (self.moves & ~sequencer.done))
 
     def _half(self, half: Half, ahead: Word, fourth: Word, address: Word) -> Word:
@@ -60,25 +73,21 @@ class LutRamCore(Sha2Core):
         fourth : The word of the initial value that no variable has room for.
         """
         sequencer, (x, y, z) = self.sequencer, half.words
-        adds, shifts_in, writes = (
-            self.comes(range(n, n + 4)) for n in range(half.lag - 2, half.lag + 1)
-        )
+        shifts_in, writes = (self.comes(range(n, n + 4)) for n in (half.lag - 1, half.lag))
 
-        ram = LutRam(self, x.width, 4, "hash")
-        ram.write(self.step[:2], x, sequencer.at(0, sequencer.moves & writes))
+        ram = LutRam(self, x.width, 8, "hash")
+        ram.write(cat(self.bank, self.step[:2]), x, sequencer.echo(sequencer.moves & writes))
         stored = ram.read(address)
         old = clocked(self, stored, "old_hash", self.moves, (self.fresh, self.zero))
-        fed = self.stage_unless(~adds, old + z, "fed")
+        fed = self.stage(old + z, "fed")
 
-        # The very first step is done as a round, and `idle` makes `fourth` its result. In the steps
-        # that shift in, Σ cancels `idle`, which leaves `fed` as the only term.
+        # The very first step is done as a round, and the start of `ahead` makes it give `fourth`.
         start_sigma, start_choice = half.terms(half.starts)
-        idle = fourth - start_sigma - start_choice
-        ahead = self.stage_unless(adds, ahead, "ahead", idle)
+        ahead = self.stage(ahead, "ahead", fourth - start_sigma - start_choice)
         is_round = sequencer.at(0, ~shifts_in | (sequencer.first & ~sequencer.works))
-        sigma, choice = half.terms(half.words)
-        sigma, choice = mux(is_round, sigma, self.zero - idle), choice.when(is_round)
-        result = sum_of_three(sigma.boundary(), choice.boundary() ^ fed, ahead)
+        sigma = half.terms(half.words)[0].when(is_round).boundary()
+        partial = lut_sum(self, ahead, half.function, x, y, z)
+        result = CarryChainAdder(self)(sigma, mux(is_round, partial, fed))
         for word, value in zip(half.words, (result, x, y)):
             sequencer.update(word, value, self.moves)
         return stored

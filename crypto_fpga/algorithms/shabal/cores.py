@@ -10,4 +10,7 @@ from crypto_fpga.generated.generic import iterative
 def architectures(algorithm: Shabal) -> Sequence[Architecture]:
     if algorithm.digest_bits != 256:
         return ()
-    return [iterative("tillich", "one step of the permutation a cycle (Tillich et al.)", algorithm)]
+    summary = "one step of the permutation a cycle (Tillich et al.)"
+    tillich = iterative("tillich", summary, algorithm)
+    # Shorter cycles gain the link less than they cost the 196 steps after the last word.
+    return [iterative("basic", summary, algorithm).as_best_link(), tillich]

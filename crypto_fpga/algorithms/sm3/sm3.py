@@ -11,6 +11,7 @@ WORD_BITS = 32
 ROUNDS = 64
 # The first rounds have linear Boolean functions, and another constant.
 LINEAR_ROUNDS = 16
+B_ROTATION, F_ROTATION = 9, 19
 IV = Word(0x7380166F_4914B2B9_172442D7_DA8A0600_A96F30BC_163138AA_E38DEE4D_B0FB0E4E, 256)
 # T of round j, already rotated by j.
 ROTATED_T = tuple(
@@ -25,6 +26,11 @@ def p0(x: Word) -> Word:
 
 def p1(x: Word) -> Word:
     return xor(x, x.rotl(15), x.rotl(23))
+
+
+def boolean_functions(abc: Sequence[Word], efg: Sequence[Word], is_linear: Word) -> list[Word]:
+    """FF and GG."""
+    return [mux(is_linear, xor(*abc), maj(*abc)), mux(is_linear, xor(*efg), ch(*efg))]
 
 
 def next_schedule_word(w: Sequence[Word]) -> Word:
@@ -63,13 +69,12 @@ class Sm3(Algorithm):
         a, b, c, d, e, f, g, h = state["r"]
         w = state["w"]
         is_linear = at.index.resize(6).below(LINEAR_ROUNDS)
-        ff = mux(is_linear, xor(a, b, c), maj(a, b, c))
-        gg = mux(is_linear, xor(e, f, g), ch(e, f, g))
+        ff, gg = boolean_functions([a, b, c], [e, f, g], is_linear)
         ss1 = (a.rotl(12) + e + at.index.lookup(ROTATED_T, WORD_BITS)).rotl(7)
         ss2 = ss1 ^ a.rotl(12)
         tt1 = (ff + d + (w[0] ^ w[4])) + ss2
         tt2 = (gg + h + w[0]) + ss1
-        r = [tt1, a, b.rotl(9), c, p0(tt2), e, f.rotl(19), g]
+        r = [tt1, a, b.rotl(B_ROTATION), c, p0(tt2), e, f.rotl(F_ROTATION), g]
         return {"r": r, "w": [*w[1:], next_schedule_word(w)]}
 
     def feed_forward(self, state: State, at: Context) -> State:

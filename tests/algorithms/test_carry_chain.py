@@ -1,0 +1,43 @@
+"""The adder that does a function of one operand in its own LUTs."""
+
+from random import Random
+
+import pytest
+from migen import ClockDomain, Signal
+
+from boards.tools.verilator.model import Model
+from crypto_fpga.algorithms.sha2.sha2 import maj
+from crypto_fpga.gateware.carry_chain import CarryChainAdder, lut_sum
+from crypto_fpga.gateware.circuit import Circuit
+from crypto_fpga.gateware.verilog import emit
+from crypto_fpga.word import Word, cat, mux, xor
+
+WIDTH = 16
+
+
+def sums(add, add_majority, a, b, c, d):
+    return cat(add(a, (b ^ c).rotl(5)), add(mux(d[0], b, c), a), add_majority(a, b, c, d))
+
+
+def test_its_verilog_gives_the_plain_sums():
+    circuit, clock = Circuit(), ClockDomain("sys", reset_less=True)
+    circuit.clock_domains += clock
+    inputs, total = {name: Signal(WIDTH) for name in "abcd"}, Signal(3 * WIDTH)
+    words = map(circuit.read, inputs.values())
+    built = sums(CarryChainAdder(circuit), lambda a, *bcd: lut_sum(circuit, a, maj, *bcd), *words)
+    circuit.drive(total, circuit.delay(built, "held"))
+    design = emit(circuit, "sums", inputs | {"clk": clock.clk}, {"sums_out": total})
+    model, random = Model.of(design, seed=1), Random(1)
+
+    assert design.files["sums.v"].count("lut_sum #(\n") == 3
+    for _ in range(200):
+        values = [Word(random.getrandbits(WIDTH), WIDTH) for _ in inputs]
+        for name, value in zip(inputs, values):
+            model[name] = int(value)
+        model.tick()
+        assert model["sums_out"] == int(sums(Word.__add__, lambda a, *bcd: a + maj(*bcd), *values))
+
+
+def test_a_function_whose_lut_could_not_generate_the_carry_is_refused():
+    with pytest.raises(ValueError, match="must be zero"):
+        lut_sum(Circuit(), Word(0, WIDTH), xor, *[Word(0, WIDTH)] * 3)
