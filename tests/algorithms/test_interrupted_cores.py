@@ -1,4 +1,4 @@
-"""Tuned cores of SHA-2, SM3, Luffa, CubeHash and Ascon, abandoned or kept waiting in every cycle."""
+"""Tuned cores, abandoned or kept waiting in every cycle."""
 
 from itertools import islice
 
