@@ -205,7 +205,7 @@ class _Run:
 
     def run_long(self) -> None:
         spec, verdict = self.checker.spec, self.verdict
-        for run in long_runs(spec):
+        for run in long_runs(spec, lambda size: self._advance(0)):
             verdict.remarks.append(run.remark)
             if run.got != run.expected:
                 seen = Circumstances(command=self.command)

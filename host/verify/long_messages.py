@@ -11,7 +11,7 @@ from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.external.algorithm import OwnAlgorithm
 from crypto_fpga.message import Message
 from crypto_fpga.model import model_digest
-from host.driver.runners import simulated
+from host.driver.runners import OnSent, simulated
 from protocol.errors import BoardError
 from protocol.link import Link
 
@@ -53,14 +53,14 @@ class LongRun(NamedTuple):
         return f"{self.reach.what} of {self.size:,} bytes is wrong. {_advice(self.reach)}"
 
 
-def long_runs(spec: CoreSpec) -> Iterator[LongRun]:
-    """At the core's own ports, where cycles are cheapest."""
+def long_runs(spec: CoreSpec, on_sent: OnSent) -> Iterator[LongRun]:
+    """At the core's own ports, where cycles are cheapest. `on_sent` may raise to cancel."""
     for reach in _reaches(spec):
         passed = None
         for size in _sizes(spec, reach):
             if passed and passed.cost * size > passed.size:
                 break
-            run = _run(spec, reach, size)
+            run = _run(spec, reach, size, on_sent)
             if run.got != run.expected:
                 yield _shortest_wrong(spec, run, passed.size if passed else _WHOLE_WORDS)
                 return
@@ -104,11 +104,11 @@ def _carried(spec: CoreSpec, reach: Reach, size: int) -> int | None:
     return next((each for each in sizes if not spec.refusal(reach.message(each))), None)
 
 
-def _run(spec: CoreSpec, reach: Reach, size: int) -> LongRun:
+def _run(spec: CoreSpec, reach: Reach, size: int, on_sent: OnSent | None = None) -> LongRun:
     message = reach.message(size)
     try:
         with closing(simulated(spec, Link.PORTS, Simulation())) as runner:
-            [(_, digest, cycles)] = runner.run([message])
+            [(_, digest, cycles)] = runner.run([message], on_sent)
     except BoardError as error:
         raise BoardError(
             f"{error}\n{reach.what} of {size:,} bytes fails. {_advice(reach)}"
