@@ -42,7 +42,7 @@ def synthesised(entrant: Entrant, question: Question, cpu_limit_s: float) -> Syn
 
 def counted(entrant: Entrant, question: Question) -> dict[tuple[str, Lengths], int]:
     """The cycles of one call of each shape, once its mode has passed the vectors."""
-    cycles = {}
+    cycles: dict[tuple[str, Lengths], int] = {}
     for spec, lengths in _lengths(entrant, question):
         found = _cycles(spec, question.netlist(spec), lengths, in_turn=bool(question.calls))
         cycles |= {(spec.algorithm.name, each): count for each, count in zip(lengths, found)}
@@ -77,8 +77,8 @@ def figures(
             energy_nj=sum(energy[c] * times for c, times in counts.items()) if energy else None,
             message_bits=None if calls else question.message_bits,
             output_bits=None if calls else question.output_of(spec),
-            workload=calls and calls.name,
-            checksum=calls and calls.checksum,
+            workload=calls.name if calls else None,
+            checksum=calls.checksum if calls else None,
             algorithms=share,
             other_algorithms=question.left_out(share),
             target=built.target,
