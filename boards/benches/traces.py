@@ -57,6 +57,8 @@ class TraceBench:
     registers : By module. `None` to watch every net.
     names     : Those of the watched variables, in the order of `Traces.details`.
     scripts   : One for each message of a trace.
+
+    `is_asked_for_digest` holds on a bus or a link, where the digest must wait in the plain.
     """
 
     core: str
@@ -66,6 +68,7 @@ class TraceBench:
     scripts: Sequence[Script]
     takes_shares: bool = False
     gives_shares: bool = False
+    is_asked_for_digest: bool = False
 
     @classmethod
     def of(cls, spec: CoreSpec, sizes: Sequence[int], nets: bool = False) -> Self:
@@ -78,7 +81,9 @@ class TraceBench:
         scripts = [Script.of(design, spec, model, size) for size in sizes]
         masking = spec.user.manifest.masking if spec.user else Masking()
         shares = bool(masking.input_shares), bool(masking.output_shares)
-        return cls(spec.name, design, None if nets else registers, names, scripts, *shares)
+        is_asked = spec.user is not None and not spec.user.interface.takes_shares
+        watched = None if nets else registers
+        return cls(spec.name, design, watched, names, scripts, *shares, is_asked)
 
     @property
     def is_users(self) -> bool:

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Context, Option
 
 from host.cli.board_options import with_place
-from host.cli.options import CORE_HELP, ForceOption, JsonOption, require_apart
+from host.cli.options import CORE_HELP, ForceOption, JsonOption, check_plot
 from host.cli.output import print_json, progress_bar
 from host.cli.storing import ResultsOption, StoreOption, start_run
 from host.on_board import Place
@@ -83,7 +83,7 @@ def leakage(
     if capture and (jobs or scheduler):
         raise InputError("--jobs and --scheduler are for simulated traces.")
     if plot:
-        _check_plot(plot, force, [each for each in (file, capture) if each])
+        check_plot(plot, force, [each for each in (file, capture) if each])
     function = load_capture(capture) if capture else None
     run = start_run(context, results, store)
     with progress_bar(str(core or file)) as progress:
@@ -117,14 +117,3 @@ def leakage(
         from host.report.files import save as save_report
 
         save_report(Report([], [shown.chart([test])]), plot, replace=force)
-
-
-def _check_plot(plot: Path, force: bool, inputs: list[Path]) -> None:
-    """Before the test, which may take hours."""
-    from boards.tools.own_files import require_free
-    from host.report.files import IMAGE_SUFFIXES
-
-    if plot.suffix.lower() not in IMAGE_SUFFIXES:
-        raise InputError(f"End the plot's name in one of: {', '.join(IMAGE_SUFFIXES)}.")
-    require_apart(plot, inputs)
-    require_free(plot, "report", force)

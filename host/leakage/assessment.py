@@ -56,12 +56,15 @@ class Probing(msgspec.Struct):
 
 
 class Probed(NamedTuple):
-    """`obstacle` says why there is no `summary`, or why not all cycles were probed."""
+    """obstacle : Why there is no `summary`, or why not all cycles were probed.
+    waiting  : The cycles in which the core holds its plain digest, until that is read.
+    """
 
     summary: Probing | None = None
     sets: int = 0
     probes: Sequence[LeakingProbe] = ()
     obstacle: str | None = None
+    waiting: Sequence[int] = ()
 
 
 class Timing(msgspec.Struct):

@@ -61,6 +61,10 @@ def assess(
         require_vectors(spec, Link.PORTS)
         simulator = _simulator(spec, bench, request)
         first = _gather(simulator, pool, 0, on_progress)
+        probed = _probe(bench, schedule, len(first.t), on_progress) if bench.has_masks else Probed()
+        if not request.all_cycles and np.isin(probed.waiting, first.positions).any():
+            simulator = replace(simulator, left_out=probed.waiting)
+            first = _gather(simulator, pool, 0, on_progress)
         leaking = []
         if first.suspects.size:
             leaking = first.confirmed_by(_gather(simulator, pool, 1, on_progress).t)
@@ -70,10 +74,8 @@ def assess(
         elif bench.has_masks and first.positions.size and not request.timed:
             leaking_registers = registers.search(simulator, pool, first)
         if bench.has_masks:
-            probed = _probe(bench, schedule, len(first.t), on_progress)
             untested = probed.obstacle or first.emptiness
         else:
-            probed = Probed()
             untested = None if leaking else _why_none_shows(simulator, pool, first)
         if write and first.positions.size:
             _replay(simulator, schedule, first.positions.tolist(), write, on_progress)

@@ -49,12 +49,14 @@ class Simulator:
     """All that a worker needs. `algorithm` is a name for `find_core`.
 
     Each method takes some batches, and gives a result for each. A batch starts from power-up, so
-    its traces do not depend on which others the worker has run.
+    its traces do not depend on which others the worker has run. The cycles `left_out` are no
+    samples, beside those that the bench leaves out.
     """
 
     bench: TraceBench
     algorithm: str
     request: Request
+    left_out: Sequence[int] = ()
 
     def traces(
         self, batches: Sequence[Batch], detailed: Sequence[int] = ()
@@ -72,9 +74,13 @@ class Simulator:
             found = found._replace(
                 samples=found.samples[1:], cycles=found.cycles[1:], details=found.details[1:]
             )
-            yield found if detailed else self._noisy(found, schedule, batch), work.is_fixed
+            yield found if detailed else self._measured(found, schedule, batch), work.is_fixed
 
-    def _noisy(self, found: Traces, schedule: Schedule, batch: Batch) -> Traces:
+    def _measured(self, found: Traces, schedule: Schedule, batch: Batch) -> Traces:
+        """Without the cycles left out, and with noise."""
+        if self.left_out:
+            is_kept = ~np.isin(range(len(found.counted)), self.left_out)
+            found = found._replace(samples=found.samples * is_kept, counted=found.counted & is_kept)
         if not self.request.noise:
             return found
         noise = schedule.generator(batch, "noise").standard_normal(found.samples.shape)

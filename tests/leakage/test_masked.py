@@ -9,6 +9,7 @@ import pytest
 from boards.cores import find_core
 from boards.tools.verilator.model import Model
 from crypto_fpga.algorithms.keccak.masked import MaskedKeccak
+from crypto_fpga.algorithms.keccak.permutation import ROUNDS
 from crypto_fpga.gateware.masks import Masks
 from crypto_fpga.top.module import clocked
 from crypto_fpga.word import mux
@@ -39,6 +40,13 @@ def test_control_has_no_first_order_leak_but_one_at_second(traces):
 def test_no_probe_leaks_in_the_control_or_the_example(core, hmac):
     test = assess(core, Request(2000, hmac=hmac))
     assert test.leaks is False and test.probing_sets > 100_000 and not test.probing.large_nets
+
+
+@pytest.mark.parametrize("probing", [False, pytest.param(True, marks=pytest.mark.full)])
+def test_masked_kmac_has_no_first_order_leak(probing):
+    test = assess("kmac128:masked", Request(2000, probing=probing), workers=1)
+    assert test.leaks is (False if probing else None) and test.max_t < test.threshold
+    assert test.samples > 2 * ROUNDS
 
 
 def test_control_leaks_without_masks_and_both_shares_are_named_at_second_order():

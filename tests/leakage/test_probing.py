@@ -20,6 +20,26 @@ input_shares = ["in0", "in1"]
 output_shares = ["out0", "out1"]
 random = "r"
 """
+BUS = """
+interface = "wishbone"
+top = "masked_bus"
+byte_order = "big"
+[parameters]
+FLAWED = {flaw}
+[steps]
+start = "write 3 0"
+block = "send 0"
+digest = "write 1 0; wait 1 1; read 2"
+[masks]
+random = "r"
+"""
+PLAIN_STREAM = """
+interface = "axis"
+top = "masked_stream"
+byte_order = "big"
+[masks]
+random = "r"
+"""
 SHORT = {"traces": 500, "message_bytes": 4}
 
 
@@ -58,6 +78,19 @@ def test_no_probe_leaks_if_both_classes_are_random(gadgets, seeds):
     core = gadgets(True)
     tests = [assess(core, Request(**SHORT, both_random=True, seed=seed)) for seed in seeds]
     assert {each.leaks for each in tests} == {False} and all(each.probing_sets for each in tests)
+
+
+def test_a_plain_digest_may_wait_for_its_bus_but_no_bit_before_it(toy):
+    test = assess(toy(0, BUS, "plain_ports.v"), Request(**SHORT))
+    assert test.leaks is False and test.probing.cycles >= 5
+    assert assess(toy(0, BUS, "plain_ports.v"), Request(**SHORT, all_cycles=True)).leaks
+    test = assess(toy(1, BUS, "plain_ports.v"), Request(**SHORT))
+    assert "a[0] ^ b[0]" in {each.relation for each in test.probes} and "joined" in test.registers
+
+
+def test_a_plain_port_excuses_a_probe_only_while_it_carries_a_word(toy):
+    test = assess(toy(keys=PLAIN_STREAM, source="plain_ports.v"), Request(**SHORT))
+    assert {(each.net, each.relation) for each in test.probes} == {("before met", "a[3] ^ b[3]")}
 
 
 def test_a_masked_core_gets_no_pass_without_its_netlist(gadgets, monkeypatch):

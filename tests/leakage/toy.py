@@ -10,7 +10,7 @@ class Folded(OwnAlgorithm):
     digest_bits = 32
 
     def padding(self, tail, length_bits):
-        return tail + bytes(-len(tail) % 4)
+        return tail + bytes(-len(tail) % 4) if length_bits else bytes(4)
 
     def reference(self, message, length_bits):
         state, message = 0, message + bytes(-len(message) % 4)

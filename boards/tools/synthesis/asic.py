@@ -130,10 +130,14 @@ def _area(netlist: Netlist, missing_areas: Mapping[str, float]) -> float:
     return total
 
 
-def map_cells(liberty: str, limits: Limits, job: Job, reader: str) -> Netlist:
+def map_cells(
+    liberty: str, limits: Limits, job: Job, reader: str, only_logic: bool = False
+) -> Netlist:
+    """`only_logic` saves time: no buffers, no sizing, and no files for timing or area."""
     clock_mhz = job.settings.clock_mhz
     delay = f" -D {1e6 / clock_mhz:.0f}" if clock_mhz else ""
-    abc = ["strash", "dch", f"map{delay}", "topo", "buffer -p", f"upsize{delay}", f"dnsize{delay}"]
+    sizing = ["topo", "buffer -p", f"upsize{delay}", f"dnsize{delay}"]
+    abc = ["strash", "dch", f"map{delay}", *([] if only_logic else sizing)]
     inverter = min(_smallest("~a", liberty, limits).cells)
     files = {
         "cells.lib": liberty,
@@ -157,10 +161,13 @@ def map_cells(liberty: str, limits: Limits, job: Job, reader: str) -> Netlist:
         *flatten_last,
         "splitnets",
         "opt_clean -purge",
-        "write_verilog -noattr -noexpr -simple-lhs netlist.v",
-        "delete t:$scopeinfo",
-        "tee -q -o areas.json stat -json -hierarchy -liberty cells.lib",
     ]
+    if not only_logic:
+        commands += [
+            "write_verilog -noattr -noexpr -simple-lhs netlist.v",
+            "delete t:$scopeinfo",
+            "tee -q -o areas.json stat -json -hierarchy -liberty cells.lib",
+        ]
     netlist = run_yosys(
         job.design, reader, commands, limits, files, "-liberty cells.lib", job.keep_hierarchy
     )

@@ -6,7 +6,6 @@ runs and in both moments.
 """
 
 from collections.abc import Set
-from copy import copy
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ from numpy.typing import NDArray
 from boards.tools.synthesis.gates.circuit import HIGH, LOW, Net
 from boards.tools.synthesis.gates.kernel import bound
 from boards.tools.synthesis.gates.simulator import ALL, Words
+from boards.tools.synthesis.gates.table import NO_GATE, gates_behind, operands_of
 from host.leakage.probing.netlist import ProbedNetlist
 
 Numbers = NDArray[Any]
@@ -119,13 +119,12 @@ class Cones:
         """The core's, in order. A latch that is open in any run lets glitches through."""
         is_open = np.array([self._levels[each.enable].any() for each in self._latches])
         if (pattern := is_open.tobytes()) not in self._tables:
-            netlist, core = self._netlist, copy(self._netlist.circuit)
-            core.gates = {n: gate for n, gate in core.gates.items() if n not in netlist.inputs}
+            operands = operands_of(self._netlist.circuit)
             for latch, passes in zip(self._latches, is_open):
-                if passes and latch.output not in netlist.inputs:
-                    core.gates[latch.output] = (latch.enable, latch.output, latch.data)
-            rows = [(net, *core.gates[net]) for net in core.ordered(netlist.probes)]
-            self._tables[pattern] = np.array(rows, np.int32)
+                if passes:
+                    operands[latch.output] = latch.enable, latch.output, latch.data
+            operands[list(self._netlist.inputs)] = NO_GATE
+            self._tables[pattern] = gates_behind(operands, self._netlist.probes)
         return self._tables[pattern]
 
 

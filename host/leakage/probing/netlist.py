@@ -83,17 +83,17 @@ class ProbedNetlist:
         return readers
 
 
-def mapped(design: Design) -> tuple[Netlist, str]:
+def mapped(design: Design, for_timing: bool) -> tuple[Netlist, str]:
     """The netlist and its library. Each module is mapped alone, since a designer keeps shares
-    apart by their boundaries."""
+    apart by their boundaries. Buffers and sizes change nothing that a probe sees."""
     target, job = _target_and_job(design)
     liberty = target.liberty_of(job)
     first, second = readers(design)
     try:
-        return map_cells(liberty, Limits(), job, first), liberty
+        return map_cells(liberty, Limits(), job, first, not for_timing), liberty
     except ToolFailedError as error:
         with suppress(ToolFailedError):
-            return map_cells(liberty, Limits(), job, second), liberty
+            return map_cells(liberty, Limits(), job, second, not for_timing), liberty
         raise error
 
 
@@ -103,11 +103,11 @@ def core_cells(module: Mapping[str, Any], flat: FlatDesign, is_users: bool) -> d
     return {name: cell for name, cell in named if not is_users or _USERS.match(name)}
 
 
-def probed_netlist(design: Design, is_users: bool) -> ProbedNetlist:
+def probed_netlist(design: Design, is_users: bool, for_timing: bool = False) -> ProbedNetlist:
     """Of a `leakage_design`."""
 
     def make() -> ProbedNetlist:
-        netlist, liberty = mapped(design)
+        netlist, liberty = mapped(design, for_timing)
         module = netlist.module
         flat = flatten(module, cell_models(liberty), Limits())
         names = {net: _USERS.sub("", name) for net, name in net_names(module).items()}
@@ -127,7 +127,7 @@ def probed_netlist(design: Design, is_users: bool) -> ProbedNetlist:
 
     target, job = _target_and_job(design)
     flow = source_hash("boards.tools.synthesis"), yowasp("yosys").version, target.liberty_of(job)
-    key = design.content_hash, flow, Path(__file__).read_text()
+    key = design.content_hash, for_timing, flow, Path(__file__).read_text()
     return cached_value("probed-netlist", key, make)
 
 

@@ -9,10 +9,11 @@ from boards.benches.traces import TraceBench
 from boards.tools.synthesis.gates.simulator import RUNS_IN_A_WORD
 from host.leakage.assessment import LeakingProbe, Probed, Probing
 from host.leakage.probing.counts import CLASSES
-from host.leakage.probing.netlist import TARGET, probed_netlist
+from host.leakage.probing.netlist import TARGET, ProbedNetlist, probed_netlist
 from host.leakage.probing.prober import Prober
 from host.leakage.probing.stimuli import OutOfStepError, SideBySide
-from host.leakage.schedule import Batch, Schedule
+from host.leakage.probing.waiting import DigestWatch
+from host.leakage.schedule import Batch, Bytes, Hashes, Schedule
 from protocol.errors import ToolError
 
 MOST_PROBES, MOST_IN_A_CYCLE = 64, 16
@@ -28,22 +29,17 @@ def probe(bench: TraceBench, schedule: Schedule, on_cycle: Callable[[int], objec
         return Probed(obstacle=f"There is no netlist to probe. {error}")
     words = 1 << (_WORDS // netlist.circuit.size | 1).bit_length() - 1
     runs = RUNS_IN_A_WORD * min(max(words, _FEWEST_WORDS), _MOST_WORDS)
-    batch, request = Batch(0, 0, runs), schedule.request
-    secrets = schedule.random(batch, "probed secrets", runs)
-    if not request.both_random:
-        fixed = np.repeat(schedule.fixed_secrets(), runs // CLASSES, axis=0)
-        secrets[: len(fixed)] = fixed
-    warm_up = schedule.messages(schedule.random(batch, "probed warm-up", runs))
-    masks = schedule.generator(batch, "probed masks") if request.masks else None
-    run = SideBySide(bench, netlist, warm_up, schedule.hashes(secrets), masks)
-
+    run, digests = _side_by_side(bench, netlist, schedule, runs)
+    watch = DigestWatch(run.levels, netlist.probes, digests) if bench.is_asked_for_digest else None
     prober = Prober(netlist, run.levels, netlist.plain_inputs(bench))
     probes: list[LeakingProbe] = []
-    cycles, obstacle = set(), None
+    cycles, waiting, obstacle = set(), set(), None
     try:
-        for cycle, is_public, _ in run.moments(netlist.has_two_phases):
+        for cycle, is_public, _, awaits in run.moments(netlist.has_two_phases):
             prober.remember()
-            if cycle is None or is_public:
+            if watch and cycle is not None and awaits is not None and watch.has_shown(awaits):
+                waiting.add(cycle)
+            if cycle is None or is_public or cycle in waiting:
                 continue
             cycles.add(cycle)
             for net, relation in islice(prober.leaks(), MOST_IN_A_CYCLE):
@@ -59,4 +55,24 @@ def probe(bench: TraceBench, schedule: Schedule, on_cycle: Callable[[int], objec
     summary = Probing(
         TARGET, netlist.cells, runs, len(cycles), prober.counted_bits, len(prober.too_large)
     )
-    return Probed(summary, prober.sets, probes[:MOST_PROBES], obstacle)
+    return Probed(summary, prober.sets, probes[:MOST_PROBES], obstacle, sorted(waiting))
+
+
+def _side_by_side(
+    bench: TraceBench, netlist: ProbedNetlist, schedule: Schedule, runs: int
+) -> tuple[SideBySide, list[Bytes]]:
+    """The runs of all classes, and the digests of those that are checked.
+
+    A user's reference function is slow, so of the random runs only the last word's are.
+    """
+    batch, request = Batch(0, 0, runs), schedule.request
+    secrets = schedule.random(batch, "probed secrets", runs)
+    checked = np.arange(runs - RUNS_IN_A_WORD, runs)
+    if not request.both_random:
+        fixed = np.repeat(schedule.fixed_secrets(), runs // CLASSES, axis=0)
+        secrets[: len(fixed)] = fixed
+        checked = np.hstack([np.arange(len(fixed)), checked])
+    trace = Hashes(schedule.messages(secrets), schedule.hashes(secrets[checked]).digests)
+    warm_up = schedule.messages(schedule.random(batch, "probed warm-up", runs))
+    masks = schedule.generator(batch, "probed masks") if request.masks else None
+    return SideBySide(bench, netlist, warm_up, trace, masks, checked), trace.digests

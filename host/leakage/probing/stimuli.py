@@ -23,17 +23,20 @@ class Moment(NamedTuple):
     cycle     : Of the trace. `None` before the trace, and between its messages.
     is_public : The core is unmasking its digest, or shows it.
     crosses   : A plain word crosses a port.
+    awaits    : The number of the trace's message, once the core has taken all of it.
     """
 
     cycle: int | None
     is_public: bool = False
     crosses: bool = False
+    awaits: int | None = None
 
 
 class SideBySide:
     """Each run hashes a message to warm up, and then its trace, a run in each bit of `levels`.
 
-    Without `masks` to draw from, all the core's random bits are zeros.
+    `trace` has digests for the `checked` runs. Without `masks` to draw from, all the core's random
+    bits are zeros.
     """
 
     def __init__(
@@ -43,20 +46,21 @@ class SideBySide:
         warm_up: Sequence[Bytes],
         trace: Hashes,
         masks: np.random.Generator | None,
+        checked: NDArray[np.intp] | slice = slice(None),
     ):
-        self._bench, self._masks, self._trace = bench, masks, trace
+        self._bench, self._masks, self._trace, self._checked = bench, masks, trace, checked
         self._ports = {name: np.array(nets, np.intp) for name, nets in netlist.ports.items()}
         self._words = len(trace.messages[0]) // RUNS_IN_A_WORD
         outputs = [net for name in bench.design.outputs for net in netlist.ports[name]]
         self._simulator = Simulator(netlist.circuit, [*netlist.probes, *outputs], self._words)
-        self._update_outputs = self._simulator.updater(netlist.circuit, outputs)
+        self._update_outputs = self._simulator.updater(outputs)
         self.levels = self._simulator.levels
         self._recorded = bench.recorded([np.vstack([each[:1]] * 2) for each in warm_up])
         scripts, messages = [*bench.scripts] * 2, [*warm_up, *trace.messages]
         self._sent = np.hstack([each.request(rows) for each, rows in zip(scripts, messages)])
 
     def moments(self, in_halves: bool) -> Iterator[Moment]:
-        """From the cycle before the trace. At its end, every run's digest is checked.
+        """From the cycle before the trace. At its end, the digests are checked.
 
         A cycle has a moment at its end and, `in_halves`, one before the clock falls.
         """
@@ -70,6 +74,9 @@ class SideBySide:
         for row, moment in enumerate(moments):
             if offered[row] and (row == 0 or taken[row - 1] or not offered[row - 1]):
                 self._put(source.data, next(words), source.first_byte_on_top)
+            elif not (offered[row] or self._bench.takes_shares):
+                # A plain word that stayed would excuse every probe that sees the port.
+                self.levels[self._ports[source.data]] = 0
             self._drive(row, but=source.data)
             is_watched = row >= first - 1
             if is_watched and in_halves:
@@ -101,11 +108,13 @@ class SideBySide:
         ]
         messages = [(taken, given) for taken, given in stretches if len(taken)]
         moments, cycle = [Moment(None)] * len(events), 0
-        for taken, given in messages[len(self._bench.scripts) :]:
+        for number, (taken, given) in enumerate(messages[len(self._bench.scripts) :]):
             given = given[given >= taken[0]]
+            last_taken = taken[taken <= given[0]][-1]
             for row in range(taken[0], given[-1] + 1):
                 is_public = not self._bench.gives_shares and row >= given[0] - 1
-                moments[row] = Moment(cycle, is_public, events[row, Event.CROSSES])
+                awaits = number if row > last_taken else None
+                moments[row] = Moment(cycle, is_public, events[row, Event.CROSSES], awaits)
                 cycle += 1
         return moments
 
@@ -145,7 +154,7 @@ class SideBySide:
             raise OutOfStepError(f"The netlist's timing is not that of its source. {_SEE_SYNTH}")
 
     def _require_right_digests(self, replies: Bytes) -> None:
-        found = self._bench.digests(replies[:, replies.shape[1] // 2 :])
+        found = self._bench.digests(replies[self._checked, replies.shape[1] // 2 :])
         if not all(map(np.array_equal, found, self._trace.digests)):
             raise OutOfStepError(f"The netlist gives wrong digests. {_SEE_SYNTH}")
 

@@ -42,10 +42,11 @@ class TimedSimulator(Simulator):
             samples, counted = self._samples(schedule, batch, trace)
             cycles = np.full(batch.size, len(counted) + 1)
             found = Traces(samples, cycles, counted, work.digests, samples[:, :0])
-            yield self._noisy(found, schedule, batch), work.is_fixed
+            yield self._measured(found, schedule, batch), work.is_fixed
 
     def _samples(self, schedule: Schedule, batch: Batch, trace: Hashes) -> tuple[Numbers, Numbers]:
-        netlist, timed = probed_netlist(self.bench.design, self.bench.is_users), _cells(self.bench)
+        netlist = probed_netlist(self.bench.design, self.bench.is_users, for_timing=True)
+        timed = _cells(self.bench)
         warm_up = schedule.messages(schedule.random(batch, "warm-up", len(trace.messages[0])))
         masks = schedule.generator(batch, "masks") if self.request.masks else None
         run = SideBySide(self.bench, netlist, warm_up, trace, masks)
@@ -74,7 +75,7 @@ class TimedSimulator(Simulator):
 def _cells(bench: TraceBench) -> TimedCells:
     """Without those of the bench, whose glitches would show the core the plain message."""
     if (key := bench.design.content_hash) not in _timed:
-        netlist, liberty = mapped(bench.design)
+        netlist, liberty = mapped(bench.design, for_timing=True)
         flat = flatten(netlist.module, cell_models(liberty), Limits())
         cells = list(core_cells(netlist.module, flat, bench.is_users).values())
         delays = ActivityCounter(netlist, liberty, Limits()).cells.delays()

@@ -1,4 +1,4 @@
-"""Compiling a plain Python loop over NumPy arrays with LLVM.
+"""Compiling a plain Python loop over NumPy arrays with LLVM. The machine code is cached.
 
 A kernel takes arrays of integers, each as if flat, and returns an integer. It may use integer
 variables (64 bits, signed), `len`, `.bit_count()`, `if`, `while`, `for ... in range`, `break`,
@@ -13,11 +13,14 @@ import operator
 import threading
 from collections.abc import Callable, Sequence
 from functools import cache, partial, reduce
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from llvmlite import binding, ir
 from numpy.typing import NDArray
+
+from boards.tools.cache import cached_value
 
 Kernel = Callable[..., int]
 # A value in LLVM's code. llvmlite does not give their types.
@@ -56,15 +59,28 @@ def _compiled(kernel: Kernel, dtypes: Sequence[np.dtype[Any]]) -> tuple[Any, Any
     binding.initialize_native_asmprinter()
     processor = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
     machine = binding.Target.from_default_triple().create_target_machine(*processor)
-    module = binding.parse_assembly(str(_Translator(kernel, dtypes).module))
-    module.triple, module.data_layout = machine.triple, str(machine.target_data)
-    passes = binding.create_pass_builder(machine, binding.create_pipeline_tuning_options(2))
-    passes.getModulePassManager().run(module, passes)
-    engine = binding.create_mcjit_compiler(module, machine)
+    key = _meaning(kernel), dtypes, machine.triple, processor, binding.llvm_version_info
+    code = cached_value("kernel", key, partial(_machine_code, kernel, dtypes, machine))
+    engine = binding.create_mcjit_compiler(binding.parse_assembly(""), machine)
+    engine.add_object_file(binding.ObjectFileRef.from_data(code))
     engine.finalize_object()
     arguments = [ctypes.c_void_p] * len(dtypes) + [ctypes.c_int64] * len(dtypes)
     signature = ctypes.CFUNCTYPE(ctypes.c_int64, *arguments)
     return signature(engine.get_function_address("kernel")), engine
+
+
+def _meaning(kernel: Kernel) -> object:
+    """All that its translation depends on: its source, its constants and this file."""
+    constants = [kernel.__globals__.get(name) for name in kernel.__code__.co_names]
+    return inspect.getsource(kernel), constants, Path(__file__).read_bytes()
+
+
+def _machine_code(kernel: Kernel, dtypes: Sequence[np.dtype[Any]], machine: Any) -> bytes:
+    module = binding.parse_assembly(str(_Translator(kernel, dtypes).module))
+    module.triple, module.data_layout = machine.triple, str(machine.target_data)
+    passes = binding.create_pass_builder(machine, binding.create_pipeline_tuning_options(2))
+    passes.getModulePassManager().run(module, passes)
+    return bytes(machine.emit_object(module))
 
 
 class _Translator:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from boards.tools.synthesis.gates.circuit import HIGH, LOW, Circuit, Net
 from boards.tools.synthesis.gates.kernel import bound
+from boards.tools.synthesis.gates.table import gates_behind, operands_of
 from protocol.errors import ToolError
 
 # Each pass lets a change through one more latch or derived clock.
@@ -59,9 +60,10 @@ class Simulator:
         self._clocks = _indices(earlier)
         self._earlier = _indices(earlier.values())
         self._watched = _indices(watched)
-        self._update_causes = self.updater(circuit, [*causes, *earlier])
-        self._update_nexts = self.updater(circuit, nexts)
-        self.update_watched = self.updater(circuit, watched)
+        self._operands = operands_of(circuit)
+        self._update_causes = self.updater([*causes, *earlier])
+        self._update_nexts = self.updater(nexts)
+        self.update_watched = self.updater(watched)
 
     def settle(self) -> None:
         levels = self.levels
@@ -85,10 +87,10 @@ class Simulator:
         self.update_watched()
         return self.levels.take(self._watched, axis=0)
 
-    def updater(self, circuit: Circuit, wanted: Sequence[Net]) -> Callable[[], int]:
+    def updater(self, wanted: Sequence[Net]) -> Callable[[], int]:
         """A function that evaluates the gates behind `wanted`."""
         words = self.levels.shape[1]
-        rows = np.array([(net, *circuit.gates[net]) for net in circuit.ordered(wanted)], np.int32)
+        rows = gates_behind(self._operands, wanted)
         if words == 1:
             return bound(_evaluate_word, self.levels, rows)
         return bound(_evaluate_words, self.levels, rows, np.array([words]))
