@@ -59,6 +59,7 @@ def attack(
     With several `workers`, a script needs an `if __name__ == "__main__"` guard.
     """
     spec, victim, traces = _prepared(core, request)
+    attacked = _of_core(spec, core, request)
     with ExitStack() as stack:
         write = stack.enter_context(saving(Path(save), force)) if save else None
         bench = TraceBench.of(spec, victim.sizes)
@@ -80,7 +81,7 @@ def attack(
         forge,
         f"A sample is the number of register bits that change in a cycle, plus noise of "
         f"{request.noise:g}.",
-        **_of_core(spec, core, request),
+        **attacked,
         source="simulated",
         design_hash=bench.design.content_hash[: 2 * DESIGN_HASH_BYTES],
         traces=traces,
@@ -103,6 +104,7 @@ def attack_board(
     if request.noise != DEFAULT_NOISE or not request.masks:
         raise InputError("--noise and --no-masks are for simulated traces.")
     spec, victim, traces = _prepared(core, request)
+    attacked = _of_core(spec, core, request)
     if isinstance(place, Rig):
         # A reply that an interrupted run has kept would come without a trace.
         place = replace(place, restart=True)
@@ -115,7 +117,7 @@ def attack_board(
             victim.states,
             forge,
             f"Captured on {checker.setup.board}, with the {checker.setup.link} link.",
-            **_of_core(spec, core, request),
+            **attacked,
             source="board" if checker.setup.source == "board" else "simulated board",
             design_hash=checker.setup.design_hash,
             traces=traces,
