@@ -82,7 +82,7 @@ class Cones:
     def extend(self) -> None:
         """Find every net's set."""
         new, old = self.values[::2], self.values[1::2]
-        first = (self.values[:, :1] & 1) * ALL
+        first: Words = (self.values[:, :1] & np.uint64(1)) * ALL
         varies = (self.values != first).any(axis=1)
         changes = (new != old).any(axis=1)
         has_new, has_old = varies[::2], varies[1::2] & changes

@@ -40,4 +40,4 @@ def _varying_bits(digests: Bytes) -> Words:
 
 def _uninverted(words: Words) -> Words:
     """The same for a net and for its inverse."""
-    return words ^ (words & 1) * ALL
+    return words ^ (words & np.uint64(1)) * ALL
