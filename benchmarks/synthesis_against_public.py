@@ -67,7 +67,8 @@ def per_slice(figures: Figures) -> list[Row]:
 
 
 def speed(figures: Figures) -> list[Row]:
-    return _pairs(figures, SPEED)
+    # The public cores stand in the table before.
+    return [row for row in _pairs(figures, SPEED) if not row[0].startswith("↳")]
 
 
 def per_gate(figures: Figures) -> list[Row]:

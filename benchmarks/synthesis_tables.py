@@ -63,7 +63,6 @@ def beside_kobayashi(figures: Figures) -> list[Row]:
 def beside_tillich(figures: Figures) -> list[Row]:
     rows: list[Row] = [
         ["Core", "GE", "Paper", "Ratio", "MHz", "Paper", "Cycles a block", "Paper"]
-        + ["Mbit/s", "Paper"]
     ]
     for name, paper in tillich().items():
         if not (ours := figures.of(TILLICH_AREA, name).get("tillich")):
@@ -74,7 +73,6 @@ def beside_tillich(figures: Figures) -> list[Row]:
                 *(f"`{name}`", _area(ours), whole(area), _area_ratio(ours, area)),
                 *(_fmax(ours), number(paper.number("fmax_mhz"), ".1f")),
                 *(f"{ours.cycles_per_block:g}", paper["cycles_per_block_core"]),
-                *map(whole, (ours.throughput_mbps, paper.number("throughput_mbps_core"))),
             ]
         )
     return rows
