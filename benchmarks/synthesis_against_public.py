@@ -67,8 +67,7 @@ def per_slice(figures: Figures) -> list[Row]:
 
 
 def speed(figures: Figures) -> list[Row]:
-    # The public cores stand in the table before.
-    return [row for row in _pairs(figures, SPEED) if not row[0].startswith("↳")]
+    return _pairs(figures, SPEED, shows_public=False)
 
 
 def per_gate(figures: Figures) -> list[Row]:
@@ -89,7 +88,7 @@ def _spread(gains: Mapping[str, float | None]) -> list[str]:
     return [gain(geometric_mean(value for value, _ in known)), *ends]
 
 
-def _pairs(figures: Figures, measures: Sequence[Measure]) -> list[Row]:
+def _pairs(figures: Figures, measures: Sequence[Measure], shows_public: bool = True) -> list[Row]:
     """For each algorithm our core, and under it each variant of the public one."""
 
     def cells(side: Side) -> list[str]:
@@ -103,6 +102,6 @@ def _pairs(figures: Figures, measures: Sequence[Measure]) -> list[Row]:
         if ours := measures[0].ours(figures, name):
             gains = (gain(measure.gain(figures, name)) for measure in measures)
             rows.append([f"`{ours.core}`", *cells(ours), *gains])
-        for theirs in public_cores(name, "ecp5"):
+        for theirs in public_cores(name, "ecp5") if shows_public else ():
             rows.append([f"↳ {theirs.label}", *cells(theirs), *[""] * len(measures)])
     return rows

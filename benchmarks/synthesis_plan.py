@@ -23,33 +23,6 @@ ON_WIDE_LUTS = ("keccak256", "jh256")
 PLOTTED = ("basic", "best-asic", "pq-shared", "fold-h2", "fold-v2", "fold-v8")
 # Their `basic` cores are too slow to route behind the link.
 NOT_ROUTED = ("simd256", "keccak256-r2")
-# These take three minutes each, and have no shipped figure yet. Remove one to have it made.
-AWAITED: tuple[str, ...] = (
-    "sha384:best",
-    "sha384:fastest",
-    "sha512:best",
-    "sha512:fastest",
-    "sha3-256:best",
-    "sha3-256:fastest",
-    "sha3-512:best",
-    "sha3-512:fastest",
-    "shake128:best",
-    "shake128:fastest",
-    "shake256:best",
-    "shake256:fastest",
-    "blake2s256:best",
-    "blake2s256:fastest",
-    "blake2b512:best",
-    "blake2b512:fastest",
-    "sha384:best-link",
-    "sha512:best-link",
-    "sha3-256:best-link",
-    "sha3-512:best-link",
-    "shake128:best-link",
-    "shake256:best-link",
-    "blake2s256:best-link",
-    "blake2b512:best-link",
-)
 
 KOBAYASHI_AREA = Request("xc5v", Scope.LINK)
 TILLICH_AREA = Request("asic180", Scope.CORE)
@@ -87,7 +60,7 @@ def plan() -> list[Entry]:
         *_each(routed, ["basic"], ROUTED_LINK),
         *((core, ASIC_FIFO) for name in FINALISTS for core in _listed(name, PLOTTED)),
     ]
-    return [entry for entry in dict.fromkeys(entries) if entry[0] not in AWAITED]
+    return list(dict.fromkeys(entries))
 
 
 def _each(names: Iterable[str], wanted: Sequence[str], request: Request) -> list[Entry]:

@@ -61,9 +61,7 @@ def beside_kobayashi(figures: Figures) -> list[Row]:
 
 
 def beside_tillich(figures: Figures) -> list[Row]:
-    rows: list[Row] = [
-        ["Core", "GE", "Paper", "Ratio", "MHz", "Paper", "Cycles a block", "Paper"]
-    ]
+    rows: list[Row] = [["Core", "GE", "Paper", "Ratio", "MHz", "Paper", "Cycles a block", "Paper"]]
     for name, paper in tillich().items():
         if not (ours := figures.of(TILLICH_AREA, name).get("tillich")):
             continue

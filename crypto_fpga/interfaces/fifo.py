@@ -20,7 +20,8 @@ class FifoInterface(Module):
     din, din_valid, din_ready    : The length if the algorithm needs it, then the padded message.
     din_last                     : in  This word belongs to the message's last block.
     dout, dout_valid, dout_ready : The digest, filled up with zeros to a whole word; of several
-                                   variants, the longest. The next message may follow its last word.
+                                   variants, the longest. Unless the interface `overlaps`
+                                   messages, the next is taken only after its last word.
     dout_last                    : in  This word is the last that is wanted. There only if the
                                    output of a variant extends, and then it ends every digest.
     variant                      : in  Steady from the reset or the last digest to the next.

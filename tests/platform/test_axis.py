@@ -18,7 +18,16 @@ from protocol.errors import InputError
 # Each kind of padding: a count of bits or of blocks, a marker of several bytes or none, a trailer
 # of several blocks or in the message's last word, a core that needs the length, several sizes.
 QUICK = (
-    *("sha256", "shake128", "groestl256:best", "keccak256-r2", "hamsi256", "shavite256"),
+    *(
+        "sha256",
+        "shake128",
+        "groestl256:best",
+        "keccak256:fastest",
+        "blake2s256:best",
+        "keccak256-r2",
+        "hamsi256",
+        "shavite256",
+    ),
     *("blake2s256", "jh224:any-size"),
 )
 EVERY = [

@@ -28,7 +28,9 @@ TUNED = [
     )
 ]
 TUNED += [f"{name}:fastest" for name in ("sha256", "sha3-256", "luffa256", "cubehash256-r2")]
-FOR_LINK = [f"{name}:best-link" for name in ("sha256", "skein256-256-r2", "hamsi256", "echo256")]
+FOR_LINK = [
+    f"{name}:best-link" for name in ("sha256", "shake128", "skein256-256-r2", "hamsi256", "echo256")
+]
 QUICK = {
     *((f"{name}:basic", Link.CLASSIC) for name in algorithms()),
     *((name, Link.CLASSIC) for name in GENERIC_SAMPLE + TUNED + FOR_LINK),

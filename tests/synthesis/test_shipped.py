@@ -7,7 +7,7 @@ import pytest
 from benchmarks.synthesis import PAGES, is_stale, key_of
 from benchmarks.synthesis_link import gains
 from benchmarks.synthesis_page import with_tables
-from benchmarks.synthesis_plan import AWAITED, IN_USE, ON_WIDE_LUTS, ROUTED_FIFO, ROUTED_LINK, plan
+from benchmarks.synthesis_plan import IN_USE, ON_WIDE_LUTS, ROUTED_FIFO, ROUTED_LINK, plan
 from benchmarks.synthesis_plots import pareto_front
 from benchmarks.synthesis_public import all_public_cores, public_cores
 from benchmarks.synthesis_tables import Figures
@@ -15,6 +15,9 @@ from boards.cores import find_core
 from boards.tools.synthesis.targets import find_target
 from host.results.published import kobayashi
 from host.synthesis import Status, shipped
+
+# Planned, and not routed yet. `python -m benchmarks.synthesis` makes them.
+AWAITED = ()
 
 # What each tuned architecture is named for. More is better.
 PROMISES = {
@@ -25,7 +28,9 @@ PROMISES = {
 
 
 def test_every_planned_core_has_figures():
-    assert {(each.core, each.target, each.scope) for each in shipped()} == set(map(key_of, plan()))
+    found = {(each.core, each.target, each.scope) for each in shipped()}
+
+    assert {core for core, _, _ in found ^ set(map(key_of, plan()))} <= set(AWAITED)
 
 
 def test_every_figure_is_of_a_finished_run_whose_netlist_passed_its_vectors():
@@ -37,11 +42,12 @@ def test_every_figure_is_of_a_finished_run_whose_netlist_passed_its_vectors():
 @pytest.mark.parametrize("architecture", PROMISES)
 @pytest.mark.parametrize("name", IN_USE)
 def test_the_algorithms_in_use_have_three_tuned_cores_with_clocks(name, architecture):
-    if find_core(f"{name}:{architecture}").name in AWAITED:
-        pytest.xfail("not routed yet")
     request = ROUTED_LINK if architecture == "best-link" else ROUTED_FIFO
+    result = Figures(shipped()).of(request, name).get(architecture)
+    if result is None and find_core(f"{name}:{architecture}").name in AWAITED:
+        pytest.xfail("not routed yet")
 
-    assert Figures(shipped()).of(request, name)[architecture].fmax_mhz
+    assert result.fmax_mhz
 
 
 @pytest.mark.parametrize("architecture", PROMISES)
