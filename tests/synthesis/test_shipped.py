@@ -17,7 +17,25 @@ from host.results.published import kobayashi
 from host.synthesis import Status, shipped
 
 # Planned, and not routed yet. `python -m benchmarks.synthesis` makes them.
-AWAITED = ()
+AWAITED = (
+    "sha3-256:best",
+    "sha3-256:fastest",
+    "sha3-512:best",
+    "sha3-512:fastest",
+    "shake128:best",
+    "shake128:fastest",
+    "shake256:best",
+    "shake256:fastest",
+    "blake2b512:best",
+    "blake2b512:fastest",
+    "sha384:best-link",
+    "sha512:best-link",
+    "sha3-512:best-link",
+    "shake128:best-link",
+    "shake256:best-link",
+    "blake2s256:best-link",
+    "blake2b512:best-link",
+)
 
 # What each tuned architecture is named for. More is better.
 PROMISES = {
