@@ -73,9 +73,15 @@ def compare(
     known = None if fresh else known_results(kept)
     warn_of_damage(kept)
     run = start_run(context, results, store)
-    with progress_with_words() as progress:
-        given = Circumstances(run, progress, jobs=jobs, known=known)
-        answer = comparing.compare(cores, question, given, time_limit)
+    try:
+        with progress_with_words() as progress:
+            given = Circumstances(run, progress, jobs=jobs, known=known)
+            answer = comparing.compare(cores, question, given, time_limit)
+    except KeyboardInterrupt:
+        if run and run.size():
+            advice = "`checker report --only comparison` ranks them. Ask again to go on."
+            print(f"The finished cores are stored, and {advice}", file=sys.stderr)
+        raise
     for core, error in answer.failures.items():
         print(f"Error: {core}: {error}", file=sys.stderr)
     report = Report.of(answer.parts())

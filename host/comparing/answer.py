@@ -37,6 +37,11 @@ class Answer:
     def rows(self) -> list[Figures]:
         return [each.result for contest in self.contests for each in contest.entries]
 
+    @property
+    def fastest(self) -> str | None:
+        """Its name, if there is one contest and a core with a rival in it."""
+        return self.contests[0].fastest if len(self.contests) == 1 else None
+
     def __str__(self) -> str:
         return "\n".join(each for contest in self.contests for each in contest.sentences())
 

@@ -1,7 +1,7 @@
 """Which designs take part in a comparison, and on which calls."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
 from boards.cores import all_modes
@@ -10,6 +10,11 @@ from host.comparing.question import Question
 from host.studies.workloads.calls import Shape
 from host.synthesis.designs import design_hash
 from host.synthesis.energy_result import Shape as Lengths
+
+# The algorithms whose calls count, and the operation.
+Task = tuple[tuple[str, ...], str | None]
+# An algorithm, and the lengths of its input and output.
+Call = tuple[str, Lengths]
 
 
 @dataclass(frozen=True)
@@ -30,14 +35,22 @@ class Entrant:
     def algorithms(self) -> set[str]:
         return {each.algorithm.name for each in self.modes}
 
-    def tasks(self, question: Question) -> dict["Task", Counter[tuple[str, Lengths]]]:
+    @property
+    def stimulus(self) -> Hashable:
+        """Equal circuits use equal energy if they have this in common too."""
+        spec = self.spec
+        modes = tuple((each.algorithm.name, each.algorithm.keying) for each in self.modes)
+        own = spec.reference if spec.user else None
+        return modes, tuple(self.shares), own, spec.architecture.asic_clock_mhz
+
+    def tasks(self, question: Question) -> dict[Task, Counter[Call]]:
         """For each row, how often each mode is called with which lengths."""
         if question.calls is None:
             algorithm = self.spec.algorithm
             output_bits = question.output_bits if algorithm.output_block_bits else None
             return {((), None): Counter([(algorithm.name, (question.message_bits, output_bits))])}
 
-        def served(counts: Counter[Shape], share: tuple[str, ...]) -> Counter[tuple[str, Lengths]]:
+        def served(counts: Counter[Shape], share: tuple[str, ...]) -> Counter[Call]:
             return Counter(
                 {(s.algorithm, s.lengths): n for s, n in counts.items() if s.algorithm in share}
             )
@@ -49,10 +62,6 @@ class Entrant:
             for operation in question.operations
             if (counts := served(calls[operation], share))
         }
-
-
-# The algorithms whose calls count, and the operation.
-Task = tuple[tuple[str, ...], str | None]
 
 
 def entrant_of(spec: CoreSpec, question: Question) -> Entrant | None:

@@ -1,7 +1,7 @@
 """How long a comparison will take."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from boards.tools.synthesis.targets import find_target
 from host.comparing.entrants import Entrant
@@ -33,6 +33,14 @@ def work_s(entrant: Entrant, question: Question, is_built: bool) -> float:
     return _VERIFYING_S + bits * ((0 if is_built else slower * _BIT_S) + len(shapes) * _SHAPE_S)
 
 
+def in_order(guesses_s: Mapping[str, float], workers: int) -> list[str]:
+    """The longest start at once, or processors would idle at the end. But one worker starts with
+    the shortest, and the others follow, so that most of the answer is known early.
+    """
+    longest = sorted(guesses_s, key=lambda each: -guesses_s[each])
+    return [*longest[: workers - 1], *reversed(longest[workers - 1 :])]
+
+
 class Estimate:
     """Tells the progress. The guesses are scaled by what the finished jobs took."""
 
@@ -41,11 +49,11 @@ class Estimate:
         self.spent_s: dict[int, float] = {}
         self._tell()
 
-    def finish(self, index: int, spent_s: float) -> None:
+    def finish(self, index: int, spent_s: float, fastest: str | None) -> None:
         self.spent_s[index] = spent_s
-        self._tell()
+        self._tell(f". Fastest so far: {fastest}" if fastest else "")
 
-    def _tell(self) -> None:
+    def _tell(self, news: str = "") -> None:
         left = [guess for index, guess in enumerate(self.guesses_s) if index not in self.spent_s]
         if not left:
             return
@@ -55,4 +63,4 @@ class Estimate:
         minutes = round(pace * max(sum(left) / self.workers, *left) / 60)
         wait = f"about {minutes} minutes" if minutes > 1 else "a minute or less"
         designs = f"{len(left)} design{'s' if left[1:] else ''}"
-        self.progress(done / sum(self.guesses_s), f"{designs} to measure: {wait}")
+        self.progress(done / sum(self.guesses_s), f"{designs} to measure: {wait}{news}")

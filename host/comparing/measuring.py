@@ -10,7 +10,7 @@ from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.message import Message, output_bits
 from crypto_fpga.model import model_digest
 from host.checker import Checker
-from host.comparing.entrants import Entrant
+from host.comparing.entrants import Call, Entrant
 from host.comparing.figures import Figures
 from host.comparing.question import Question
 from host.measurement import Scope
@@ -40,31 +40,38 @@ def synthesised(entrant: Entrant, question: Question, cpu_limit_s: float) -> Syn
     return built
 
 
-def counted(entrant: Entrant, question: Question) -> dict[tuple[str, Lengths], int]:
+def counted(entrant: Entrant, question: Question) -> dict[Call, int]:
     """The cycles of one call of each shape, once its mode has passed the vectors."""
-    cycles: dict[tuple[str, Lengths], int] = {}
+    cycles: dict[Call, int] = {}
     for spec, lengths in _lengths(entrant, question):
         found = _cycles(spec, question.netlist(spec), lengths, in_turn=bool(question.calls))
         cycles |= {(spec.algorithm.name, each): count for each, count in zip(lengths, found)}
     return cycles
 
 
+def energies(
+    entrant: Entrant, question: Question, built: Synthesis, cpu_limit_s: float
+) -> dict[Call, float]:
+    """The nanojoules of one call of each shape. An FPGA has none, nor a netlist without a clock."""
+    if not (question.has_energy and built.fmax_mhz):
+        return {}
+    # Imported here, since it brings NumPy.
+    from host.synthesis.energy import call_energies
+
+    energy: dict[Call, float] = {}
+    for mode, lengths in _lengths(entrant, question):
+        found = call_energies(mode, lengths, question.netlist(mode), Limits(cpu_limit_s))
+        energy |= {(mode.algorithm.name, each): nj for each, nj in found.items()}
+    return energy
+
+
 def figures(
     entrant: Entrant,
     question: Question,
-    cycles: dict[tuple[str, Lengths], int],
+    cycles: dict[Call, int],
     built: Synthesis,
-    cpu_limit_s: float,
+    energy: dict[Call, float],
 ) -> list[Figures]:
-    energy: dict[tuple[str, Lengths], float] = {}
-    if question.has_energy and built.fmax_mhz:
-        # Imported here, since it brings NumPy.
-        from host.synthesis.energy import call_energies
-
-        for mode, lengths in _lengths(entrant, question):
-            found = call_energies(mode, lengths, question.netlist(mode), Limits(cpu_limit_s))
-            energy |= {(mode.algorithm.name, each): nj for each, nj in found.items()}
-
     spec, calls = entrant.spec, question.calls
     return [
         Figures(

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,8 +16,8 @@ from crypto_fpga.catalog import CoreSpec, manifest_and_choice
 from crypto_fpga.message import Message, output_bits
 from host.comparing import measuring
 from host.comparing.answer import Answer
-from host.comparing.entrants import Entrant, entrant_of, hash_of, with_shares
-from host.comparing.estimate import Estimate, work_s
+from host.comparing.entrants import Call, Entrant, entrant_of, hash_of, with_shares
+from host.comparing.estimate import Estimate, in_order, work_s
 from host.comparing.figures import Figures
 from host.comparing.question import Question
 from host.parallel import as_finished
@@ -83,9 +83,13 @@ def compare(
         job = _Job([each.reference for each in entrant.modes], entrant.shares, built)
         circuits.setdefault(circuit, []).append(job)
 
-    # The longest first, or the other processors would idle at the end.
-    order = sorted(circuits, key=lambda each: -work[each])
+    def answer() -> Answer:
+        names = [each.spec.reference for each in entrants]
+        found = [(question.to_json(name), row) for name in names for row in rows.get(name, ())]
+        return Answer.of(found, failures)
+
     workers = context.jobs or os.cpu_count() or 1
+    order = in_order(work, workers)
     estimate = Estimate([work[each] for each in order], workers, context.progress)
     worker = _Worker(question, context.run, cpu_limit_s)
     for index, (found, spent_s) in as_finished(worker, [circuits[c] for c in order], workers):
@@ -94,12 +98,8 @@ def compare(
                 failures[reference] = outcome
             else:
                 rows[reference] = outcome
-        estimate.finish(index, spent_s)
-    references = [each.spec.reference for each in entrants]
-    return Answer.of(
-        [(question.to_json(name), row) for name in references for row in rows.get(name, ())],
-        failures,
-    )
+        estimate.finish(index, spent_s, answer().fastest)
+    return answer()
 
 
 @dataclass(frozen=True)
@@ -113,19 +113,24 @@ class _Worker:
     ) -> tuple[dict[str, list[Figures] | CheckerError], float]:
         """Each core's figures or its error, and the seconds that they took."""
         found: dict[str, list[Figures] | CheckerError] = {}
+        energies: dict[Hashable, dict[Call, float]] = {}
         started = time.monotonic()
         for job in jobs:
             try:
-                found[job.modes[0]] = self._measure(job)
+                found[job.modes[0]] = self._measure(job, energies)
             except CheckerError as error:
                 found[job.modes[0]] = error
         return found, time.monotonic() - started
 
-    def _measure(self, job: _Job) -> list[Figures]:
+    def _measure(self, job: _Job, energies: dict[Hashable, dict[Call, float]]) -> list[Figures]:
+        """`energies` has those of this circuit so far, which no cache keeps."""
         question, entrant = self.question, Entrant([*map(find_core, job.modes)], job.shares)
         spec, cycles = entrant.spec, measuring.counted(entrant, question)
         built = job.built or measuring.synthesised(entrant, question, self.cpu_limit_s)
-        rows = measuring.figures(entrant, question, cycles, built, self.cpu_limit_s)
+        if entrant.stimulus not in energies:
+            energy = measuring.energies(entrant, question, built, self.cpu_limit_s)
+            energies[entrant.stimulus] = energy
+        rows = measuring.figures(entrant, question, cycles, built, energies[entrant.stimulus])
         _keep(self.run, question, spec, rows)
         if self.run and not job.built:
             asked = question.netlist(spec).to_json(spec.reference)

@@ -49,13 +49,19 @@ class Standings:
     def subject(self) -> str:
         contest, bits = self.contest, self.contest.message_bits
         if bits is not None:
-            what = f"{bits} bits" if bits % 8 else f"{bits // 8} bytes"
+            what = f"{bits} bits" if bits % 8 else f"{bits // 8} byte{'s' * (bits != 8)}"
         elif any(each.result.other_algorithms for each in self.entries):
             what = f"the {_listed(contest.algorithms)} calls of {contest.workload}"
         else:
             what = str(contest.workload)
         link = "" if contest.link == Link.PORTS else f" through the {contest.link} link"
         return f"{what}{link} on {contest.target}"
+
+    @property
+    def fastest(self) -> str | None:
+        totals = self._totals()
+        lead = self._lead(totals, "time_us" if self.is_timed else "cycles")
+        return lead[0] if lead and totals[1:] else None
 
     def label(self, entry: Entry[Figures]) -> str:
         asked = entry.request.get("output_bits")
@@ -155,7 +161,8 @@ class Standings:
             margin += f", like {_listed(equals) if len(equals) < 3 else f'{len(equals)} others'}"
         if behind := next((each for each in known if each[0] > least), None):
             saved = 100 * (1 - least / behind[0])
-            digits = 0 if 1 <= saved < 99.5 else 1
+            # Enough of them that it is neither 0% nor 100%.
+            digits = max(-math.floor(math.log10(max(min(saved, 100 - saved), 0.001))), 0)
             margin += f", {saved:.{digits}f}% less than {behind[1]}"
         return name, margin
 

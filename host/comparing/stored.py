@@ -66,7 +66,8 @@ class ComparisonKind(Kind[Figures]):
             raise InputError("The core's modes or the workload's operations have changed.")
         cycles = measuring.counted(entrant, question)
         built = measuring.synthesised(entrant, question, limit)
-        rows = measuring.figures(entrant, question, cycles, built, limit)
+        energy = measuring.energies(entrant, question, built, limit)
+        rows = measuring.figures(entrant, question, cycles, built, energy)
         fresh = {(each.algorithms, each.operation): each.to_json() for each in rows}
         return [fresh[each] for each in tasks]
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from random import Random
 
 from host.comparing import Answer
+from host.comparing.estimate import in_order
 from host.results.store import Store
 from tests.comparing.made_up_figures import add_figures, figures
 
@@ -26,6 +27,22 @@ def test_the_sentence_names_each_leader_and_its_margin():
         "is the smallest (1,000 GEs, 75% less than a:quick) and uses the least energy (20.0 nJ, "
         "33% less than a:quick)."
     )
+
+
+def test_a_margin_is_never_rounded_to_nothing_or_to_all():
+    rows = [figures("a:x", 1, 9999, message_bits=8), figures("b:x", 10_000, 10_000, message_bits=8)]
+
+    said = str(Answer.of(rows, {}))
+
+    assert said.startswith("For 1 byte on") and "99.99% less" in said and "0.01" in said
+
+
+def test_long_work_starts_at_once_and_short_work_answers_early():
+    guesses = {"c": 3, "e": 5, "a": 1, "d": 4, "b": 2}
+
+    orders = ["".join(in_order(guesses, workers)) for workers in (1, 2, 3, 8)]
+
+    assert orders == ["abcde", "eabcd", "edabc", "edcba"]
 
 
 def test_energy_alone_puts_a_core_on_the_front_and_equals_stay_there():

@@ -7,6 +7,7 @@ import pytest
 from boards.cores import find_cores
 from host.comparing import Question
 from host.comparing.entrants import entrant_of, hash_of, with_shares
+from host.comparing.measuring import counted
 from tests.studies.own_core import WRONG, write_core
 
 ASCON = "ascon-hash256"
@@ -59,6 +60,33 @@ def test_shipped_figures_are_used_and_a_failure_hides_nothing(cli, tmp_path, mon
     assert set(rows) == {"sha256:basic", f"{ASCON}:basic"}
     assert rows["sha256:basic"]["cycles"] == 370
     assert all(e["energy_nj"] is None and e["area_unit"] == "slice" for e in rows.values())
+
+
+def test_equal_circuits_share_their_energy_unless_their_keys_differ():
+    def stimulus(core):
+        return entrant_of(find_cores(core)[0], Question()).stimulus
+
+    assert stimulus("shake128:fastest") == stimulus("shake128:best-link")
+    assert stimulus("shake128:fips202") != stimulus("shake256:fips202")
+    assert stimulus("kmac128@key=00") != stimulus("kmac128@key=ff")
+
+
+def test_progress_names_the_leader_and_an_interruption_keeps_the_finished(cli, monkeypatch):
+    cores, started = (ASCON, "sha256", "luffa256", "hamsi256"), []
+
+    def count_two(entrant, question):
+        started.append(entrant.spec.name)
+        if started[2:]:
+            raise KeyboardInterrupt
+        return counted(entrant, question)
+
+    monkeypatch.setattr("host.comparing.measuring.counted", count_two)
+
+    outcome = cli("compare", *cores, "--target", "ecp5", "--link", "classic", "--jobs", 1)
+
+    assert outcome.status == 130 and "checker report --only comparison" in outcome.err
+    kept = cli("report", "--only", "comparison", "--json").json["comparison"]
+    assert len(kept) == 2 and f"Fastest so far: {kept[0]['core']}." in outcome.err
 
 
 def test_a_core_of_several_modes_is_one_design_and_meets_others_on_their_calls():
