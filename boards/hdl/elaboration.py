@@ -38,7 +38,7 @@ class Unknown:
 
 
 @dataclass
-class Findings:
+class Elaborated:
     """`calls` are by their offset in the text's bytes."""
 
     calls: dict[int, Call] = field(default_factory=dict)
@@ -46,9 +46,9 @@ class Findings:
     unknown: list[Unknown] = field(default_factory=list)
 
 
-def elaborate(text: str, top: str, parameters: dict[str, str]) -> Findings:
+def elaborate(text: str, top: str, parameters: dict[str, str]) -> Elaborated:
     """As the simulator reads the text and, if it can tell them apart, as a synthesiser does."""
-    findings = Findings()
+    findings = Elaborated()
     tells_apart = any(macro in text for macros in TOOL_MACROS for macro in macros)
     for macros in TOOL_MACROS if tells_apart else TOOL_MACROS[:1]:
         reading = _Reading(text, macros, findings)
@@ -135,7 +135,7 @@ def _errors(tree: Any) -> int:
 
 
 class _Reading:
-    def __init__(self, text: str, macros: tuple[str, ...], findings: Findings):
+    def __init__(self, text: str, macros: tuple[str, ...], findings: Elaborated):
         self.tree = parse(text, macros)
         self.manager = self.tree.sourceManager
         self.source = text.encode()

@@ -32,7 +32,7 @@ def find_registers(
             definition = block.declaringDefinition
             if definition.name not in modules:
                 modules[definition.name] = _Module(definition.syntax)
-            held = _Block(modules[definition.name], block.syntax).registers
+            held = _AlwaysBlock(modules[definition.name], block.syntax).registers
             found.update(_declared(block, *target) for target in held)
 
     handlers = {
@@ -84,7 +84,7 @@ class _Module:
         return self._uses[name]
 
 
-class _Block:
+class _AlwaysBlock:
     """What `<=` sets is a register. So is what `=` sets, unless it is only a step on the way:
     always set before it is read, and never read elsewhere."""
 

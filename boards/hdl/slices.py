@@ -14,8 +14,8 @@ from pyslang import ast, parsing
 
 from boards.hdl.elaboration import compiled, parse, skip_if_left_out
 
-# An index is tried with so many values of each variable in it, or with all values of small ones.
-_SAMPLES = 256
+# Each variable in an index is tried with at least so many values, and at most the second number.
+_FEWEST_SAMPLES, _MOST_SAMPLES = 256, 8192
 _LONGEST_LOOP = 4096
 _UP, _DOWN = ast.RangeSelectionKind.IndexedUp, ast.RangeSelectionKind.IndexedDown
 
@@ -79,7 +79,8 @@ class _Finder:
     def _loop(self, loop: Any) -> None:
         """Note the values of its counter, which often steps by the width of a slice."""
         starts = [(each, each.initializer) for each in loop.loopVars]
-        starts += [(_variables(each.left)[0], each.right) for each in loop.initializers[:1]]
+        for each in loop.initializers[:1]:
+            starts += [(counter, each.right) for counter in _variables(each.left)]
         if len(starts) != 1 or starts[0][1] is None or loop.stopExpr is None:
             return
         [(counter, start)], context = starts, self._context({})
@@ -102,8 +103,11 @@ class _Finder:
         ends = {bounds.lower - 0.5, bounds.upper + 0.5}
         if not is_written:
             ends = {min(ends) if bounds.isDescending else max(ends)}
-        firsts = (base + lowest for base in self._bases(select.left))
-        if not any(first < end < first + count - 1 for first in firsts for end in ends):
+
+        def may_cross(base: int | None) -> bool:
+            return base is None or any(0 < end - base - lowest < count - 1 for end in ends)
+
+        if count == 1 or not any(map(may_cross, self._bases(select.left, bounds.upper + count))):
             return
         base = f"${'un' * (not select.left.type.isSigned)}signed({_spelled(select.left.syntax)})"
         # From the least significant element up.
@@ -139,12 +143,10 @@ class _Finder:
             f"if ({fits}) {whole} {sets} checker_bits; else begin {each} end end",
         )
 
-    def _bases(self, index: Any) -> Iterator[int]:
+    def _bases(self, index: Any, reach: int) -> Iterator[int | None]:
+        """Values of an index, with its variables up to `reach`. `None` may be any value."""
         variables = _variables(index)
-        choices = [
-            self._counts.get(each) or range(min(1 << each.type.bitWidth, _SAMPLES))
-            for each in variables
-        ]
+        choices = [self._counts.get(each) or _samples(each.type, reach) for each in variables]
         settings = [
             [value if number == changed else others[0] for number, others in enumerate(choices)]
             for changed, values in enumerate(choices)
@@ -153,7 +155,9 @@ class _Finder:
         is_small = len(settings) <= 64 and len(choices) <= 2
         for values in product(*choices) if is_small else settings:
             base = index.eval(self._context(dict(zip(variables, values))))
-            if isinstance(base.value, pyslang.SVInt) and not base.hasUnknown():
+            if not isinstance(base.value, pyslang.SVInt):
+                yield None  # It comes from an array, or from another module.
+            elif not base.hasUnknown():
                 yield int(base.value)
 
     def _context(self, values: dict[Any, int]) -> Any:
@@ -173,6 +177,11 @@ class _Finder:
         place = f"{manager.getFileName(start)}:{manager.getLineNumber(start)}"
         end = manager.getFullyExpandedLoc(last.location).offset + len(last.rawText)
         self.edits.add(_Edit(start.offset, end, place, None if is_in_macro else text))
+
+
+def _samples(kind: Any, reach: int) -> list[int]:
+    count = min(max(reach, _FEWEST_SAMPLES), _MOST_SAMPLES, 1 << kind.bitWidth)
+    return [*range(count), *([-1] if kind.isSigned else [])]
 
 
 def _variables(expression: Any) -> list[Any]:

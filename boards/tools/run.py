@@ -8,10 +8,16 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
 
 from protocol.errors import ToolError
+
+# It is given a program's process id a few times a second, and stops the program by raising.
+Watch = Callable[[int], None]
+
+_watches: ContextVar[tuple[Watch, ...]] = ContextVar("watches", default=())
 
 
 class ToolMissingError(ToolError):
@@ -42,12 +48,9 @@ def run_tool(
     command: Sequence[str | Path],
     folder: Path,
     timeout_s: float,
-    watch: Callable[[int], None] | None = None,
+    watch: Watch | None = None,
 ) -> str:
-    """Run a program in `folder` and return what it printed.
-
-    `watch` is given the process id a few times a second, and stops the program by raising.
-    """
+    """Run a program in `folder` and return what it printed."""
     deadline = time.monotonic() + timeout_s
     name = Path(command[0]).name
     with _started(command, folder) as process:
@@ -57,13 +60,23 @@ def run_tool(
                 break
             if time.monotonic() > deadline:
                 raise ToolTimeoutError(f"{name} did not finish within {timeout_s:g} s.")
-            if watch:
-                watch(process.pid)
+            for each in filter(None, [watch, *_watches.get()]):
+                each(process.pid)
     if process.returncode:
         lines = log.splitlines()
         telling = [line for line in lines if "error" in line.lower()][:10] or lines[-10:]
         raise ToolFailedError(f"{name} failed:\n" + "\n".join(telling), log)
     return log
+
+
+@contextmanager
+def watching(watch: Watch) -> Iterator[None]:
+    """For every program that this thread runs meanwhile, however deep the call."""
+    token = _watches.set((*_watches.get(), watch))
+    try:
+        yield
+    finally:
+        _watches.reset(token)
 
 
 @contextmanager

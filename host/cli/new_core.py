@@ -82,7 +82,7 @@ def _describe(sources: list[Path], manifest: Path, wishes: Wishes, json: bool) -
             sources,
             manifest,
             wishes,
-            on_trial=lambda keys: print(f"Trying {keys}", file=sys.stderr),
+            on_progress=lambda _, doing: print(doing, file=sys.stderr),
             on_draft=written.append,
         )
     except BaseException:

@@ -38,7 +38,7 @@ from host.verify.soak import DEFAULT_MAX_BYTES
 from host.verify.soak import soak as run_random
 from host.verify.vector_file import read_vector_files
 from host.verify.vectors import VectorFile
-from host.verify.verdict import OnProgress, Verdict
+from host.verify.verdict import OnVerdict, Verdict
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
@@ -82,7 +82,7 @@ def verify(
     with set_aside(junit, _JUNIT_FILE, force) if junit else nullcontext():
         with waveform_file(trace, force, paths) as traced:
             simulation = Simulation(traced, stall_chance=stalls, seed=seed)
-            job = _Job(paths, sweep, long, large, link, simulation, junit is not None)
+            job = _VerifyJob(paths, sweep, long, large, link, simulation, junit is not None)
             outcomes = _run(job, core, place)
         if junit:
             from host.verify.junit import junit_xml
@@ -142,7 +142,7 @@ class _Outcome(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Job:
+class _VerifyJob:
     paths: list[Path]
     sweep: bool
     long: bool
@@ -151,7 +151,7 @@ class _Job:
     simulation: Simulation
     junit: bool
 
-    def simulate(self, core: str, on_progress: OnProgress | None = None) -> _Outcome:
+    def simulate(self, core: str, on_progress: OnVerdict | None = None) -> _Outcome:
         try:
             spec = find_core(core)
             files = self.files(spec)
@@ -171,7 +171,7 @@ class _Job:
         return files
 
     def run(
-        self, checker: Checker, files: list[VectorFile], on_progress: OnProgress | None
+        self, checker: Checker, files: list[VectorFile], on_progress: OnVerdict | None
     ) -> _Outcome:
         verdict = run_files(checker, files, on_progress, large=self.large)
         failure, suite, found = verdict.shortest, None, verdict.to_json()
@@ -186,7 +186,7 @@ class _Job:
         return _Outcome(checker.spec.reference, status, suite, found, explanation)
 
 
-def _run(job: _Job, core: str | None, place: Place) -> list[_Outcome]:
+def _run(job: _VerifyJob, core: str | None, place: Place) -> list[_Outcome]:
     try:
         cores = (
             list(algorithms()) if core is None else [each.reference for each in find_cores(core)]
@@ -216,7 +216,7 @@ def _run(job: _Job, core: str | None, place: Place) -> list[_Outcome]:
 
 
 def _run_on_board(
-    job: _Job, cores: list[str], place: Place, show: Callable[[float], None]
+    job: _VerifyJob, cores: list[str], place: Place, show: Callable[[float], None]
 ) -> list[_Outcome]:
     """After an error, the verdicts so far still stand."""
     outcomes: list[_Outcome] = []

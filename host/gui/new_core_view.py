@@ -126,6 +126,6 @@ def _describe(
         sources,
         manifest,
         Wishes(wishes.get("top"), wishes.get("algorithm"), wishes.get("interface")),
-        on_trial=lambda keys: reporter.send(Progress(None, f"Trying {keys}")),
+        on_progress=lambda share, doing: reporter.send(Progress(share, doing)),
         on_draft=show,
     )

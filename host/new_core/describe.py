@@ -11,6 +11,7 @@ from host.new_core.heap import Heap
 from host.new_core.narrowing import narrowed
 from host.new_core.project_files import read_inputs
 from host.new_core.wishes import Wishes
+from host.results.context import OnProgress
 from protocol.errors import InputError
 
 
@@ -18,7 +19,7 @@ def describe(
     sources: Sequence[Path],
     manifest: Path,
     wishes: Wishes,
-    on_trial: Callable[[str], object] = lambda _: None,
+    on_progress: OnProgress = lambda share, doing: None,
     on_draft: Callable[[Draft], object] = lambda _: None,
 ) -> Draft:
     """Returns the last draft. Whenever this stops, `manifest` holds the best one so far."""
@@ -29,7 +30,7 @@ def describe(
     manifest.parent.mkdir(parents=True, exist_ok=True)
     _link_copies(heap, manifest.parent)
     saved = None
-    for draft in drafts(tops, wishes, on_trial):
+    for draft in drafts(tops, wishes, on_progress):
         if saved is None:
             refuse_if_there(manifest)
         elif manifest.exists() and manifest.read_bytes() != saved:

@@ -3,7 +3,7 @@
 import heapq
 import os
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from boards.hdl.reader import read_project
+from boards.tools.budget import Budget, OverBudgetError
 from crypto_fpga.catalog import algorithms, find_algorithm
 from crypto_fpga.external.algorithm import load_algorithm
 from crypto_fpga.external.hdl import Hdl
@@ -24,8 +25,9 @@ from host.new_core.manifest_text import as_toml, project_keys
 from host.new_core.narrowing import Top
 from host.new_core.port_names import proposals
 from host.new_core.register_map import bus_variants
-from host.new_core.trials import Progress, Search, Trial, passes
+from host.new_core.trials import Reach, Search, Trial, passes
 from host.new_core.wishes import Wishes
+from host.results.context import OnProgress
 from protocol.errors import InputError, ToolError
 
 MAX_TOPS = 3
@@ -39,11 +41,11 @@ _COMMENTS = {
     "reset_between": "Without a reset, it fails a message that follows another.",
 }
 _PROBLEMS = {
-    Progress.FITS: "The ports fit, but the core gave no digest. Check the handshake in [ports] and "
+    Reach.FITS: "The ports fit, but the core gave no digest. Check the handshake in [ports] and "
     "[constants], and for a bus [registers] and [steps].",
-    Progress.ANSWERS: "The core answers, but no byte order or mode that was tried gives the right "
+    Reach.ANSWERS: "The core answers, but no byte order or mode that was tried gives the right "
     "digests. Check [ports] and [constants], and for a bus [registers] and [steps].",
-    Progress.PARTLY_RIGHT: "Some digests are right, and others are not.",
+    Reach.PARTLY_RIGHT: "Some digests are right, and others are not.",
 }
 
 
@@ -58,41 +60,15 @@ class Draft:
     notes: tuple[str, ...] = ()
 
 
-def drafts(tops: list[Top], wishes: Wishes, on_trial: Callable[[str], object]) -> Iterator[Draft]:
+def drafts(tops: list[Top], wishes: Wishes, on_progress: OnProgress) -> Iterator[Draft]:
     """Each is better than the one before, and the first comes before any trial."""
-    return _Drafter(tops[:MAX_TOPS], wishes, on_trial).drafts()
-
-
-class _Clock:
-    """Processor time, that of the tools included, so that a busy machine finds the same."""
-
-    def __init__(self, seconds: float):
-        self._end = self._now() + seconds
-        self._last, self._longest = self._now(), 0.0
-
-    def start(self) -> None:
-        self._last = self._now()
-
-    def stop(self) -> None:
-        self._longest = max(self._longest, self._now() - self._last)
-
-    @property
-    def has_time(self) -> bool:
-        """For one more trial."""
-        return self._now() + self._longest < self._end
-
-    def check(self, _: object) -> None:
-        if self._now() > self._end:
-            raise TimeoutError
-
-    def _now(self) -> float:
-        return sum(os.times()[:4])
+    return _Drafter(tops[:MAX_TOPS], wishes, on_progress).drafts()
 
 
 class _Drafter:
-    def __init__(self, tops: list[Top], wishes: Wishes, on_trial: Callable[[str], object]):
-        self.tops, self.wishes, self.on_trial = tops, wishes, on_trial
-        self.clock, self.tried = _Clock(wishes.seconds), 0
+    def __init__(self, tops: list[Top], wishes: Wishes, on_progress: OnProgress):
+        self.tops, self.wishes, self.on_progress = tops, wishes, on_progress
+        self.budget, self.tried = Budget(wishes.seconds), 0
         self.notes: list[str] = []
         # The least doubtful first. A top stands for all of its trials until it is read.
         self._queue: list[tuple[float, int, Search | Top, Trial | None]] = []
@@ -101,31 +77,37 @@ class _Drafter:
 
     def drafts(self) -> Iterator[Draft]:
         best = self._first_guess(self._read(self.tops[0], 0))
-        progress = Progress.MISFIT
-        yield self._failing(*best, Progress.FITS)
+        reach = Reach.MISFIT
+        yield self._failing(*best, Reach.FITS)
         for number, top in enumerate(self.tops[1:], 1):
             self._push(number * _NEXT_TOP, top, None)
-        while self._queue and (self.clock.has_time or not self.tried):
+        try:
+            for search, trial in self._queued_trials():
+                reached = self._try(search, trial)
+                if reached is Reach.PASSES:
+                    yield from self._completed(search, trial)
+                    return
+                # A part that merely answers says less than its whole does.
+                if reached > reach and (search.project is best[0].project or not reach):
+                    best, reach = (search, trial), reached
+                    yield self._failing(*best, reach)
+        except OverBudgetError:
+            self.notes.append("The time was up. With --seconds it tries more.")
+        yield self._failing(*best, max(reach, Reach.FITS))
+
+    def _queued_trials(self) -> Iterator[tuple[Search, Trial]]:
+        while self._queue:
+            self.budget.check()
             doubt, _, search, trial = heapq.heappop(self._queue)
             if isinstance(search, Top):
-                with suppress(InputError, ToolError):
+                with self.budget.enforced(), suppress(InputError, ToolError):
                     self._read(search, doubt)
                 continue
             assert trial
             if search.is_unlikely(trial) and doubt < _UNLIKELY:
                 self._push(doubt + _UNLIKELY, search, trial)
-                continue
-            reached = self._try(search, trial)
-            if reached is Progress.PASSES:
-                yield from self._completed(search, trial)
-                return
-            # A part that merely answers says less than its whole does.
-            if reached > progress and (search.project is best[0].project or not progress):
-                best, progress = (search, trial), reached
-                yield self._failing(*best, progress)
-        if self._queue:
-            self.notes.append("The time was up. With --seconds it tries more.")
-        yield self._failing(*best, max(progress, Progress.FITS))
+            else:
+                yield search, trial
 
     def _push(self, doubt: float, search: Search | Top, trial: Trial | None) -> None:
         heapq.heappush(self._queue, (doubt, next(self._numbers), search, trial))
@@ -160,14 +142,13 @@ class _Drafter:
                 return search, trial
         return guesses[0]
 
-    def _try(self, search: Search, trial: Trial) -> Progress:
+    def _try(self, search: Search, trial: Trial) -> Reach:
         if (spec := search.fresh_spec(trial)) is None:
-            return Progress.MISFIT
+            return Reach.MISFIT
+        self.on_progress(None, f"Trying {_summary(search, trial)}")
+        with self.budget.enforced():
+            outcome = search.run(trial, spec)
         self.tried += 1
-        self.on_trial(_summary(search, trial))
-        self.clock.start()
-        outcome = search.run(trial, spec)
-        self.clock.stop()
         leads = list(outcome.leads)
         for name in outcome.names:
             if self.wishes.algorithm is None:
@@ -176,7 +157,7 @@ class _Drafter:
                 self.notes.append(f"The core's digests are those of {name}.")
         for lead in leads:
             self._push(-1, search, lead)
-        return outcome.progress
+        return outcome.reach
 
     def _completed(self, search: Search, right: Trial) -> Iterator[Draft]:
         """The trial that passed, then with the reset that it needs, then with its other modes."""
@@ -190,23 +171,28 @@ class _Drafter:
         yield self._draft(search, keys, None)
         if right.mode is None or self.wishes.algorithm:
             return
-        for other in self._other_modes(search, right):
-            more = search.keys(other)
-            if other.algorithm not in keys["modes"]:
-                keys = more | keys | {"modes": keys["modes"] | more["modes"]}
-                likeliest = (name for name in self._likely if name in keys["modes"])
-                keys["algorithm"] = next(likeliest, right.algorithm)
-                yield self._draft(search, keys, None)
+        try:
+            for other in self._other_modes(search, right):
+                more = search.keys(other)
+                if other.algorithm not in keys["modes"]:
+                    keys = more | keys | {"modes": keys["modes"] | more["modes"]}
+                    likeliest = (name for name in self._likely if name in keys["modes"])
+                    keys["algorithm"] = next(likeliest, right.algorithm)
+                    yield self._draft(search, keys, None)
+        except OverBudgetError:
+            self.notes.append("There was no time to try every mode. With --seconds it tries more.")
+            yield self._draft(search, keys, None)
 
     def _stressed(self, search: Search, keys: dict[str, Any]) -> dict[str, Any]:
         """With the reset that it may need to pass the stress runs too."""
         resets = [] if keys["interface"] == "link" else [keys | {"reset_between": True}]
         try:
             for each in [keys, *resets]:
-                if passes(search.spec(each), stress=True, on_progress=self.clock.check):
-                    return each
+                with self.budget.enforced():
+                    if passes(search.spec(each), stress=True, on_progress=self.budget.check):
+                        return each
             self.notes.append("It fails the stress runs, and `checker verify` says how.")
-        except TimeoutError:
+        except OverBudgetError:
             self.notes.append("There was no time for the stress runs of `checker verify`.")
         return keys
 
@@ -221,22 +207,23 @@ class _Drafter:
         for mode in dict.fromkeys([*named, *others]):
             self._queue = []
             self._push(0, search, right._replace(algorithm=named.get(mode, siblings[0]), mode=mode))
-            while self._queue and self.clock.has_time:
+            while self._queue:
+                self.budget.check()
                 *_, trial = heapq.heappop(self._queue)
                 assert trial
                 fits = (trial.variant, trial.order) == (right.variant, right.order)
                 is_wanted = fits and trial.algorithm in siblings and mode != right.mode
-                if is_wanted and self._try(search, trial) is Progress.PASSES:
+                if is_wanted and self._try(search, trial) is Reach.PASSES:
                     yield trial
 
-    def _failing(self, search: Search, trial: Trial, progress: Progress) -> Draft:
+    def _failing(self, search: Search, trial: Trial, reach: Reach) -> Draft:
         keys = search.keys(trial)
         try:
             search.spec(keys)
-            problem = _PROBLEMS[progress] if self.tried else "Nothing has been tried yet."
+            problem = _PROBLEMS[reach] if self.tried else "No trial has ended yet."
         except InputError as error:
             problem = str(error).removeprefix(f"{search.project.path}: ")
-        if self.wishes.algorithm is None and progress < Progress.PARTLY_RIGHT:
+        if self.wishes.algorithm is None and reach < Reach.PARTLY_RIGHT:
             problem += f"\nThe algorithm {keys['algorithm']} is a guess; give --algorithm."
         return self._draft(search, keys, problem)
 

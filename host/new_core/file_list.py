@@ -37,7 +37,9 @@ def read_file_list(path: Path, heap: Heap, within: tuple[Path, ...] = ()) -> Non
         if kind == "top":
             heap.top = word
         elif kind in ("define", "parameter"):
-            name, has_value, value = word.partition("=")
+            # Quotes are written as for a shell.
+            unquoted = word[1:-1] if word[0] == word[-1] in "\"'" else word
+            name, has_value, value = unquoted.replace('\\"', '"').partition("=")
             table = heap.defines if kind == "define" else heap.parameters
             text = value if kind == "define" else value.strip('"')
             table[name] = 1 if not has_value else int(text) if text.isdecimal() else text
@@ -70,7 +72,7 @@ def _entries(path: Path) -> Iterator[tuple[int, str, str]]:
     awaited = None
     for number, line in enumerate(text.split("\n"), 1):
         # A path with spaces is often left unquoted, on a line of its own.
-        is_one_path = (path.parent / line.strip()[:255]).is_file()
+        is_one_path = os.path.isfile(path.parent / line.strip())  # noqa: PTH113
         for word in [line.strip()] if is_one_path else _WORD.findall(line):
             plus = re.fullmatch(r"\+(incdir|define)\+(.*)", word, re.IGNORECASE)
             if awaited is not None:

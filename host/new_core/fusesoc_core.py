@@ -64,8 +64,6 @@ def _set(name: str, parameter: dict[str, Any], heap: Heap, is_top: bool) -> None
     if (value := parameter.get("default")) is None:
         return
     if parameter["paramtype"] == "vlogdefine":
-        heap.defines.pop(name, None)
-        if value is not False:
-            heap.defines[name] = 1 if value is True else value
+        heap.define(name, value)
     elif is_top and parameter["paramtype"] in ("vlogparam", "generic"):
         heap.parameters[name] = value

@@ -35,6 +35,12 @@ class Heap:
             raise InputError(f"The source {path} does not exist.")
         self.sources.setdefault(path.resolve(), library.lower() if is_vhdl(path.name) else "work")
 
+    def define(self, name: str, value: bool | int | str) -> None:
+        """False leaves the macro undefined, since `ifdef` would take a 0 for true."""
+        self.defines.pop(name, None)
+        if value is not False:
+            self.defines[name] = 1 if value is True else value
+
     def search(self, folder: Path) -> None:
         if folder.is_dir() and folder.resolve() not in self.include:
             self.include.append(folder.resolve())

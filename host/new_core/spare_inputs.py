@@ -2,9 +2,10 @@
 
 import re
 
-# With zeros for these, a masked core would compute the right digests, unmasked.
-_RANDOM = r"rand\w*|rnd\w*|entropy|p?rng|trng|seed\w*"
-_WIDE_RANDOM, _WIDE_BITS = r"fresh\w*|(re)?masks?|refresh", 16
+# With zeros for these, a masked core would compute the right digests, unmasked. The NIST
+# lightweight API says `rdi`, OpenTitan `prd`, and papers on masking `r` or `z`.
+_RANDOM = r"rand\w*|rnd\w*|seed\w*|(entropy|[pt]?rng|drbg|rdi|prd)\d*"
+_WIDE_RANDOM, _WIDE_BITS = r"fresh\w*|((re)?masks?|refresh|noise|guards?)\d*|^[rz]\d*$", 16
 _HANDSHAKE = "valid|vld|ready|rdy|ack|gnt|en|enable|early"
 # One bit that must be high for the core to work: an enable, or a signal that is active low.
 _HIGH = r"en|enable|ce|clken|locked|ready|rdy|gnt|(n|ni|b)$"

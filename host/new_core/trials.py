@@ -24,7 +24,8 @@ from host.new_core.constants import Constant, likely_modes, names_whole
 from host.new_core.manifest_text import as_toml
 from host.new_core.port_names import Proposal
 from host.verify import verify
-from host.verify.known_answers import OnProgress, sample_message
+from host.verify.known_answers import sample_message
+from host.verify.verdict import OnVerdict
 from protocol.errors import BoardError, InputError
 from protocol.link import Link
 
@@ -44,7 +45,7 @@ class Trial(NamedTuple):
     order: int
 
 
-class Progress(IntEnum):
+class Reach(IntEnum):
     """How far a trial gets."""
 
     MISFIT = 0
@@ -54,10 +55,10 @@ class Progress(IntEnum):
     PASSES = 4
 
 
-class Outcome(NamedTuple):
+class TrialOutcome(NamedTuple):
     """`leads` are the trials that the core's digests point to, and `names` the algorithms."""
 
-    progress: Progress
+    reach: Reach
     leads: tuple[Trial, ...] = ()
     names: tuple[str, ...] = ()
 
@@ -159,7 +160,7 @@ class Search:
         self._tried.add((kind, spec.user.swaps))
         return spec
 
-    def run(self, trial: Trial, spec: CoreSpec) -> Outcome:
+    def run(self, trial: Trial, spec: CoreSpec) -> TrialOutcome:
         longer = sample_message(3 * spec.algorithm.block_bits)
         messages = [UNIFORM, order_probe(spec), longer]
         digests: list[bytes] = []
@@ -171,17 +172,17 @@ class Search:
             self._hopeless.add(trial._replace(order=0))
         right = [got == model_digest(spec.algorithm, each) for got, each in zip(digests, messages)]
         if right.count(True) == len(messages) and passes(spec):
-            return Outcome(Progress.PASSES)
+            return TrialOutcome(Reach.PASSES)
         if right[1:2] == [True]:
             self._hopeless.add(trial._replace(order=0))
-            return Outcome(Progress.PARTLY_RIGHT, self._other_variants(trial))
+            return TrialOutcome(Reach.PARTLY_RIGHT, self._other_variants(trial))
         if len(digests) < 2:
-            return Outcome(Progress.FITS)
+            return TrialOutcome(Reach.FITS)
         if len(set(digests)) == 1 and any(digests[0]):
             # The message does not reach the core, in any order.
             self._ordered.add(trial._replace(order=0))
         names = tuple(name for name in recognised(digests[0]) if name != spec.algorithm.name)
-        return Outcome(Progress.ANSWERS, self._explaining(trial, spec, digests[1]), names)
+        return TrialOutcome(Reach.ANSWERS, self._explaining(trial, spec, digests[1]), names)
 
     def _other_variants(self, trial: Trial) -> tuple[Trial, ...]:
         return tuple(trial._replace(variant=n) for n in range(len(self.proposal.variants)))
@@ -200,7 +201,7 @@ class Search:
         return ()
 
 
-def passes(spec: CoreSpec, stress: bool = False, on_progress: OnProgress | None = None) -> bool:
+def passes(spec: CoreSpec, stress: bool = False, on_progress: OnVerdict | None = None) -> bool:
     assert spec.user
     link = spec.default_link if spec.user.manifest.has_own_link else Link.PORTS
     try:

@@ -69,9 +69,17 @@ def _add(rtl: Any, folder: Path, heap: Heap, has_parts: bool) -> None:
         for file in sorted(folder.glob(written)) if is_pattern else [folder / written]:
             heap.add(file)
             heap.search(file.parent)
-    heap.defines.update(rtl.get("defines") or {})
+    for name, value in _table(rtl.get("defines")).items():
+        heap.define(name, True if value is None else value)
     # A design without a top of its own has that of the last one that it depends on.
     if rtl.get("top"):
         heap.top = str(rtl["top"])
         heap.parameters.clear()
-    heap.parameters.update(rtl.get("parameters") or rtl.get("generics") or {})
+    heap.parameters.update(_table(rtl.get("parameters") or rtl.get("generics")))
+
+
+def _table(written: Any) -> dict[str, Any]:
+    """Xeda also takes a list of entries, each with a `name` and a `value`."""
+    if isinstance(written, list):
+        return {each["name"]: each["value"] for each in written}
+    return dict(written or {})

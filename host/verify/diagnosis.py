@@ -17,7 +17,7 @@ from crypto_fpga.model import model_digest
 from crypto_fpga.model.interpreted import interpreted_digest
 from host.driver.runners import simulated
 from host.driver.suspect import suspect_bitstream
-from host.verify.difference.finding import Difference, Finding, first_difference
+from host.verify.difference.finding import FirstDifference, StateFinding, first_difference
 from host.verify.remedies import tried_remedies
 from host.verify.repeat import SHORT_BITS, Circumstances, advice, command_line, find_repeat
 from protocol.errors import BoardError
@@ -36,7 +36,7 @@ class Mismatch:
     """A message whose digest is not the expected one.
 
     file, line, unit : A vector's place: a line, or in JSON a test case or an entry.
-    looks_inside     : Look for the first difference, which takes up to a second.
+    looks_inside     : Look for the first difference, which takes a build with a waveform.
     seen             : The seed, the stalls and the messages before it.
     """
 
@@ -62,7 +62,7 @@ class Mismatch:
         return command_line(self._repeat)
 
     @property
-    def first_difference(self) -> Difference | None:
+    def first_difference(self) -> FirstDifference | None:
         """Where the state of a user's core first leaves the model's, if that can be told."""
         return self._finding.difference
 
@@ -111,9 +111,9 @@ class Mismatch:
         return self.got == model_digest(algorithm, message)[: len(self.got)]
 
     @cached_property
-    def _finding(self) -> Finding:
-        if not self.looks_inside or self.message.bits > SHORT_BITS or self._agrees_with_model:
-            return Finding()
+    def _finding(self) -> StateFinding:
+        if not self.looks_inside or self._agrees_with_model:
+            return StateFinding()
         return first_difference(self.spec, self.link, self.message, self._repeat)
 
     @cached_property

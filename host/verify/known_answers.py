@@ -19,11 +19,11 @@ from host.verify.selection import Selection
 from host.verify.stress import Failure, in_a_row
 from host.verify.stress import stress as stress_runs
 from host.verify.vectors import Answer, Chain, Terms, Vector, VectorFile
-from host.verify.verdict import Case, OnProgress, Verdict
+from host.verify.verdict import Case, OnVerdict, Verdict
 from protocol.errors import InputError, WrongDigestError
 from protocol.link import Link
 
-__all__ = ["OnProgress", "Verdict"]
+__all__ = ["OnVerdict", "Verdict"]
 
 # A random output ends anywhere in so many output blocks.
 RANDOM_OUTPUT_BLOCKS = 3
@@ -65,7 +65,7 @@ def sweep_vectors(algorithm: HashFunction) -> VectorFile:
 def verify(
     checker: Hasher,
     files: Sequence[str | Path | VectorFile] = (),
-    on_progress: OnProgress | None = None,
+    on_progress: OnVerdict | None = None,
     *,
     large: bool = False,
     stress: bool = True,
@@ -151,7 +151,7 @@ class _Run:
         checker: Hasher,
         files: Sequence[VectorFile],
         large: bool,
-        on_progress: OnProgress | None,
+        on_progress: OnVerdict | None,
     ):
         self.checker, self.on_progress = checker, on_progress
         self.verdict = Verdict(checker.setup)

@@ -16,11 +16,15 @@ from protocol.link import Link
 def tried_remedies(
     spec: CoreSpec, link: Link, message: Message, seen: Circumstances
 ) -> Iterator[str]:
-    """The advice for each change with which the digest is right."""
+    """The advice for each change with which the digest is right, where without it is wrong."""
     if not (user := spec.user):
         return
+    right = model_digest(spec.algorithm, message)
     for remedy in remedies(user, message, is_on_link=link is not Link.PORTS):
         with suppress(CheckerError):
+            # It may have failed only on a board, or only after a long run.
+            if not fails(spec, link, message, right, seen):
+                return
             changed = user_core(replace(user.manifest, **remedy.keys), lambda _: user.hdl)
-            if not fails(changed, link, message, model_digest(spec.algorithm, message), seen):
+            if not fails(changed, link, message, right, seen):
                 yield remedy.advice

@@ -10,7 +10,7 @@ from host.verify.diagnosis import Mismatch
 from host.verify.hasher import Hasher
 from host.verify.known_answers import sample_message, with_random_output
 from host.verify.repeat import EARLIER_MESSAGES, Circumstances
-from host.verify.verdict import OnProgress, Verdict
+from host.verify.verdict import OnVerdict, Verdict
 from protocol.errors import InputError
 
 DEFAULT_MAX_BYTES = 1024
@@ -22,7 +22,7 @@ def soak(
     count: int = 0,
     max_bytes: int = DEFAULT_MAX_BYTES,
     seed: int = 0,
-    on_progress: OnProgress | None = None,
+    on_progress: OnVerdict | None = None,
 ) -> Verdict:
     """Run `count` messages, or with 0 go on until `on_progress` raises. `seed` repeats a run."""
     if count < 0 or not 0 <= max_bytes <= MAX_BYTES:

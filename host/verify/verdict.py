@@ -7,7 +7,7 @@ from typing import Any
 
 from host.measurement import Setup
 from host.verify.diagnosis import Mismatch
-from host.verify.difference.finding import Difference
+from host.verify.difference.finding import FirstDifference
 
 
 @dataclass(slots=True)
@@ -53,7 +53,7 @@ class Verdict:
             self.shortest = mismatch
 
     @property
-    def first_difference(self) -> Difference | None:
+    def first_difference(self) -> FirstDifference | None:
         """That of the shortest failure."""
         return self.shortest.first_difference if self.shortest else None
 
@@ -70,4 +70,4 @@ class Verdict:
         }
 
 
-OnProgress = Callable[[Verdict], object]
+OnVerdict = Callable[[Verdict], object]

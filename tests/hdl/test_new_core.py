@@ -1,6 +1,7 @@
 """`checker new-core --from`, on the examples with their manifests taken away."""
 
 import shutil
+import sys
 import tomllib
 from pathlib import Path
 from random import Random
@@ -8,11 +9,14 @@ from random import Random
 import pytest
 
 from boards.hdl.reader import read_sources
+from boards.tools.run import run_tool
 from crypto_fpga.external.manifest_file import read_manifest
 from host.new_core.describe import describe
 from host.new_core.drafting import drafts
 from host.new_core.narrowing import narrowed
 from host.new_core.project_files import read_inputs
+from host.new_core.spare_inputs import is_random
+from host.new_core.trials import Search
 from host.new_core.wishes import Wishes
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -151,20 +155,37 @@ def test_widths_and_clock_edges_tell_what_names_do_not(cli, tmp_path, monkeypatc
 
 def test_only_the_given_algorithm_is_tried_and_the_true_one_is_named(cli, bare):
     bare("block-sha256")
-    given = ("--algorithm", "sha224", "--seconds", "0", "--json")
+    given = ("--algorithm", "sha224", "--interface", "block", "--json")
     outcome = cli("new-core", "--from", "rtl", *given)
     assert (outcome.status, written()["algorithm"]) == (1, "sha224")
     assert "sha256," not in outcome.err
+    assert "The core's digests are those of sha256." in outcome.json["notes"]
+
+
+def test_build_that_outlasts_the_time_is_stopped_and_the_draft_stays(bare, monkeypatch):
+    def endless_build(*_):
+        run_tool([sys.executable, "-c", "while True: pass"], Path(), 300)
+
+    bare("block-sha256")
+    first_draft("rtl")
+    monkeypatch.setattr(Search, "run", endless_build)
+    steps = []
+    draft = describe(
+        [Path("rtl")], Path("core.toml"), Wishes(seconds=2), lambda *_: steps.append(_)
+    )
+    assert (len(steps), draft.trials) == (1, 0)
+    assert "time was up" in draft.notes[-1]
+    assert written()["ports"]["block"] == "message"
 
 
 def test_draft_is_saved_before_the_first_trial(bare):
     bare("block-sha256")
 
-    def stop(_):
+    def stop(*_):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        describe([Path("rtl")], Path("core.toml"), Wishes(), on_trial=stop)
+        describe([Path("rtl")], Path("core.toml"), Wishes(), on_progress=stop)
     assert written()["ports"]["block"] == "message"
 
 
@@ -305,3 +326,23 @@ def test_fusesoc_dependency_brings_its_defines_and_copied_files(cli, bare):
     text = read_sources(read_manifest(Path("out/core.toml"))).text
     assert "8'h5a" in text
     assert "8'hc3" in text
+
+
+@pytest.mark.parametrize("port", ["rdi_data", "prd_i", "rng0", "Fresh", "mask1", "z", "r_i"])
+def test_randomness_is_known_by_its_usual_names(port):
+    assert is_random(port, 64)
+    assert not any(is_random(other, 64) for other in ("r_data", "byte_mask", "rdata"))
+
+
+def test_defines_and_parameters_in_their_other_forms(bare):
+    write(
+        {
+            "top.v": PART,
+            "a.f": f'{"é" * 200}\n+define+FILE=\\"a.hex\\" -D "W=8"\ntop.v',
+            "a.yaml": "rtl: {sources: [top.v], defines: {A: true, B: false, C: null},\n"
+            "      parameters: [{name: W, value: 8}]}",
+        }
+    )
+    assert read_inputs([Path("a.f")]).defines == {"FILE": '"a.hex"', "W": 8}
+    heap = read_inputs([Path("a.yaml")])
+    assert (heap.defines, heap.parameters) == ({"A": 1, "C": 1}, {"W": 8})

@@ -1,14 +1,19 @@
 """A bug is planted at a known step, and `verify` must name that step."""
 
+import re
 import shutil
 from pathlib import Path
 from random import Random
 
 import pytest
 
+from boards.cores import find_core
+from boards.tools.budget import OverBudgetError
+from boards.tools.verilator.waveform import read_waves
 from crypto_fpga.model import model_digest
-from host import Checker, Message
+from host import Checker, Link, Message
 from host.verify.diagnosis import Mismatch
+from host.verify.difference import finding, recording
 
 full = pytest.mark.full
 
@@ -87,6 +92,14 @@ def test_bug_in_vhdl_is_named_by_its_signal(example):
     assert (found.block, found.step, found.register) == (0, step, "x")
 
 
+def test_waveform_of_vhdl_has_its_signals_and_not_the_nets_between_gates(cli, example, tmp_path):
+    core, _, _ = plant(example, BUGS[-1], Random(1))
+    cli("hash", core.manifest, "--text", "a", "--link", "ports", "--trace", tmp_path / "x.vcd")
+    names = [name for wave in read_waves(tmp_path / "x.vcd", "user") for name in wave.names]
+    assert "x" in names
+    assert not [name for name in names if re.search(r"\bn\d+$", name)]
+
+
 @pytest.mark.parametrize(
     ("rounds", "block", "bug", "steps"),
     [
@@ -153,6 +166,44 @@ def test_zero_fill_is_not_advised_where_it_mends_nothing(cli, example):
     outcome = cli("hash", core.manifest, "--text", "abc", "--link", "ports")
     assert "`zero_fill" not in outcome.err
     assert "block 0, step 0, in `state`" in outcome.err
+
+
+def hints_for_a_spoiled_digest(core, message):
+    """The core is right, as if only a board or a long run had given a wrong digest."""
+    spec, message = find_core(str(core.manifest)), Message.of(message)
+    right = model_digest(spec.algorithm, message)
+    mismatch = Mismatch(spec, Link.PORTS, message, right, bytes(len(right)))
+    assert mismatch.first_difference is None
+    return "\n".join(mismatch.hints())
+
+
+def test_nothing_is_advised_for_a_failure_that_does_not_come_again(example):
+    hints = hints_for_a_spoiled_digest(example("axis-keccak"), b"abc")
+    assert "the digest is right when the message is simulated again" in hints
+    assert "`zero_fill" not in hints
+
+
+def test_reason_is_given_when_no_step_can_be_named(timed, example, monkeypatch):
+    assert "has only a reference function" in hints_for_a_spoiled_digest(timed, b"abc")
+    core = example("axis-keccak")
+    assert "too long to follow" in hints_for_a_spoiled_digest(core, bytes(9000))
+    monkeypatch.setattr(recording, "_MOST_WAVEFORM_BYTES", 100)
+    assert "no waveform to search" in hints_for_a_spoiled_digest(core, b"abc")
+
+
+def test_build_that_is_over_its_budget_is_given_up_once(example, monkeypatch):
+    builds = []
+
+    def costly(*arguments):
+        builds.append(arguments)
+        raise OverBudgetError
+
+    monkeypatch.setattr(recording, "record", costly)
+    monkeypatch.setattr(finding, "_costly_builds", set())
+    core = example("axis-keccak")
+    for message in (b"a", b"b"):
+        assert "too much time or memory" in hints_for_a_spoiled_digest(core, message)
+    assert len(builds) == 1
 
 
 def test_displays_of_a_core_do_not_flood_the_terminal(timed, capfd):

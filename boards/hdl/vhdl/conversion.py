@@ -12,7 +12,7 @@ from boards.hdl.vhdl.drivers import join_drivers, lost_latches
 from boards.hdl.vhdl.ghdl import Ghdl
 from boards.hdl.vhdl.netlist import Gate, Module, Unsupported, read_dump
 from boards.hdl.vhdl.registers import infer_registers
-from boards.hdl.vhdl.verilog import Target, as_verilog
+from boards.hdl.vhdl.verilog import Instantiated, as_verilog
 from crypto_fpga.external.keys import suggestion
 from protocol.errors import ToolError
 
@@ -87,7 +87,7 @@ class Conversion:
         ports = {name: (direction, int(high or 0) + 1) for direction, high, name in declared}
         return Converted(text, self.prefix + defined[-1], ports)
 
-    def _targets(self, modules: list[Module], names: dict[Module, str]) -> dict[Gate, Target]:
+    def _targets(self, modules: list[Module], names: dict[Module, str]) -> dict[Gate, Instantiated]:
         """Architectures of one entity, and entities of one name in two libraries, are namesakes.
 
         GHDL makes a module when it meets its first instance, so they come in that order.
@@ -108,7 +108,7 @@ class Conversion:
                 asked = self._asked_for(gate) if len(choices) > 1 else None
                 met[gate.kind] += [] if asked in met[gate.kind] else [asked]
                 module = choices[met[gate.kind].index(asked) % len(choices)]
-                targets[gate] = Target(module, names[module])
+                targets[gate] = Instantiated(module, names[module])
         for name, kinds in met.items():
             if len(kinds) != len(namesakes[name]):
                 raise ToolError(
@@ -134,7 +134,7 @@ class Conversion:
         library, architecture = asked.groups("") if asked else ("work", "")
         return self.ghdl.libraries[copy] if library == "work" else library, architecture
 
-    def _in_verilog(self, parent: Module, gate: Gate, components: list[Module]) -> Target:
+    def _in_verilog(self, parent: Module, gate: Gate, components: list[Module]) -> Instantiated:
         name = _spelled(gate.kind, " ".join(self.verilog))
         if name in self.verilog and not gate.inputs + gate.outputs:
             raise Unsupported(f"{gate.place}: the module {name} needs a component declaration")
@@ -152,7 +152,7 @@ class Conversion:
         parameters = {}
         for generic, bits in self._generics(parent, gate).items() if component.generics else []:
             parameters[spell(generic)] = _parameter(component.generics.get(generic, ""), bits)
-        return Target(component, name, parameters, spell)
+        return Instantiated(component, name, parameters, spell)
 
     @cached_property
     def _own_verilog(self) -> str:

@@ -22,7 +22,7 @@ _MEMORY_PORTS = ("mem_rd", "mem_rd_sync", "mem_wr_sync")
 
 
 @dataclass
-class Target:
+class Instantiated:
     """What an instance instantiates. `spell` gives that module's spelling of a port."""
 
     module: Module
@@ -31,7 +31,7 @@ class Target:
     spell: Callable[[str], str] = str
 
 
-def as_verilog(module: Module, name: str, targets: dict[Gate, Target]) -> str:
+def as_verilog(module: Module, name: str, targets: dict[Gate, Instantiated]) -> str:
     return "\n".join(_Writer(module, targets).lines(name)) + "\n"
 
 
@@ -53,7 +53,7 @@ def _literal(bits: str) -> str:
 
 
 class _Writer:
-    def __init__(self, module: Module, targets: dict[Gate, Target]):
+    def __init__(self, module: Module, targets: dict[Gate, Instantiated]):
         self.module, self.targets = module, targets
         self._taken = {*module.inputs, *module.outputs}
         self.names = {net: escaped(name) for name, net in module.inputs.items()}

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from boards.tools.budget import usage_of
 from boards.tools.cache import cached
 from boards.tools.run import ToolFailedError, ToolMissingError, ToolTimeoutError, run_tool
 from boards.tools.synthesis.job import Limits
@@ -89,16 +90,11 @@ def run_step(
 
 
 def _run(tool: Tool, arguments: Sequence[str], folder: Path, limits: Limits) -> str:
-    import psutil
-
     def watch(pid: int) -> None:
         limits.check_cancelled()
-        with suppress(psutil.NoSuchProcess):
-            process = psutil.Process(pid)
-            family = [process, *process.children(recursive=True)]
-            # User and system time, of each process and of its finished children.
-            if sum(sum(each.cpu_times()[:4]) for each in family) > limits.cpu_s:
-                raise _out_of_time(tool, limits.cpu_s)
+        seconds, _ = usage_of(pid)
+        if seconds > limits.cpu_s:
+            raise _out_of_time(tool, limits.cpu_s)
 
     limits.check_cancelled()
     if tool.compiles_itself:

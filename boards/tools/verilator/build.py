@@ -5,6 +5,7 @@ import re
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -36,9 +37,12 @@ _COMPILER_OPTIONS = ("-std=c++17", "-O2", "-fPIC", "-fvisibility=hidden", "-w")
 _LARGE_BYTES = 2 << 20
 _UNOPTIMISED = '#pragma GCC push_options\n#pragma GCC optimize("O0")\n{}\n#pragma GCC pop_options'
 # The nets between the gates of converted VHDL are many, and their names are only numbers.
-_UNTRACED = "`verilator_config\n" + "".join(
-    f'tracing_off -scope "*.n{number}?*"\n' for number in range(10, 100)
-)
+# Verilator would take long to find them by patterns of its own.
+_NUMBERED_NET = re.compile(r"^  (wire|reg) (\[\d+:0\] )?n\d+;$", re.MULTILINE)
+_UNTRACED = r"/*verilator tracing_off*/\g<0>/*verilator tracing_on*/"
+# A traced vector of single bits is put together one bit at a time. With each of those steps
+# written out word by word, the C++ would grow with the square of its width.
+_KEEP_WIDE_OPERATIONS = ("--expand-limit", "4")
 
 _RUNTIME = ("verilated.cpp", "verilated_threads.cpp")
 
@@ -148,17 +152,23 @@ def verilate(design: Design, folder: Path, *options: str) -> None:
 
 def build_model(design: Design, trace: bool = False) -> Path:
     """The library for `Model`. With `trace` it writes a waveform."""
+    options = (*_TRACE_OPTIONS, *(_KEEP_WIDE_OPERATIONS if _guards(design) else ()))
 
     def build(folder: Path) -> None:
-        options = [*_TRACE_OPTIONS] if trace else []
-        if trace and any(CONVERTED_MARK in text for text in design.files.values()):
-            (folder / "untraced.vlt").write_text(_UNTRACED)
-            options.append("untraced.vlt")
-        verilate(design, folder, *options)
+        if trace:
+            files = {name: _with_nets_untraced(text) for name, text in design.files.items()}
+            verilate(replace(design, files=files), folder, *options)
+        else:
+            verilate(design, folder)
         compile_model(design, folder, trace)
 
-    key = (design.content_hash, trace and _TRACE_OPTIONS, toolchain_key(), *_guards(design))
+    key = (design.content_hash, trace and options, toolchain_key(), *_guards(design))
     return cached("model", key, build) / LIBRARY
+
+
+def _with_nets_untraced(text: str) -> str:
+    own, mark, converted = text.partition(CONVERTED_MARK)
+    return own + mark + _NUMBERED_NET.sub(_UNTRACED, converted)
 
 
 def compile_model(design: Design, folder: Path, trace: bool = False, appended: str = "") -> None:

@@ -8,7 +8,7 @@ back through missing words only. The earliest that it reaches is where the core 
 from collections import Counter, defaultdict
 
 from crypto_fpga.model.history import History, Place, StateWord
-from host.verify.difference.layout import Layout
+from host.verify.difference.layout import StateLayout
 from host.verify.difference.sightings import CoreSignal, Sightings, pieces
 
 # A wrong bit may be masked for a step or two. A word from which so many right ones follow in a
@@ -36,7 +36,7 @@ class Blame:
             if word.sources
         }
         self._signals = signals
-        layout = Layout(history, seen)
+        layout = StateLayout(history, seen)
         self.homes, self._misplaced = layout.missed, layout.misplaced
         wrong = self._wrong_words()
         self.culprits = self._first_turn(wrong)

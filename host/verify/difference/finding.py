@@ -1,24 +1,35 @@
 """The first step whose result, by the model, is not in a user's core."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from random import Random
 from typing import Any, NamedTuple
 
+from boards.tools.budget import Budget, OverBudgetError
 from boards.tools.verilator.waveform import PICOSECONDS_PER_NS, array_name
 from crypto_fpga.algorithm import Algorithm
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.message import Message, output_bits, output_blocks, padded_bits
 from crypto_fpga.model import model_digest
 from crypto_fpga.model.history import History, StateWord
-from host.verify.repeat import Circumstances
+from host.verify.repeat import SHORT_BITS, Circumstances
 from protocol.errors import CheckerError
 from protocol.link import Link
 
 MAX_STEPS = 10_000
+# The verdict waits for the build that writes a waveform, so that must not cost much.
+MAX_SECONDS, MAX_MEMORY_BYTES = 60, 2 << 30
+
+# A core's text and link, so that its next failure does not wait for the same build in vain.
+_costly_builds: set[tuple[str, Link]] = set()
+
+_TOO_COSTLY = "a build of this core that writes a waveform takes too much time or memory"
+_NOT_FOUND = "the model's state is not to be found in the core's registers"
+_ENDS_RIGHT = "The core's state is right to the end, so look at how the digest is read from it."
 
 
 @dataclass(frozen=True)
-class Difference:
+class FirstDifference:
     """`block` and `step` count from 0, for `message`. `text` says it all in words.
 
     last_step : Later than `step` if the core shows only every few steps, so that any may be wrong.
@@ -42,10 +53,10 @@ class Difference:
         }
 
 
-class Finding(NamedTuple):
+class StateFinding(NamedTuple):
     """Without a `difference`, a `remark` may say why there is none."""
 
-    difference: Difference | None = None
+    difference: FirstDifference | None = None
     remark: str | None = None
 
     def lines(self) -> list[str]:
@@ -56,34 +67,50 @@ class Finding(NamedTuple):
 class _Look(NamedTuple):
     is_right: bool
     shows_steps: bool
-    finding: Finding
+    finding: StateFinding
 
 
-def first_difference(spec: CoreSpec, link: Link, message: Message, seen: Circumstances) -> Finding:
+def first_difference(
+    spec: CoreSpec, link: Link, message: Message, seen: Circumstances
+) -> StateFinding:
     """For a message whose digest is wrong in these circumstances."""
     algorithm = spec.algorithm
-    if not (spec.user and isinstance(algorithm, Algorithm)):
-        return Finding()
-    if _steps(algorithm, message) > MAX_STEPS:
-        return Finding(remark="The message is too long to compare the core's state step by step.")
+    if not spec.user:
+        return StateFinding()
+    if not isinstance(algorithm, Algorithm):
+        return _unnamed(f"{algorithm.name} has only a reference function, which shows no steps")
+    if message.bits > SHORT_BITS or _steps(algorithm, message) > MAX_STEPS:
+        return _unnamed("the message or its output is too long to follow step by step")
+    build = spec.user.hdl.text, link
+    if build in _costly_builds:
+        return _unnamed(_TOO_COSTLY)
     try:
-        looks = [_look(spec, algorithm, link, message, seen, "")]
-        if looks[0].is_right:
-            return Finding()
-        if not seen.earlier and (dense := _dense(spec, message)):
-            about = f" with the message {dense.to_bytes().hex()}"
+        with Budget(MAX_SECONDS, MAX_MEMORY_BYTES).enforced():
+            looks = [_look(spec, algorithm, link, message, seen, "")]
+    except OverBudgetError:
+        _costly_builds.add(build)
+        return _unnamed(_TOO_COSTLY)
+    except CheckerError as error:
+        return _unnamed(
+            f"there is no waveform to search. {str(error).splitlines()[0].rstrip('.:')}"
+        )
+    if looks[0].is_right:
+        return _unnamed("the digest is right when the message is simulated again")
+    if not seen.earlier and (dense := _dense(spec, message)):
+        about = f" with the message {dense.to_bytes().hex()}"
+        # If the core hangs on that one, the first look still stands.
+        with suppress(CheckerError):
             looks.append(_look(spec, algorithm, link, dense, seen, about))
-    except CheckerError:
-        return Finding()  # On a real board there may be no simulator.
     if any(look.is_right and not look.shows_steps for look in looks):
-        return Finding(remark=_NOT_FOUND)
+        return _unnamed(_NOT_FOUND)
     differences = [look.finding.difference for look in looks if look.finding.difference]
     if not differences:
         return looks[0].finding
-    return Finding(min(differences, key=lambda each: (each.block, each.step)))
+    return StateFinding(min(differences, key=lambda each: (each.block, each.step)))
 
 
-_NOT_FOUND = "The model's state is not to be found in the core's registers, so no step is named."
+def _unnamed(reason: str) -> StateFinding:
+    return StateFinding(remark=f"No first difference is named: {reason}.")
 
 
 def _steps(algorithm: Algorithm, message: Message) -> int:
@@ -122,12 +149,10 @@ def _look(
     blame = Blame(History(algorithm, message), signals)
     is_right, shows_steps = digest == model_digest(algorithm, message), bool(blame.shown)
     if is_right:
-        return _Look(is_right, shows_steps, Finding())
+        return _Look(is_right, shows_steps, StateFinding())
     if not blame.culprits:
-        right = "The core's state is right to the end, so look at how the digest is read from it."
-        return _Look(
-            is_right, shows_steps, Finding(None, right if blame.ends_right else _NOT_FOUND)
-        )
+        finding = StateFinding(None, _ENDS_RIGHT) if blame.ends_right else _unnamed(_NOT_FOUND)
+        return _Look(is_right, shows_steps, finding)
 
     word = next((each for each in blame.culprits if each in blame.homes), blame.culprits[0])
     register = blame.register_of(word).name
@@ -150,8 +175,8 @@ def _look(
     if not shows_steps:
         lines.append("  No step's result is in the core. A state in another form looks the same.")
     text = "\n".join(lines)
-    difference = Difference(block, step, last_step, array_name(register), message, text)
-    return _Look(is_right, shows_steps, Finding(difference))
+    difference = FirstDifference(block, step, last_step, array_name(register), message, text)
+    return _Look(is_right, shows_steps, StateFinding(difference))
 
 
 def _named(word: StateWord) -> str:

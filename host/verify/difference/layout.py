@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from crypto_fpga.model.history import History, Slot, StateWord
-from host.verify.difference.sightings import CoreSignal, Sightings, Spot, is_telling, pieces
+from host.verify.difference.sightings import CoreSignal, Sightings, SignalSpot, is_telling, pieces
 
 # A slot, and the number of a piece of it.
 _Piece = tuple[Slot, int]
@@ -17,12 +17,12 @@ class Home(NamedTuple):
     """
 
     piece: int
-    spot: Spot
+    spot: SignalSpot
     since: int
     is_steady: bool
 
 
-class Layout:
+class StateLayout:
     """It shows a word which is computed right and then stored wrong.
 
     missed    : The words that did not come to their slot's spot.
@@ -35,8 +35,8 @@ class Layout:
         self.misplaced: set[StateWord] = set()
         self._seen = seen
         # Where each slot's latest piece was seen, and when.
-        self._spots: dict[_Piece, dict[Spot, int]] = {}
-        self._owners: dict[Spot, str] = {}
+        self._spots: dict[_Piece, dict[SignalSpot, int]] = {}
+        self._owners: dict[SignalSpot, str] = {}
         self._wandering: set[_Piece] = set()
         for turn in history.turns:
             self._follow(turn)
@@ -77,7 +77,7 @@ class Layout:
             if len(words) < kept[group]:
                 self.misplaced.update(words)
 
-    def _likeliest(self, key: _Piece) -> Spot:
+    def _likeliest(self, key: _Piece) -> SignalSpot:
         """Of the registers that change often, as a state does, the first to get the value."""
         times, group = self._spots[key], key[0][0]
         free = [spot for spot in times if self._owners.get(spot, group) == group] or list(times)

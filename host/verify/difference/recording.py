@@ -20,10 +20,13 @@ from crypto_fpga.message import Message
 from host.driver.runners import simulated
 from host.verify.difference.sightings import PIECE_BITS, CoreSignal
 from host.verify.repeat import Circumstances
+from protocol.errors import InputError
 from protocol.link import Link
 
 # The shares of a masked state are looked for among so many registers of one width.
 _MOST_SHARE_REGISTERS = 6
+# Once read, a waveform may take twenty times its size.
+_MOST_WAVEFORM_BYTES = 64 << 20
 # What the conversion of VHDL adds to a signal's name, to name the register behind it.
 _CONVERTED_SUFFIX = re.compile(r"(_\d+)?_reg_*$")
 
@@ -60,6 +63,8 @@ def _run(
         path = Path(folder, "core.vcd")
         with closing(simulated(spec, link, replace(simulation, trace=path))) as runner:
             *_, (_, digest, _) = runner.run(messages, back_to_back=True)
+        if path.stat().st_size > _MOST_WAVEFORM_BYTES:
+            raise InputError(f"It takes over {_MOST_WAVEFORM_BYTES >> 20} MiB.")
         return digest, read_waves(path, "user")
 
 

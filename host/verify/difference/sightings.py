@@ -29,7 +29,7 @@ class CoreSignal:
     is_register: bool
 
 
-class Form(NamedTuple):
+class PieceForm(NamedTuple):
     """How a core keeps a piece. Doing it twice undoes it."""
 
     swaps_bytes: bool
@@ -44,15 +44,15 @@ class Form(NamedTuple):
         return piece ^ _MASK if self.inverts else piece
 
 
-_FORMS = [Form(*(bool(number >> bit & 1) for bit in range(3))) for number in range(8)]
+_FORMS = [PieceForm(*(bool(number >> bit & 1) for bit in range(3))) for number in range(8)]
 
 
-class Spot(NamedTuple):
+class SignalSpot(NamedTuple):
     """The bits of a signal from `low` up."""
 
     signal: CoreSignal
     low: int
-    form: Form
+    form: PieceForm
 
     def value_after(self, time: int) -> tuple[int, int] | None:
         """When the signal next changes, and the piece that it then has here."""
@@ -75,8 +75,8 @@ class Sightings:
     """Where each piece of these words is seen, and when for the first time."""
 
     def __init__(self, words: Iterable[StateWord], signals: Sequence[CoreSignal]):
-        self._spots: dict[int, dict[Spot, int]] = defaultdict(dict)
-        wanted: dict[int, list[tuple[int, Form]]] = defaultdict(list)
+        self._spots: dict[int, dict[SignalSpot, int]] = defaultdict(dict)
+        wanted: dict[int, list[tuple[int, PieceForm]]] = defaultdict(list)
         for piece in {piece for word in words for piece in pieces(word) if is_telling(piece)}:
             for form in _FORMS:
                 wanted[form.of(piece)].append((piece, form))
@@ -87,7 +87,7 @@ class Sightings:
             for times, shift, windows in _windows(signal):
                 for row, byte in zip(*np.nonzero(may_match[windows & 0xFFFFFF])):
                     for piece, form in wanted.get(int(windows[row, byte]), ()):
-                        spot = Spot(signal, 8 * int(byte) + shift, form)
+                        spot = SignalSpot(signal, 8 * int(byte) + shift, form)
                         self._spots[piece].setdefault(spot, times[row])
 
     def is_missing(self, word: StateWord) -> bool:
@@ -97,7 +97,7 @@ class Sightings:
         """A word with nothing telling in it is neither found nor missing."""
         return any(map(is_telling, pieces(word))) and not self.is_missing(word)
 
-    def in_registers(self, piece: int) -> dict[Spot, int]:
+    def in_registers(self, piece: int) -> dict[SignalSpot, int]:
         spots = self._spots.get(piece, {})
         return {spot: time for spot, time in spots.items() if spot.signal.is_register}
 
