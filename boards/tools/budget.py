@@ -2,10 +2,14 @@
 
 import math
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from boards.tools.run import watching
+
+# A look goes through all of the machine's processes.
+_LOOK_EVERY_S = 1
 
 
 class OverBudgetError(Exception):
@@ -17,6 +21,7 @@ class Budget:
 
     def __init__(self, seconds: float, memory_bytes: float = math.inf):
         self._end, self._memory_bytes = _processor_seconds() + seconds, memory_bytes
+        self._next_look = 0.0
 
     @property
     def seconds_left(self) -> float:
@@ -33,6 +38,9 @@ class Budget:
             yield
 
     def _check_program(self, pid: int) -> None:
+        if time.monotonic() < self._next_look:
+            return
+        self._next_look = time.monotonic() + _LOOK_EVERY_S
         seconds, memory_bytes = usage_of(pid)
         if seconds > self.seconds_left or memory_bytes > self._memory_bytes:
             raise OverBudgetError

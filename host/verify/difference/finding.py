@@ -91,9 +91,8 @@ def first_difference(
         _costly_builds.add(build)
         return _unnamed(_TOO_COSTLY)
     except CheckerError as error:
-        return _unnamed(
-            f"there is no waveform to search. {str(error).splitlines()[0].rstrip('.:')}"
-        )
+        cause = str(error).partition("\n")[0].rstrip(".:")
+        return _unnamed(f"there is no waveform to search. {cause}")
     if looks[0].is_right:
         return _unnamed("the digest is right when the message is simulated again")
     if not seen.earlier and (dense := _dense(spec, message)):
