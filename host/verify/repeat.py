@@ -43,7 +43,9 @@ class Circumstances:
         if self.simulation.stall_chance:
             found = "It fails when the ports stall: check that no word moves without its handshake."
             if user and user.manifest.program.addresses:
-                found = "It fails when the bus pauses, or addresses other slaves between accesses."
+                found = (
+                    "It fails when the bus pauses, overlaps accesses, or addresses other slaves."
+                )
             key: object = at_ports and "stalls = false"
         elif self.earlier:
             found = "It fails when messages follow each other: check what one leaves for the next."

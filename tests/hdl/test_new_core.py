@@ -153,13 +153,15 @@ def test_widths_and_clock_edges_tell_what_names_do_not(cli, tmp_path, monkeypatc
     assert "first" in Path("core.toml").read_text()
 
 
-def test_only_the_given_algorithm_is_tried_and_the_true_one_is_named(cli, bare):
+def test_only_the_given_algorithm_is_tried_and_the_true_one_is_named(bare):
     bare("block-sha256")
-    given = ("--algorithm", "sha224", "--interface", "block", "--json")
-    outcome = cli("new-core", "--from", "rtl", *given)
-    assert (outcome.status, written()["algorithm"]) == (1, "sha224")
-    assert "sha256," not in outcome.err
-    assert "The core's digests are those of sha256." in outcome.json["notes"]
+    tops = narrowed(read_inputs([Path("rtl")]), Path("core.toml"))
+    steps = []
+    found = drafts(tops, Wishes(algorithm="sha224"), lambda _, doing: steps.append(doing))
+    draft = next(each for each in found if each.notes)
+    assert draft.notes == ("The core's digests are those of sha256.",)
+    assert draft.keys["algorithm"] == "sha224"
+    assert all("sha224" in step for step in steps)
 
 
 def test_build_that_outlasts_the_time_is_stopped_and_the_draft_stays(bare, monkeypatch):

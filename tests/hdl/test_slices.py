@@ -61,16 +61,16 @@ def test_slice_in_a_macro_is_named_with_its_line(folder):
 def test_slice_whose_start_is_large_or_negative_or_from_a_table_is_right_too(folder):
     folder.write(
         "top.v",
-        """module top (input [1599:0] a, input [10:0] at, output [31:0] far, negative, listed);
+        """module top (input [1599:0] a, input [10:0] at, output [31:0] late, negative, listed);
           integer start;
           reg [7:0] starts [0:1];
           always @* begin start = at - 1576; starts[0] = 0; starts[1] = at[10:6] + 7; end
           wire [39:0] x = a[1599 - at -: 40], y = a[start +: 40], z = a[starts[at[10]] -: 40];
-          assign {far, negative, listed} = {x[39:8], y[39:8], z[39:8]};
+          assign {late, negative, listed} = {x[39:8], y[39:8], z[39:8]};
         endmodule""",
     )
     model = folder.model()
     model["a"] = value = Random(0).getrandbits(1600)
     model["at"] = 1568
     model.eval()
-    assert model["far"] == model["negative"] == model["listed"] == value & 0xFFFFFFFF
+    assert model["late"] == model["negative"] == model["listed"] == value & 0xFFFFFFFF
