@@ -16,7 +16,8 @@ from host.verify.repeat import SHORT_BITS, Circumstances
 from protocol.errors import CheckerError
 from protocol.link import Link
 
-MAX_STEPS = 10_000
+# Every word of every step is looked for in eight forms, which takes seconds for so many.
+MAX_STEPS = 2000
 # The verdict waits for the build that writes a waveform, so that must not cost much.
 MAX_SECONDS, MAX_MEMORY_BYTES = 60, 2 << 30
 
