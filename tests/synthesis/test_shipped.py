@@ -32,7 +32,6 @@ AWAITED = (
     "sha512:best-link",
     "sha3-512:best-link",
     "shake128:best-link",
-    "shake256:best-link",
     "blake2s256:best-link",
     "blake2b512:best-link",
 )
