@@ -22,10 +22,7 @@ class AttackKind(Kind[Recovery]):
     unsaved = ("notes",)
 
     def design(self, reference: str, result: Recovery) -> Design:
-        """Each kind of attack has a bench of its own. A file is known by its path alone."""
-        design_hash = result.design_hash or reference
-        view = ", ".join(["attack", result.source, *result.options])
-        return Design(reference, result.core, view, design_hash, result.revision or design_hash)
+        return Design.of_traces(reference, result, self.name)
 
     def place(self, entry: Entry[Recovery]) -> Hashable:
         return entry.design.view

@@ -23,10 +23,7 @@ class LeakageKind(Kind[Assessment]):
     unsaved = ("register_leaks", "left_out", "notes", "probes", "probing", "untested")
 
     def design(self, reference: str, result: Assessment) -> Design:
-        """Each kind of test has a bench of its own. A file of traces is known by its path alone."""
-        design_hash = result.design_hash or reference
-        view = ", ".join([result.source, *result.options])
-        return Design(reference, result.core, view, design_hash, result.revision or design_hash)
+        return Design.of_traces(reference, result)
 
     def place(self, entry: Entry[Assessment]) -> Hashable:
         return self.name, entry.design.view, entry.result.order

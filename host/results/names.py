@@ -34,6 +34,13 @@ class Design(NamedTuple):
         revision = result.revision or result.design_hash
         return cls(reference, result.core, view, result.design_hash, revision)
 
+    @classmethod
+    def of_traces(cls, reference: str, result: Any, *view: str) -> Self:
+        """Each `source` and set of `options` has a bench of its own. A file has only its path."""
+        design_hash = result.design_hash or reference
+        whole_view = ", ".join([*view, result.source, *result.options])
+        return cls(reference, result.core, whole_view, design_hash, result.revision or design_hash)
+
     def keyed(self, keying: str) -> Self:
         return self._replace(revision=keyed_revision(self.revision, keying), keying=keying)
 
