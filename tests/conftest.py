@@ -6,6 +6,9 @@ import pytest
 
 from host.cli import main
 
+# Before NumPy is loaded. Beside other tests, its threads only spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 
 class Outcome(NamedTuple):
     status: int

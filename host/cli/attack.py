@@ -1,5 +1,6 @@
 """`checker attack`."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -56,6 +57,8 @@ def attack(
     json: JsonOption = False,
 ) -> None:
     """Recover a keyed hash's secret state from its power, and say how many traces that takes."""
+    # Before NumPy is loaded. The matrices are small, and on a busy machine its threads only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from crypto_fpga.keying import from_hex
     from host.attack import parts, recovering
     from host.leakage import load_capture
