@@ -5,6 +5,7 @@ meets that state, and the attack looks at the rounds that follow.
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,12 +20,14 @@ class Observed(NamedTuple):
 
     correlations    : Of each `exposed` bit, the lowest of a byte first, with each sample.
     blocks, samples : A row for each of the latest traces: as many as a fixed memory holds.
+    older           : The same for the traces before those, in parts, if the guesser `rereads`.
     """
 
     traces: int
     correlations: Floats
     blocks: Bytes
     samples: Floats
+    older: Iterator[tuple[Bytes, Floats]]
 
 
 # After so many traces, the rank of each piece of the right state among its guesses. The best is 1.
@@ -32,7 +35,12 @@ Ranks = list[tuple[int, NDArray[Any]]]
 
 
 class Guesser(ABC):
-    """The search for one state, by messages of `message_bytes`."""
+    """The search for one state, by messages of `message_bytes`.
+
+    rereads : Sums do not do for it, so the traces that leave the memory go to a temporary file.
+    """
+
+    rereads = False
 
     def __init__(self, algorithm: Any, message_bytes: int):
         self.algorithm, self.message_bytes = algorithm, message_bytes

@@ -47,5 +47,5 @@ def strongest_mix(correlations: Floats, start: int) -> Floats:
     weights = correlations.T @ correlations[:, start]
     # A sample's own noise agrees with itself. Most samples have nothing else.
     weights[start] -= np.median(np.square(correlations).sum(axis=0)) * (len(weights) > 2)
-    unit: Floats = weights / max(np.linalg.norm(weights), 1e-30)
+    unit: Floats = weights / max(float(np.linalg.norm(weights)), 1e-30)
     return unit

@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from crypto_fpga.attacks.contract import Bytes, Floats, Observed
 from crypto_fpga.attacks.filters import SIGNIFICANT
+from crypto_fpga.attacks.spool import Spool
 from host.attack.construction import Construction
 from host.attack.correlation import MOST_ROWS, Correlator, Levels
 from host.attack.request import MIN_TRACES
@@ -41,6 +42,7 @@ class Stage:
         self._bytes = self.guesser.exposed(self._first_blocks(first.messages[:1])).shape[1]
         self.correlator = Correlator(self._bytes, self._width)
         self._held: deque[tuple[Bytes, Levels]] = deque()
+        self._older: Spool[tuple[Bytes, Levels]] = Spool()
         self._columns = range(self._width)
 
     def add(self, chunk: Chunk) -> None:
@@ -49,26 +51,32 @@ class Stage:
         self._held.append((blocks, _cut(chunk.samples, self._columns)))
         if self._is_full() and len(self._columns) == self._width:
             self._narrow(self._near(self.correlator.correlations()))
-        while self._is_full() and len(self._held) > 1:
-            self._held.popleft()
+        if self._is_full() and len(self._held) > 1:
+            oldest = [self._held.popleft() for _ in range(len(self._held) // 2)]
+            if self.guesser.rereads:
+                self._older.append(_joined(oldest))
 
     def observed(self) -> Observed:
         correlations = self.correlator.correlations()
         near, held = self._near(correlations), self._columns
         columns = near if len(held) == self._width else held
         inside = slice(columns.start - held.start, columns.stop - held.start)
+
+        def cut(blocks: Bytes, levels: Levels) -> tuple[Bytes, Floats]:
+            return blocks, levels[:, inside].astype(np.float32)
+
         return Observed(
             self.correlator.traces,
             correlations[:, columns.start : columns.stop],
-            np.vstack([blocks for blocks, _ in self._held]),
-            np.vstack([levels[:, inside] for _, levels in self._held], dtype=np.float32),
+            *cut(*_joined(self._held)),
+            older=(cut(*each) for each in self._older),
         )
 
     def follow_the_leak(self) -> None:
         """If it has come out of the noise at other samples than the held ones, hold those."""
         correlations = self.correlator.correlations()
         if _peak(correlations) not in self._columns:
-            self._held.clear()
+            self._held, self._older = deque(), Spool()
             self._columns = self._near(correlations)
 
     def snr(self) -> Floats:
@@ -102,6 +110,11 @@ class Stage:
 
 def _peak(correlations: Floats) -> int:
     return int(np.square(correlations).sum(axis=0).argmax())
+
+
+def _joined(parts: Iterable[tuple[Bytes, Levels]]) -> tuple[Bytes, Levels]:
+    blocks, levels = zip(*parts)
+    return np.vstack(blocks), np.vstack(levels)
 
 
 def _cut(levels: Levels, columns: range) -> Levels:

@@ -256,6 +256,8 @@ def _result(
     notes = [note, construction.target.method]
     if analysis.pooled > 1:
         notes += [f"Every {analysis.pooled} neighbouring samples were averaged."]
+        if not found:
+            notes += ["If that is more than a cycle, cut the traces to the hashing and try again."]
     if not found:
         notes += ["That this attack fails does not show that others would."]
     return Recovery(

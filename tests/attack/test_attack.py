@@ -75,6 +75,16 @@ def test_a_scopes_file(saved, tmp_path):
     assert found.forged == TAG[:32]
 
 
+def test_a_long_trace_that_is_half_idle(saved, tmp_path):
+    """Eight noisy samples a cycle."""
+    traces = np.kron(saved["traces"], np.float32([0.3, 1, 0.8, 0.5, 0.3, 0.1, 0, 0]))
+    traces = np.pad(traces, [(0, 0), (1501, 600)])
+    traces += np.random.default_rng(1).integers(-3, 4, traces.shape, np.int8)
+    np.savez(tmp_path / "long.npz", **saved | {"traces": traces.astype(np.int16)})
+    found = attack_file("sha256", tmp_path / "long.npz", HMAC, forge=b"abc")
+    assert found.pooled > 1 and found.forged == TAG
+
+
 @pytest.mark.parametrize("shuffled", [["traces"], ["messages"], ["digests"]])
 def test_wrong_pairs_recover_nothing(saved, tmp_path, shuffled):
     arrays = {name: np.roll(saved[name], 1, axis=0) for name in shuffled}
@@ -112,10 +122,14 @@ def test_memory_does_not_grow_with_the_traces(monkeypatch):
     assert peak(100) < 1.2 * peak(12)
 
 
-def test_it_succeeds_on_more_traces_than_it_can_hold(saved, tmp_path, monkeypatch):
-    monkeypatch.setattr(analysis, "HELD_BYTES", 1_500_000)
+def test_it_succeeds_if_it_needs_more_traces_than_it_can_hold(saved, tmp_path, monkeypatch):
+    """The memory holds under 1,500 traces, and each state needs more."""
+    monkeypatch.setattr(analysis, "HELD_BYTES", 200_000)
     np.savez(tmp_path / "t.npz", **saved)
-    assert attack_file("sha256", tmp_path / "t.npz", HMAC, forge=b"abc").forged == TAG
+    found = attack_file("sha256", tmp_path / "t.npz", HMAC, forge=b"abc")
+    assert found.forged == TAG
+    for state in found.states:
+        assert state.ranks[-1].traces > 1500 and state.ranks[-1].worst == 1
 
 
 def test_correlations_are_numpys():
@@ -128,6 +142,18 @@ def test_correlations_are_numpys():
     bits = np.unpackbits(values, axis=1, bitorder="little")
     expected = np.corrcoef(bits.T, levels.T)[:24, 24:]
     assert correlator.correlations() == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    "arguments", ["kmac128 --key {}", "kmac128@key={}", "sha256 --hmac --key={}"]
+)
+def test_no_key_is_stored(cli, arguments):
+    assert cli("attack", *arguments.format(KEY.hex().upper()).split(), "--traces", 250).status == 0
+    with closing(sqlite3.connect(Store().path)) as database:
+        rows = [
+            database.execute(f"SELECT * FROM {each}").fetchall() for each in ("runs", "results")
+        ]
+    assert all(rows) and KEY.hex() not in str(rows).lower()
 
 
 def test_kmac():
