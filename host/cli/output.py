@@ -28,8 +28,8 @@ def print_table(
 ) -> None:
     """Numbers are set to the right, and `None`, an unknown, is a dash. Text is never markup.
 
-    A table that is too wide is turned on its side. If it is too long for that, it goes on below
-    itself, with the columns that name its rows.
+    A table that is too wide is turned on its side, or set closer. If neither helps, it goes on
+    below itself, with the columns that name its rows.
     """
     from rich import box
     from rich.console import Console
@@ -40,22 +40,27 @@ def print_table(
     console = Console(width=None if sys.stdout.isatty() else PIPE_COLUMNS, highlight=False)
     widths = _widths(headings, cells)
     is_numeric = [all(row[n][:1] in "0123456789-" for row in cells) for n in range(len(headings))]
-    if len(_parts(cells, widths, is_numeric, console.width)) > 1:
+    gap = _GAP
+    if len(_parts(cells, widths, is_numeric, console.width, gap)) > 1:
         names, *figures = [list(each) for each in zip(headings, *cells)]
         # A name stays on one line, so that it can be copied.
         turned = _widths(names, [names, *figures])
         if sum(each + _GAP for each in turned) - _GAP <= console.width:
             headings, cells, widths = names, figures, turned
             is_numeric = [False, *(True for _ in names[1:])]
+        elif len(_parts(cells, widths, is_numeric, console.width, 1)) == 1:
+            gap = 1
     if title:
         console.print(Text(_filled(title, console.width), "bold"), soft_wrap=True)
-    for number, part in enumerate(_parts(cells, widths, is_numeric, console.width)):
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 0, 0, 1), pad_edge=False)
-        spare = console.width - sum(widths[column] + _GAP for column in part) + _GAP
+    for number, part in enumerate(_parts(cells, widths, is_numeric, console.width, gap)):
+        # The box has one space of the gap.
+        padding = 0, 0, 0, gap - 1
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=padding, pad_edge=False)
+        spare = console.width - sum(widths[column] + gap for column in part) + gap
         for column in part:
             # A heading folds before its cells have to.
             wanted = min(len(headings[column]), _ONE_LINE_HEADING) - widths[column]
-            extra = max(min(wanted, spare), 0)
+            extra = max(min(wanted, spare), 0) if gap == _GAP else 0
             spare -= extra
             heading = textwrap.fill(
                 headings[column], widths[column] + extra, break_on_hyphens=False
@@ -83,7 +88,11 @@ def _widths(headings: Sequence[str], cells: Sequence[Sequence[str]]) -> list[int
 
 
 def _parts(
-    cells: Sequence[Sequence[str]], widths: Sequence[int], is_numeric: Sequence[bool], room: int
+    cells: Sequence[Sequence[str]],
+    widths: Sequence[int],
+    is_numeric: Sequence[bool],
+    room: int,
+    gap: int,
 ) -> list[list[int]]:
     """The columns of each piece of the table. Long text folds instead of taking a piece."""
     needs = [width if numeric else min(width, _PROSE) for width, numeric in zip(widths, is_numeric)]
@@ -91,7 +100,7 @@ def _parts(
     keys = list(range(min(next(tell_apart, 3), len(widths))))
     parts = [list(keys)]
     for column in range(len(keys), len(widths)):
-        is_full = sum(needs[each] + _GAP for each in parts[-1]) + needs[column] > room
+        is_full = sum(needs[each] + gap for each in parts[-1]) + needs[column] > room
         if is_full and parts[-1] != keys:
             parts.append(list(keys))
         parts[-1].append(column)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from host.comparing.standings import Standings
+from host.comparing.standings import Standings, in_words
 from host.results.chart import Chart, Panel, Series
 from host.results.entry import Part
 from host.results.notes import left_out, listing, padding_note
@@ -68,8 +68,8 @@ def _columns(rows: Sequence[Row], unit: str, is_workload: bool) -> list[Column]:
 def _chart(name: str, standings: Standings, rows: Sequence[Row], remark: str) -> Chart:
     key, y_label = ("time_us", "Time (µs)") if standings.is_timed else ("cycles", "Time (cycles)")
     panels = []
-    for operation in standings.operations:
-        shown = [e for e in rows if e["operation"] == operation and e["area"] and e[key]]
+    for operations in standings.alike_operations():
+        shown = [e for e in rows if e["operation"] == operations[0] and e["area"] and e[key]]
         points = [
             Series(e["core"], e["core"], [e["area"]], [e[key]], stands_out=e["front"])
             for e in shown
@@ -82,7 +82,7 @@ def _chart(name: str, standings: Standings, rows: Sequence[Row], remark: str) ->
         if points:
             front = Series("Front", "front", [x for x, _ in line], [y for _, y in line])
             x_label = f"Area ({standings.area_unit}s)"
-            panels.append(Panel(operation or "", x_label, y_label, points, outlines=[front]))
+            panels.append(Panel(in_words(operations), x_label, y_label, points, outlines=[front]))
     note = "Filled marks are on the front, and the line is the least time for each area."
     if any(each["energy_nj"] for each in rows):
         note += " A filled mark above the line is there for its energy."

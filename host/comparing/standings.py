@@ -63,6 +63,15 @@ class Standings:
         lead = self._lead(totals, "time_us" if self.is_timed else "cycles")
         return lead[0] if lead and totals[1:] else None
 
+    def alike_operations(self) -> list[list[str | None]]:
+        """In groups that cost every core the same, as those with the same calls do."""
+        groups: dict[frozenset[object], list[str | None]] = defaultdict(list)
+        for operation in self.operations:
+            own = (each for each in self.entries if each.result.operation == operation)
+            costs = frozenset((self.label(e), e.result.cycles, e.result.energy_nj) for e in own)
+            groups[costs].append(operation)
+        return list(groups.values())
+
     def label(self, entry: Entry[Figures]) -> str:
         asked = entry.request.get("output_bits")
         is_asked = asked and asked == entry.result.output_bits
@@ -109,7 +118,7 @@ class Standings:
 
     def _each_core(self, totals: Sequence[Totals], opens: bool = True) -> Iterator[str]:
         for core in totals or self._totals(whole=False):
-            costs = []
+            costs: dict[str, list[str | None]] = defaultdict(list)
             for row in (each.result for each in self.entries if self.label(each) == core.label):
                 field = "time_us" if row.time_us else "cycles"
                 figures = [
@@ -117,10 +126,9 @@ class Standings:
                     for n in (field, "energy_nj")
                     if getattr(row, n)
                 ]
-                costs.append(
-                    " and ".join(figures) + (f" for {row.operation}" if row.operation else "")
-                )
-            takes = f"takes {', '.join(costs)}"
+                costs[" and ".join(figures)].append(row.operation)
+            said = (f"{cost} for {in_words(at)}" if at[0] else cost for cost, at in costs.items())
+            takes = f"takes {', '.join(said)}"
             if opens:
                 area = f"has {self._amount('area', core.area)} and " if core.area else ""
                 yield f"For {self.subject}, {core.label} {area}{takes}."
@@ -202,6 +210,12 @@ def _is_on_front(own: Sequence[float], every: Iterable[Sequence[float]]) -> bool
     """Cores with equal figures do not push each other off. One without a time or an area is off."""
     is_beaten = any(other != own and all(a <= b for a, b in zip(other, own)) for other in every)
     return not is_beaten and math.inf not in own[:2]
+
+
+def in_words(operations: Sequence[str | None]) -> str:
+    """Like `sign`, or `each of encaps and decaps`. A message has no operation."""
+    names = [each or "" for each in operations]
+    return f"each of {_listed(names)}" if names[1:] else names[0]
 
 
 def _listed(words: Sequence[str]) -> str:

@@ -25,7 +25,7 @@ _NOTE_CHARACTER = 0.06
 _ABOVE_PANEL, _BELOW_PANEL, _AXIS = 0.32, 0.52, 0.72
 _MAX_LABEL_CHARACTERS = 44
 # Beside another panel, a plot needs this width, and has room for so many named points.
-_LEAST_PLOT, _FEW_POINTS = 1.5, 16
+_LEAST_PLOT, _FEW_POINTS = 1.5, 8
 _TITLE_POINTS, _TITLE_LINE = 11, 0.2
 
 
@@ -166,10 +166,10 @@ def _draw(figure: Figure, chart: Chart, theme: Theme) -> None:
             axes.grid(axis="x" if chart.form == "bars" else "both", color=theme.ink, alpha=0.12)
             axes.tick_params(colors=theme.ink, labelsize=FONT_POINTS)
             handles |= draw_panel(axes, chart, panel, theme.colours)
-        if handles:
+        if names := _legend_names(chart):
             figure.legend(
-                handles.values(),
-                handles,
+                [handles[each] for each in names],
+                names,
                 loc="upper left",
                 bbox_to_anchor=(0.02 / width, 1 - (_title_inches(chart, width) - 0.06) / height),
                 ncols=_legend_grid(chart, width)[1],
@@ -204,10 +204,18 @@ def _sides(chart: Chart) -> tuple[float, float]:
 
 
 def _legend_grid(chart: Chart, width: float) -> tuple[int, int]:
-    names = {each.label for panel in chart.panels if panel.rows for each in panel.series}
-    entry = max((text_inches(each, FONT_POINTS) for each in names), default=0) + 0.5
-    columns = max(min(int(width / entry), 5), 1)
-    return -(-len(names) // columns), columns
+    """Its rows and columns."""
+    entries = [text_inches(each, FONT_POINTS) + 0.52 for each in _legend_names(chart)]
+    fitting = len(entries) if sum(entries) < width - 0.1 else min(int(width / max(entries)), 5)
+    columns = max(fitting, 1)
+    return -(-len(entries) // columns), columns
+
+
+def _legend_names(chart: Chart) -> list[str]:
+    """In the order of the series, without those that show nothing."""
+    series = [each for panel in chart.panels if panel.rows for each in panel.series]
+    shown = {each.label for each in series if any(each.x)}
+    return [name for name in dict.fromkeys(each.label for each in series) if name in shown]
 
 
 def _margins(chart: Chart, width: float) -> tuple[float, float]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import cycle
 from typing import Any
 
 import matplotlib
@@ -93,11 +94,13 @@ def _scale_lines(axes: Axes, panel: Panel) -> None:
 
 
 def _curves(axes: Axes, panel: Panel, looks: list[dict[str, Any]]) -> None:
-    for each, look in zip(panel.series, looks):
+    # Dashes are kept for the thresholds.
+    for each, look, line in zip(panel.series, looks, cycle((".-", ".:"))):
         size = 3 * (len(each.x) <= 10 * _MAX_MARKED_POINTS)
-        axes.plot(
-            [x or 0 for x in each.x], each.y, ".-", color=look["color"], lw=1, markersize=size
-        )
+        xs = [x or 0 for x in each.x]
+        axes.plot(xs, each.y, line, color=look["color"], lw=1, markersize=size, label=each.label)
+    if panel.series[1:]:
+        axes.legend(loc="best", fontsize=FONT_POINTS - 1)
     for each in panel.outlines:
         axes.plot([x or 0 for x in each.x], each.y, "--", color="#999", linewidth=1, zorder=1)
     if panel.has_log_x:

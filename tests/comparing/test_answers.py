@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 from random import Random
 
+from host.cli.studies import show
 from host.comparing import Answer
 from host.comparing.estimate import in_order
 from host.results.store import Store
@@ -89,6 +90,24 @@ def test_a_report_opens_with_the_last_answer_and_keeps_technologies_apart(cli):
 
     assert [len(tables[name]) for name in ("comparison", "comparison-2")] == [1, 3]
     assert text.index("For 64 bytes on ecp5, a:quick has 70 slices") < text.index("|")
+
+
+def test_many_cores_in_a_workload_give_one_table_and_alike_operations_one_panel(capsys):
+    calls = {"workload": "kem", "message_bits": None}
+    rows = [
+        figures(f"shake128:design-{n:02}", cycles * n, 40_000 * n, 3000 * n, operation=at, **calls)
+        for at, cycles in (("keygen", 100), ("encaps", 200), ("decaps", 200))
+        for n in range(1, 14)
+    ]
+    answer = Answer.of(rows, {})
+    table, chart = answer.parts()
+
+    show(table)
+
+    lines = capsys.readouterr().out.splitlines()
+    assert sum("design-" in each for each in lines) == len(rows) and max(map(len, lines)) <= 80
+    assert [each.title for each in chart.panels] == ["keygen", "each of encaps and decaps"]
+    assert str(answer).endswith("for keygen, 2.00 µs and 3.00 µJ for each of encaps and decaps.")
 
 
 def test_chosen_columns_and_captions(cli):

@@ -7,6 +7,7 @@ import pytest
 
 from host import Cycles
 from host.report import Options, stored_report
+from host.report.drawing import image
 from host.results.chart import Chart, Panel, Series
 from host.results.split import split_cycles
 from host.results.store import Store
@@ -164,3 +165,11 @@ def test_a_long_sweep_gets_a_panel_of_its_own():
 
     assert [each.x for each in near.series] == [[128, 1024], [128, 1024], [512]]
     assert far.series == [long]
+
+
+def test_curves_that_share_a_panel_are_named():
+    def drawn(*names):
+        curves = [Series(name, name, [1, 2], [3, 4]) for name in names]
+        return image(Chart("x", "", "curves", [Panel("", "", "", curves)], ""), "svg")
+
+    assert b"outer" in drawn("inner", "outer") and b"inner" not in drawn("inner")
