@@ -23,18 +23,26 @@ SPARE_RUNS = 24
 RANDOM_WORDS = 2
 # A sum that is nearly constant in the random class too could not be confirmed.
 LEAST_ONES = 6
-_MOST_WORDS = (MAX_BITS + SPARE_RUNS) // RUNS_IN_A_WORD + 1 + RANDOM_WORDS
+_MOST_FIXED_WORDS = (MAX_BITS + SPARE_RUNS) // RUNS_IN_A_WORD + 1
 
 
 def exact_relations(values: Words, sets: Sets, with_products: bool) -> Iterator[tuple[int, Terms]]:
     """The number of each set that has one, with the shortest that was found."""
-    suspects = np.zeros(len(sets.nets), np.uint8)
-    shape = np.array([values.shape[1], with_products])
-    terms, chosen = np.zeros((_MOST_WORDS, MAX_BITS), np.uint64), np.zeros(MAX_BITS, np.uint64)
-    bound(_suspect, values, shape, sets.pool, sets.starts, sets.sizes, terms, chosen, suspects)()
-    for number in sorted(np.flatnonzero(suspects).tolist(), key=sets.nets.__getitem__):
+    numbers = _suspects(values, sets, with_products, least_words=1)
+    # Bits that are seldom set make many a sum constant in a few runs.
+    numbers = numbers[_suspects(values, sets.only(numbers), with_products, _MOST_FIXED_WORDS)]
+    for number in sorted(numbers.tolist(), key=sets.nets.__getitem__):
         if relation := exact_relation(values, sets.bits(number).tolist(), with_products):
             yield number, relation
+
+
+def _suspects(values: Words, sets: Sets, with_products: bool, least_words: int) -> Numbers:
+    """The numbers of the sets with a sum that is constant in so many words of a fixed class."""
+    suspects, chosen = np.zeros(len(sets.nets), np.uint8), np.zeros(MAX_BITS, np.uint64)
+    shape = np.array([values.shape[1], with_products, least_words])
+    terms = np.zeros((_MOST_FIXED_WORDS + RANDOM_WORDS, MAX_BITS), np.uint64)
+    bound(_suspect, values, shape, sets.pool, sets.starts, sets.sizes, terms, chosen, suspects)()
+    return np.flatnonzero(suspects)
 
 
 def exact_relation(values: Words, bits: Sequence[int], with_products: bool) -> Terms | None:
@@ -47,6 +55,9 @@ def exact_relation(values: Words, bits: Sequence[int], with_products: bool) -> T
     sums = [(chosen, n) for n in range(CLASSES - 1) for chosen in _constant_sums(halves[2 * n])]
     for chosen, fixed in sorted(sums, key=lambda each: (each[0][-1] >= len(bits), len(each[0]))):
         total = np.bitwise_xor.reduce(rows[chosen])
+        if not (total.any() and (~total).any()):
+            # As between a register and its copy.
+            continue
         if differ(np.split(total, 2 * CLASSES)[2 * fixed + 1], np.split(total, CLASSES)[-1]):
             return [terms[each] for each in chosen]
     return None
@@ -88,6 +99,8 @@ def _suspect(
         if shape[1]:
             count += size * (size - 1) >> 1
         words = (count + SPARE_RUNS >> 6) + 1
+        if words < shape[2]:
+            words = shape[2]
         for fixed in range(CLASSES - 1):
             for word in range(words + RANDOM_WORDS):
                 row = word * MAX_BITS
