@@ -41,3 +41,5 @@ def cli(capsys):
 
 def pytest_configure():
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    # Each processor runs tests already, and BLAS threads that wait for one spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

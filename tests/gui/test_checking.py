@@ -191,7 +191,7 @@ def test_the_self_test_lists_its_checks(user, window):
 def test_a_discovered_board_shows_its_core_and_can_be_unplugged(user, window, plugged_in):
     port, unplug = plugged_in
     board = user.open(window.board)
-    board.receive([SimpleNamespace(port=port, description="A board", problem=None)])
+    board.receive([SimpleNamespace(port=port, description="A board", remark=None)])
     board.boards.itemClicked.emit(board.boards.topLevelItem(1), 0)
     user.run(board.connect_button)
     assert "luffa256:basic, classic link" in window.connection.text()

@@ -83,7 +83,7 @@ def test_the_whole_way(cli, tmp_path, monkeypatch, kind):
 
     # After an edit it is of an earlier design, and a new baseline says that it is not guarded.
     write(cli, project / "rtl", *SLOWER)
-    assert all(name.startswith(f"{CORE} (earlier ") for name in names()) and names()
+    assert all(name.startswith(f"{core} (earlier ") for name in names()) and names()
     status, fields = differences(2)
     assert status == 1 and "design_hash" in fields
     assert cli("synth", manifest, "--target", "xc6s", "--scope", "link", "--jobs", 1).status == 0

@@ -113,7 +113,7 @@ def test_hdl_error_shows_the_users_file_and_line(cli, timed, name, old, new):
     ("name", "old", "new", "message"),
     [
         ("core.toml", "sources", "source", "Did you mean sources?"),
-        ("core.toml", '"link"', '"axi"', "one of link, block, fifo, lwc"),
+        ("core.toml", '"link"', '"axi"', "one of link, block, permutation"),
         ("core.toml", '"link"', "link", "line 2"),
         ("core.toml", 'top = "timed"\n', "", "`top` is missing"),
         ("core.toml", '"timed"', '"timer"', "no module timer. Did you mean timed?"),

@@ -75,9 +75,10 @@ def test_block_ram_and_dsps_are_run_too_or_the_result_says_that_they_were_not(na
 def test_one_wrong_bit_in_one_cycle_leaves_no_figure():
     job = recorded(SMALL_PARTS, map_only=True)
     (run,) = job.recordings
-    result = bytearray(run.outputs["result"])
-    result[4 * 150] ^= 1
-    wrong = replace(run, name="the edited run", outputs={"result": bytes(result)})
+    ports_before = list(run.widths.values())[: list(run.widths).index("result")]
+    rows = bytearray(run.rows)
+    rows[150 * run.row_bytes + sum(-(-bits // 8) for bits in ports_before)] ^= 1
+    wrong = replace(run, name="the edited run", rows=bytes(rows))
     outcome = find_target("asic180").run(replace(job, recordings=[run] * 63 + [wrong]))
 
     assert (outcome.status, outcome.area, outcome.ffs) == (Status.FAILED, None, None)
