@@ -23,7 +23,7 @@ byte_order = "big"
 LWC = """
 interface = "lwc"
 top = "shared_lwc"
-max_message_bytes = 65535
+max_message_bytes = 65532  # It reads one segment.
 [masks]
 input_shares = ["pdi0", "pdi1"]
 output_shares = ["do0", "do1"]
