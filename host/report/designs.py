@@ -1,4 +1,4 @@
-"""The table of every design that a report has results of."""
+"""The table of every core that a report has results of, with its designs."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -25,11 +25,15 @@ def designs(entries: Sequence[Entry[Any]], notes: Mapping[tuple[int, str], Json]
     runs: dict[Design, set[int]] = defaultdict(set)
     for each in entries:
         runs[each.design].add(each.run)
+    measured_now = {each.design.reference for each in entries if each.name.is_current}
     rows: dict[tuple[str, str, str], Json] = {}
     for each in sorted((e for e in entries if not kind_of(e).basis), key=lambda e: e.run):
         design, setup = each.design, kind_of(each).setup(each.result)
         # Results of a captured trace file name no design.
         if not design.design_hash:
+            continue
+        # An earlier design's name has its hash, so a row adds only where its cycles were counted.
+        if not (each.name.is_current or setup) and design.reference in measured_now:
             continue
         place = each.name.label, design.view, design.design_hash
         is_wired = design.view in WIRED_LINKS

@@ -50,7 +50,6 @@ def test_what_was_measured_before_an_edit_has_another_name(cli, run):
         ("classic", "link"): CORE,
         ("stream", "link"): earlier,
         ("ports", "fifo"): CORE,
-        ("ports", "core"): earlier,
     }
     assert {r["scope"]: r["core"] for r in table(cli, "costs-ecp5")} == {
         "fifo": CORE,
@@ -59,7 +58,7 @@ def test_what_was_measured_before_an_edit_has_another_name(cli, run):
     assert list(rows(cli, "performance", "--link", "stream")) == [earlier]
 
     findings(CORE, design="111111").save(run)
-    assert {row["core"] for row in table(cli, "designs") if row["scope"] != "fifo"} == {CORE}
+    assert {row["core"] for row in table(cli, "designs")} == {CORE}
 
 
 def test_an_edit_that_broke_a_core_does_not_pass_for_the_old_design(cli, run):
