@@ -115,5 +115,5 @@ def measure(core: str, hmac: bool, count: int, path: Path) -> None:
 
 if __name__ == "__main__":
     with TemporaryDirectory() as folder:
-        for case in CASES:
-            measure(*case, Path(folder, "traces.npz"))
+        for core, hmac, count in CASES:
+            measure(core, hmac, count, Path(folder, f"{core}.npz"))
