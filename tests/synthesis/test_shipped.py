@@ -18,8 +18,6 @@ from host.synthesis import Status, shipped
 
 # Planned, and not routed yet. `python -m benchmarks.synthesis` makes them.
 AWAITED = (
-    "sha3-256:best",
-    "sha3-256:fastest",
     "sha3-512:best",
     "sha3-512:fastest",
     "shake128:best",
