@@ -38,7 +38,8 @@ def test_a_latency_sweep_fills_its_plot_and_sorts_its_table(user, window, cli):
     assert user.run(view.run_button) == ""
     user.wait_until(lambda: view.pane.figure.drawn is view.pane.shown)
 
-    assert curves == [1, 2]
+    # Results are shown less often the longer that takes, so a busy machine may skip the first.
+    assert curves in ([1, 2], [2])
     assert not view.pane.figure.picture.pixmap().isNull()
     show(view.pane, "Table: Measurements")
     click_heading(user, view.pane, "total_cycles")
