@@ -63,9 +63,10 @@ class Cones:
         self._is_probe = np.zeros(nets, np.uint8)
         self._is_probe[[*netlist.probes, *netlist.inputs]] = 1
         self.values: Words = np.zeros((2 * len(self.sources), levels.shape[1]), np.uint64)
-        self._weights = (
-            np.random.default_rng(0).integers(ALL, size=levels.shape[1], dtype=np.uint64) | 1
+        self._weights = np.random.default_rng(0).integers(
+            ALL, size=levels.shape[1], dtype=np.uint64
         )
+        self._weights |= np.uint64(1)
         # A net that nothing drives hides nothing, and shows nothing.
         self._states = np.full(nets, MOVING, np.uint8)
         self._states[[LOW, HIGH]] = LOW, HIGH
