@@ -98,12 +98,12 @@ COMMANDS = [
 ]
 
 
-class Cost(NamedTuple):
+class Effort(NamedTuple):
     seconds: float
     megabytes: float
 
 
-def cost(*command: str) -> Cost:
+def cost(*command: str) -> Effort:
     """Wall time, and the peak memory of the largest process."""
     # A command that makes a project wants a new folder.
     shutil.rmtree("project", ignore_errors=True)
@@ -114,7 +114,7 @@ def cost(*command: str) -> Cost:
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         sys.exit(f"{' '.join(command)} failed:\n{Path('output').read_text()}")
-    return Cost(time.perf_counter() - started, usage.ru_maxrss / 1024)
+    return Effort(time.perf_counter() - started, usage.ru_maxrss / 1024)
 
 
 def write_inputs() -> None:

@@ -23,7 +23,7 @@ from benchmarks.synthesis_tables import Figures
 from boards.cores import find_core
 from boards.design_hash import revision
 from host.measurement import Scope
-from host.synthesis import Progress, Status, Synthesis, shipped, synthesise
+from host.synthesis import Status, Synthesis, SynthesisProgress, shipped, synthesise
 from host.synthesis.data import SHIPPED_FILE
 from host.synthesis.designs import design_hash
 
@@ -56,7 +56,7 @@ def main(
         results[result.core, result.target, result.scope] = result
         _write([results[key] for key in planned if key in results])
 
-    def save(progress: Progress) -> None:
+    def save(progress: SynthesisProgress) -> None:
         if result := progress.result:
             print(f"{result.target}, scope {result.scope}, {progress.message}", flush=True)
             if result.status in (Status.TOOL_MISSING, Status.FAILED):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Terms:
+class LatencyTerms:
     """The cycles that make up a message's latency.
 
     i_in, i_core   : For each block: loading it, and hashing it.

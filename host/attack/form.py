@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from host.attack.request import DEFAULT_NOISE, AttackRequest
 from host.attack.result import Recovery
-from host.results.context import Context
+from host.results.context import RunContext
 from host.results.entry import Entry
 from host.results.form import Ask, Form
 from protocol.errors import InputError
@@ -24,7 +24,7 @@ class AttackForm(Form):
     hmac: Annotated[bool, Ask("HMAC, as for all but a keyed function")] = True
     no_masks: Annotated[bool, Ask("Turn the masks off")] = False
 
-    def measure(self, cores: Sequence[str], context: Context) -> str | None:
+    def measure(self, cores: Sequence[str], context: RunContext) -> str | None:
         # Imported here, since it brings NumPy.
         from host.attack.recovering import attack
 

@@ -6,10 +6,10 @@ from host.attack import parts
 from host.attack.form import AttackForm
 from host.attack.request import AttackRequest
 from host.attack.result import Recovery
-from host.results.context import Context
+from host.results.context import RunContext
 from host.results.entry import Entry, Part, Selection
 from host.results.kind import Kind, Options, if_not
-from host.results.names import Design
+from host.results.names import DesignId
 from host.results.store import Json
 
 
@@ -21,8 +21,8 @@ class AttackKind(Kind[Recovery]):
     worse = {"recovered": if_not(False)}
     unsaved = ("notes",)
 
-    def design(self, reference: str, result: Recovery) -> Design:
-        return Design.of_traces(reference, result, self.name)
+    def design(self, reference: str, result: Recovery) -> DesignId:
+        return DesignId.of_traces(reference, result, self.name)
 
     def place(self, entry: Entry[Recovery]) -> Hashable:
         return entry.design.view
@@ -34,7 +34,7 @@ class AttackKind(Kind[Recovery]):
         """A capture needs its scope, and would give other noise. A user's key is not stored."""
         return result.source in ("simulated", "file") and not result.has_users_key
 
-    def repeat(self, entries: Sequence[Entry[Recovery]], context: Context) -> list[Json]:
+    def repeat(self, entries: Sequence[Entry[Recovery]], context: RunContext) -> list[Json]:
         # Imported here, since they bring NumPy.
         from host.attack.recovering import attack, attack_file
 

@@ -83,7 +83,7 @@ def rerun(
     """Repeat stored runs, and list what differs. The exit status is 1 if anything does."""
     from host.history import rerun as repeating
     from host.history.baseline import read_baseline
-    from host.results.context import Context
+    from host.results.context import RunContext
     from host.results.store import Store
     from host.results.table import Table, text
 
@@ -92,7 +92,7 @@ def rerun(
     if tolerance and not (baseline and tolerance < float("inf")):
         raise InputError("--tolerance is a number of percent, and goes with --baseline.")
     with progress_bar("Repeating") as progress:
-        context = Context(
+        context = RunContext(
             None, lambda share, _: progress(share or 0), place=port, jobs=jobs, scheduler=scheduler
         )
         if baseline:

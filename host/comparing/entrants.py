@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from boards.cores import all_modes
 from crypto_fpga.catalog import CoreSpec
 from host.comparing.question import Question
-from host.studies.workloads.calls import Shape
+from host.studies.workloads.calls import CallShape
 from host.synthesis.designs import design_hash
-from host.synthesis.energy_result import Shape as Lengths
+from host.synthesis.energy_result import CallShape as Lengths
 
 # The algorithms whose calls count, and the operation.
 Task = tuple[tuple[str, ...], str | None]
@@ -50,7 +50,7 @@ class Entrant:
             output_bits = question.output_bits if algorithm.output_block_bits else None
             return {((), None): Counter([(algorithm.name, (question.message_bits, output_bits))])}
 
-        def served(counts: Counter[Shape], share: tuple[str, ...]) -> Counter[Call]:
+        def served(counts: Counter[CallShape], share: tuple[str, ...]) -> Counter[Call]:
             return Counter(
                 {(s.algorithm, s.lengths): n for s, n in counts.items() if s.algorithm in share}
             )

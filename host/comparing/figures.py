@@ -5,7 +5,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from host.metrics import latency_us
-from host.results.names import Design
+from host.results.names import DesignId
 from host.results.rows import Amount, Count, Positive, Size, as_json
 from host.results.store import Json
 
@@ -68,9 +68,9 @@ class Figures(Struct, kw_only=True):
         """In `area_unit`s times microseconds."""
         return self.area * self.time_us if self.area and self.time_us else None
 
-    def design(self, reference: str) -> Design:
+    def design(self, reference: str) -> DesignId:
         view, revision = self.own_link or self.scope, self.revision or self.design_hash
-        return Design(reference, self.core, view, self.design_hash, revision)
+        return DesignId(reference, self.core, view, self.design_hash, revision)
 
     def to_json(self) -> Json:
         return as_json(self) | {"time_us": self.time_us, "area_time": self.area_time}

@@ -7,7 +7,7 @@ from boards.tools.synthesis.targets import TARGETS
 from host.comparing.figures import Figures
 from host.comparing.question import Question
 from host.comparing.running import compare
-from host.results.context import Context
+from host.results.context import RunContext
 from host.results.entry import Entry
 from host.results.form import Ask, Form, OutputBits
 from host.studies.workloads import STANDARDS
@@ -30,7 +30,7 @@ class CompareForm(Form):
     target: Annotated[str, Ask("Target", choices=list(TARGETS))] = "asic180"
     link: Annotated[Link, Ask("Link", choices=list(Link))] = Link.PORTS
 
-    def measure(self, cores: Sequence[str], context: Context) -> None:
+    def measure(self, cores: Sequence[str], context: RunContext) -> None:
         workload = self.workload or None
         question = Question(self.bits, self.output_bits, workload, None, self.target, self.link)
         if failures := compare(cores, question, context).failures:

@@ -21,7 +21,7 @@ from host.comparing.estimate import Estimate, in_order, work_s
 from host.comparing.figures import Figures
 from host.comparing.question import Question
 from host.parallel import as_finished
-from host.results.context import Context
+from host.results.context import RunContext
 from host.results.entry import Selection
 from host.results.inputs import UNSURE, Inputs
 from host.results.store import Run
@@ -43,7 +43,7 @@ class _Job:
 def compare(
     cores: Sequence[str | Path],
     question: Question | None = None,
-    context: Context | None = None,
+    context: RunContext | None = None,
     cpu_limit_s: float = DEFAULT_CPU_LIMIT_S,
 ) -> Answer:
     """The figures of each core. One that fails is named in the answer, and stops no other.
@@ -53,7 +53,7 @@ def compare(
 
     Cores run in processes, so a script needs an `if __name__ == "__main__"` guard.
     """
-    question, context = question or Question(), context or Context()
+    question, context = question or Question(), context or RunContext()
     known = context.known or Selection([])
     if not 0 < cpu_limit_s < float("inf") or (context.jobs is not None and context.jobs < 1):
         raise InputError("The time limit and the number of jobs must be above zero.")

@@ -11,10 +11,10 @@ from host.comparing.form import CompareForm
 from host.comparing.question import Question
 from host.comparing.running import KIND
 from host.comparing.standings import standings
-from host.results.context import Context
+from host.results.context import RunContext
 from host.results.entry import Entry, Part, Selection
 from host.results.kind import Kind, Options, if_grown, if_more
-from host.results.names import Design
+from host.results.names import DesignId
 from host.results.rows import CoreRequest, Count, Size
 from host.results.store import Json
 from protocol.errors import InputError
@@ -41,7 +41,7 @@ class ComparisonKind(Kind[Figures]):
     of_the_key = ("energy_nj",)
     paths = ("file",)
 
-    def design(self, reference: str, result: Figures) -> Design:
+    def design(self, reference: str, result: Figures) -> DesignId:
         return result.design(reference)
 
     def place(self, entry: Entry[Figures]) -> Hashable:
@@ -57,7 +57,7 @@ class ComparisonKind(Kind[Figures]):
         what = f"{row.workload} {row.operation}" if row.workload else f"{row.message_bits} bits"
         return f"{row.target}, {row.link}, {what}"
 
-    def repeat(self, entries: Sequence[Entry[Figures]], context: Context) -> list[Json]:
+    def repeat(self, entries: Sequence[Entry[Figures]], context: RunContext) -> list[Json]:
         question, limit = Question.from_json(entries[0].request), DEFAULT_CPU_LIMIT_S
         tasks = [(each.result.algorithms, each.result.operation) for each in entries]
         found = entrant_of(find_core(entries[0].request["core"]), question)

@@ -12,7 +12,7 @@ from host.gui.worker import Progress, Reporter
 from host.history.reading import collector_paused
 from host.history.select import NoResultsError, known_results, select
 from host.report import Options, Report, make_report
-from host.results.context import Context
+from host.results.context import RunContext
 from host.results.form import Form
 from host.results.store import Run, Store
 from host.studies.sweep import tool_versions
@@ -48,7 +48,7 @@ def measure(reporter: Reporter, asked: Study) -> None:
             show()
 
         place = reporting(asked.choice.place, reporter)
-        context = Context(run, progress, place, known=known_results(run.store))
+        context = RunContext(run, progress, place, known=known_results(run.store))
         if remark := request.measure(cores, context):
             reporter.send(Remark(remark))
     if request.on_a_board and asked.choice.rig:

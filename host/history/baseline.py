@@ -24,7 +24,7 @@ MAX_FILE_BYTES = 1 << 27
 _NAMED_RESULTS = 5
 
 
-class Saved(NamedTuple):
+class SavedBaseline(NamedTuple):
     """`left_out` says in sentences what the file does not guard."""
 
     results: int
@@ -32,7 +32,7 @@ class Saved(NamedTuple):
 
 
 @collector_paused()
-def save_baseline(stored: Stored, path: Path, force: bool = False) -> Saved:
+def save_baseline(stored: Stored, path: Path, force: bool = False) -> SavedBaseline:
     """Write the results of each core's newest design. Without `force`, only over a baseline."""
     stale = {id(each) for each in stored.entries if not each.name.is_current}
     for team in teams(stored.entries):
@@ -62,7 +62,7 @@ def save_baseline(stored: Stored, path: Path, force: bool = False) -> Saved:
     if len(text) > MAX_FILE_BYTES:
         raise InputError(f"A baseline has at most {MAX_FILE_BYTES >> 20} MiB. Name fewer cores.")
     write_files({path: text.encode()}, [path] if force else [], kind="baseline")
-    return Saved(len(lines), left_out)
+    return SavedBaseline(len(lines), left_out)
 
 
 def read_baseline(path: Path) -> list[Entry[Any]]:

@@ -12,8 +12,8 @@ from crypto_fpga.keying import Keying
 from host.history.kinds import KINDS
 from host.results.entry import Entry
 from host.results.inputs import INPUTS, Inputs
-from host.results.names import Design
-from host.results.rows import FAILURE, CoreRequest, Failure
+from host.results.names import DesignId
+from host.results.rows import FAILURE, CoreRequest, FailureRow
 from host.results.store import Json, Record, Store
 from host.results.upgrade import upgraded
 from protocol.errors import InputError
@@ -61,8 +61,8 @@ def read_entries(records: Sequence[Record], on_damage: OnDamage) -> list[Entry[A
         _, run, name, request, stored = record
         if name == FAILURE:
             request, inputs = read_request(id(request), CoreRequest)
-            failure = msgspec.convert(stored, Failure)
-            design = Design.of(request["core"], failure).keyed(inputs.keying)
+            failure = msgspec.convert(stored, FailureRow)
+            design = DesignId.of(request["core"], failure).keyed(inputs.keying)
             return Entry(request, failure, design, run=run, inputs=inputs)
         if name not in kinds:
             raise ValueError("of a kind that this release does not know")
@@ -75,7 +75,7 @@ def read_entries(records: Sequence[Record], on_damage: OnDamage) -> list[Entry[A
         return Entry(request, result, design, run=run, stored=stored, inputs=inputs)
 
     entries, dependent = [], []
-    designs: dict[object, Design] = {}
+    designs: dict[object, DesignId] = {}
     for record in records:
         try:
             entry = read(record)
@@ -97,4 +97,4 @@ def read_entries(records: Sequence[Record], on_damage: OnDamage) -> list[Entry[A
     return [each for each in entries if each.design is not _UNKNOWN]
 
 
-_UNKNOWN = Design("", "", "", "", "")
+_UNKNOWN = DesignId("", "", "", "", "")

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 from host.history.kinds import kind_of
 from host.history.reading import stored_entries
-from host.results.context import Context
+from host.results.context import RunContext
 from host.results.entry import Entry
 from host.results.kind import Kind
-from host.results.rows import Failure, is_path
+from host.results.rows import FailureRow, is_path
 from host.results.store import Json, Store
 from host.results.upgrade import located
 from protocol.errors import CheckerError, InputError
@@ -42,7 +42,7 @@ class Comparison:
     skipped: list[str] = field(default_factory=list)
 
 
-def rerun(store: Store, runs: Sequence[int], context: Context) -> Comparison:
+def rerun(store: Store, runs: Sequence[int], context: RunContext) -> Comparison:
     """Repeat some runs, or else all, each on its own port unless the context has another."""
     known = [each.id for each in store.runs()]
     if not known or not set(runs) <= set(known):
@@ -51,7 +51,7 @@ def rerun(store: Store, runs: Sequence[int], context: Context) -> Comparison:
     entries = [
         each
         for each in stored_entries(store, runs or None)
-        if (not runs or each.run in runs) and not isinstance(each.result, Failure)
+        if (not runs or each.run in runs) and not isinstance(each.result, FailureRow)
     ]
     folders = [Path.cwd(), *Path.cwd().parents, *store.path.absolute().parents]
     for each in entries:
@@ -63,7 +63,7 @@ def rerun(store: Store, runs: Sequence[int], context: Context) -> Comparison:
 
 
 def repeat(
-    entries: Iterable[Entry[Any]], context: Context, tolerance_percent: float = 0
+    entries: Iterable[Entry[Any]], context: RunContext, tolerance_percent: float = 0
 ) -> Comparison:
     """What several entries asked for is measured once. Nothing is stored."""
     comparison = Comparison()

@@ -14,8 +14,8 @@ from host.history.kinds import KINDS, kind_of
 from host.history.reading import collector_paused, stored_entries
 from host.results.entry import Entry, Selection
 from host.results.inputs import without_key
-from host.results.names import Design, Name, design_names
-from host.results.rows import Failure, is_path
+from host.results.names import DesignId, Name, design_names
+from host.results.rows import FailureRow, is_path
 from host.results.store import Store
 from protocol.errors import InputError
 from protocol.link import Link
@@ -31,7 +31,7 @@ class NoResultsError(InputError):
 class Stored(Selection):
     """`named` has the designs that each of the user's names stands for."""
 
-    named: dict[str, set[Design]] = field(default_factory=dict)
+    named: dict[str, set[DesignId]] = field(default_factory=dict)
 
 
 @collector_paused()
@@ -44,7 +44,7 @@ def select(
     """
     every = stored_entries(store, runs or None)
     history = [each for each in every if not runs or each.run in runs]
-    failures = [each for each in history if isinstance(each.result, Failure)]
+    failures = [each for each in history if isinstance(each.result, FailureRow)]
     names = design_names([each.design for each in history], present=present_revisions(history))
     known = [each for each in trusted(every) if not runs or each.run in runs]
     for each in known:
@@ -118,8 +118,8 @@ def trusted(entries: Entries) -> list[Entry[Any]]:
     That is all of the same setup; and all that has no setup, such as its area, unless the design
     has passed elsewhere or since.
     """
-    failures = sorted((e for e in entries if isinstance(e.result, Failure)), key=lambda e: e.run)
-    results = [each for each in entries if not isinstance(each.result, Failure)]
+    failures = sorted((e for e in entries if isinstance(e.result, FailureRow)), key=lambda e: e.run)
+    results = [each for each in entries if not isinstance(each.result, FailureRow)]
     if not failures:
         return results
     failed_in = {each.result.setup: each.run for each in failures}
@@ -173,7 +173,7 @@ def _newest(entries: Entries, whose: Callable[[Entry[Any]], Hashable]) -> list[E
     return list(newest.values())
 
 
-def _designs_called(asked: str, names: dict[Design, Name]) -> set[Design]:
+def _designs_called(asked: str, names: dict[DesignId, Name]) -> set[DesignId]:
     # A user's core may be stored although its files are gone.
     path = str(Path(asked).resolve())
     found = {
@@ -192,7 +192,7 @@ def _designs_called(asked: str, names: dict[Design, Name]) -> set[Design]:
     return found
 
 
-def _designs_of_cores(asked: str, designs: Collection[Design]) -> set[Design]:
+def _designs_of_cores(asked: str, designs: Collection[DesignId]) -> set[DesignId]:
     found = set()
     for spec in find_cores(asked):
         is_algorithm = ":" not in asked and not spec.manifest

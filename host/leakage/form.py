@@ -7,7 +7,7 @@ from typing import Annotated, Self
 from host.leakage import parts
 from host.leakage.assessment import Assessment
 from host.leakage.request import Request
-from host.results.context import Context
+from host.results.context import RunContext
 from host.results.entry import Entry, Part, Selection
 from host.results.form import Ask, Form
 from protocol.errors import InputError
@@ -31,7 +31,7 @@ class LeakageForm(Form):
     no_masks: Annotated[bool, Ask("Turn the masks off")] = False
     nets: Annotated[bool, Ask("All nets, not only registers")] = False
 
-    def measure(self, cores: Sequence[str], context: Context) -> str | None:
+    def measure(self, cores: Sequence[str], context: RunContext) -> str | None:
         # Imported here, since it brings NumPy.
         from host.leakage.simulated import assess
 

@@ -6,10 +6,10 @@ from functools import partial
 from host.leakage import parts
 from host.leakage.assessment import Assessment
 from host.leakage.form import LeakageForm
-from host.results.context import Context
+from host.results.context import RunContext
 from host.results.entry import Entry, Part, Selection
 from host.results.kind import Kind, Options, if_not
-from host.results.names import Design
+from host.results.names import DesignId
 from host.results.store import Json
 
 
@@ -22,8 +22,8 @@ class LeakageKind(Kind[Assessment]):
     of_the_key = ("max_t", "registers")
     unsaved = ("register_leaks", "left_out", "notes", "probes", "probing", "untested")
 
-    def design(self, reference: str, result: Assessment) -> Design:
-        return Design.of_traces(reference, result)
+    def design(self, reference: str, result: Assessment) -> DesignId:
+        return DesignId.of_traces(reference, result)
 
     def place(self, entry: Entry[Assessment]) -> Hashable:
         return self.name, entry.design.view, entry.result.order
@@ -35,7 +35,7 @@ class LeakageKind(Kind[Assessment]):
         """A capture needs its scope, and would give other noise."""
         return result.source in ("simulated", "file")
 
-    def repeat(self, entries: Sequence[Entry[Assessment]], context: Context) -> list[Json]:
+    def repeat(self, entries: Sequence[Entry[Assessment]], context: RunContext) -> list[Json]:
         # Imported here, since they bring NumPy.
         from host.leakage.captured import assess_file
         from host.leakage.simulated import assess

@@ -11,7 +11,7 @@ from boards.cores import find_core
 from host.history.kinds import kind_of
 from host.measurement import Scope
 from host.results.entry import Entry
-from host.results.names import Design
+from host.results.names import DesignId
 from host.results.rows import is_path
 from host.results.sources import SourceNote
 from host.results.store import Json
@@ -22,7 +22,7 @@ from protocol.link import WIRED_LINKS, WORD_BITS
 
 def designs(entries: Sequence[Entry[Any]], notes: Mapping[tuple[int, str], Json]) -> Table:
     """`notes` has what each run noted of a user's core."""
-    runs: dict[Design, set[int]] = defaultdict(set)
+    runs: dict[DesignId, set[int]] = defaultdict(set)
     for each in entries:
         runs[each.design].add(each.run)
     measured_now = {each.design.reference for each in entries if each.name.is_current}
@@ -68,7 +68,7 @@ def designs(entries: Sequence[Entry[Any]], notes: Mapping[tuple[int, str], Json]
     return Table("designs", "The measured designs", columns, listed, note_text)
 
 
-def _built_in_widths(design: Design) -> dict[str, int]:
+def _built_in_widths(design: DesignId) -> dict[str, int]:
     """Unknown for a design that today's sources no longer give."""
     if design.view in WIRED_LINKS:
         return {"input_bits": WORD_BITS, "output_bits": WORD_BITS}

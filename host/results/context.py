@@ -12,7 +12,7 @@ OnProgress = Callable[[float | None, str], object]
 
 
 @dataclass(frozen=True)
-class Context:
+class RunContext:
     """The same for a new measurement and for a repeated one.
 
     run       : Where each result is stored as soon as it is known.

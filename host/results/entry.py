@@ -7,7 +7,7 @@ import msgspec
 
 from host.results.chart import Chart
 from host.results.inputs import Inputs
-from host.results.names import Design, Name
+from host.results.names import DesignId, Name
 from host.results.store import Json
 from host.results.table import Table
 
@@ -23,7 +23,7 @@ class Entry(msgspec.Struct, Generic[Result]):
 
     request: Json
     result: Result
-    design: Design
+    design: DesignId
     name: Name = Name("")
     run: int = 0
     stored: Json = {}

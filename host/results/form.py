@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Self, get_type_hints
 
 import msgspec
 
-from host.results.context import Context
+from host.results.context import RunContext
 from host.results.entry import Entry, Part, Selection
 from protocol.errors import InputError
 
@@ -68,7 +68,7 @@ class Form(msgspec.Struct):
     on_a_board: ClassVar[bool] = False
     tab: ClassVar[str] = "Measure"
 
-    def measure(self, cores: Sequence[str], context: Context) -> str | None:
+    def measure(self, cores: Sequence[str], context: RunContext) -> str | None:
         """Store each result in the context's run. A sentence that is returned is shown."""
         raise NotImplementedError
 

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple
 
 from host.measurement import Setup
-from host.results.context import Context
+from host.results.context import RunContext
 from host.results.entry import Entry, Part, Result, Selection
 from host.results.form import Form
-from host.results.names import Design, design_names
+from host.results.names import DesignId, design_names
 from host.results.rows import CoreRequest
 from host.results.store import Json
 from protocol.link import Link
@@ -101,15 +101,15 @@ class Kind(ABC, Generic[Result]):
         """What was measured, in a few words and without the core."""
 
     @abstractmethod
-    def repeat(self, entries: Sequence[Entry[Any]], context: Context) -> Sequence[Json]:
+    def repeat(self, entries: Sequence[Entry[Any]], context: RunContext) -> Sequence[Json]:
         """Measure these again, in their order. They share their request."""
 
     def parts(self, selection: Selection, options: Options) -> Iterable[Part]:
         """Its tables and figures. Empty ones are dropped."""
         return ()
 
-    def design(self, reference: str, result: Result) -> Design:
-        return Design.of(reference, result)
+    def design(self, reference: str, result: Result) -> DesignId:
+        return DesignId.of(reference, result)
 
     def setup(self, result: Result) -> Setup | None:
         """If it was counted on a board or a bench: a wrong digest there withdraws it."""

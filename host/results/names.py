@@ -11,7 +11,7 @@ from crypto_fpga.keying import Keying
 _HASH_DIGITS = 6
 
 
-class Design(NamedTuple):
+class DesignId(NamedTuple):
     """What one result says of the design that it is of.
 
     reference   : Finds the core: a built-in name, or the path of a manifest.
@@ -68,8 +68,8 @@ def keyed_revision(revision: str, keying: str) -> str:
 
 
 def design_names(
-    history: Sequence[Design], join_copies: bool = True, present: Mapping[str, str] | None = None
-) -> dict[Design, Name]:
+    history: Sequence[DesignId], join_copies: bool = True, present: Mapping[str, str] | None = None
+) -> dict[DesignId, Name]:
     """Names for the designs of some results, which come oldest first.
 
     Cores of one name are told apart by their folders, and an edited core's earlier designs by a
@@ -82,20 +82,20 @@ def design_names(
         revisions = {whose: present.get(whose[1], last) for whose, last in revisions.items()}
     newest = {each._replace(design_hash=""): each.design_hash for each in designs}
 
-    def state(design: Design) -> tuple[str, str]:
+    def state(design: DesignId) -> tuple[str, str]:
         # An upgrade can change the gateware around a core in one view alone.
         is_newest = newest[design._replace(design_hash="")] == design.design_hash
         folder = "" if join_copies else design.reference
         return design.revision if is_newest else design.design_hash, folder
 
-    def is_current(design: Design) -> bool:
+    def is_current(design: DesignId) -> bool:
         return state(design)[0] == revisions[design.core, design.reference]
 
     current: dict[str, dict[tuple[str, str], str]] = defaultdict(dict)
     for design in filter(is_current, designs):
         current[design.title][state(design)] = design.reference
 
-    def name(design: Design) -> Name:
+    def name(design: DesignId) -> Name:
         label, alike = design.title, current[design.title]
         if state(design) not in alike:
             label += f" (earlier {state(design)[0][:_HASH_DIGITS]})"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from crypto_fpga.catalog import find_algorithm
 from crypto_fpga.message import padded_bits
-from host.metrics import Terms
+from host.metrics import LatencyTerms
 
 KOBAYASHI = "Kobayashi et al. 2010"
 TILLICH = "Tillich et al. 2010"
@@ -36,13 +36,13 @@ class Published:
         return variant if variant.startswith("Skein-") else self["algorithm"]
 
     @property
-    def terms(self) -> Terms:
+    def terms(self) -> LatencyTerms:
         """The terms of equation 7, solved from the four cycle counts of a row by Kobayashi."""
         block = int(self["cycles_per_block_with_interface"])
         i_core = int(self["cycles_per_block_core"])
         i_final = int(self["total_cycles_core"]) - i_core
         i_out = int(self["total_cycles_with_interface"]) - block - i_final
-        return Terms(block - i_core, i_core, i_final, i_out)
+        return LatencyTerms(block - i_core, i_core, i_final, i_out)
 
     def blocks(self, message_bits: int) -> int:
         algorithm = find_algorithm(self["matches"])

@@ -17,7 +17,7 @@ Size = Annotated[int, Meta(gt=0)]
 Amount = Count | Annotated[float, Meta(ge=0, lt=1e30)]
 Positive = Size | Annotated[float, Meta(gt=0, lt=1e30)]
 
-# The kind of row that holds a `Failure`.
+# The kind of row that holds a `FailureRow`.
 FAILURE = "failure"
 
 
@@ -25,7 +25,7 @@ class CoreRequest(Struct):
     core: str
 
 
-class Counts(Struct, forbid_unknown_fields=True):
+class CyclesRow(Struct, forbid_unknown_fields=True):
     """`Cycles`, by name."""
 
     total: Size
@@ -54,7 +54,7 @@ class SetupRow(Struct):
         return Setup(*msgspec.structs.astuple(self)[: len(SetupRow.__struct_fields__)])
 
 
-class Failure(SetupRow):
+class FailureRow(SetupRow):
     """A wrong digest. It withdraws what was stored up to its run for the same design."""
 
     revision: str | None = None

@@ -7,11 +7,11 @@ from typing import Any
 from host.measurement import Measurement, Setup
 from host.on_board import BoardCheck
 from host.results.entry import Entry, Selection
-from host.results.names import Design, Name, design_names
+from host.results.names import DesignId, Name, design_names
 from host.results.rows import as_json
 from host.results.store import Json, Run
 from host.studies.profile import Profile
-from host.studies.rows import LatencyRow, Origin, ProfileRow, TrafficRow
+from host.studies.rows import DesignOrigin, LatencyRow, ProfileRow, TrafficRow
 from host.studies.traffic import Mix, Traffic
 from protocol.link import Link
 
@@ -32,7 +32,7 @@ class Findings:
     latencies: dict[int, Measurement] = field(default_factory=dict)
     traffic: dict[Mix, Traffic] = field(default_factory=dict)
     runs: set[int] = field(default_factory=set)
-    origin: Origin = Origin()
+    origin: DesignOrigin = DesignOrigin()
     name: Name = Name("")
     board_checks: dict[int, BoardCheck] = field(default_factory=dict)
 
@@ -51,8 +51,8 @@ class Findings:
         return ProfileRow.of(self.setup, self.origin, self.profile, self.board_check)
 
     @property
-    def design(self) -> Design:
-        return Design.of(self.request["core"], self.row)
+    def design(self) -> DesignId:
+        return DesignId.of(self.request["core"], self.row)
 
     def merge(self, later: "Findings") -> None:
         self.latencies |= later.latencies

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 from host.checker import SIMULATOR
-from host.results.context import Context
+from host.results.context import RunContext
 from host.results.entry import Entry
 from host.results.form import OWN_LINK, Ask, Form, Lengths, OutputBits
 from host.results.lengths import parse_lengths, typed_lengths
@@ -39,7 +39,7 @@ class CountingForm(Form, kw_only=True):
     def links_of(entries: Sequence[Entry[Any]]) -> str:
         return ",".join(dict.fromkeys(each.request["link"] for each in entries))
 
-    def sweep(self, cores: Sequence[str], plan: Plan, context: Context) -> None:
+    def sweep(self, cores: Sequence[str], plan: Plan, context: RunContext) -> None:
         links, place = parse_links([self.link]), context.place or SIMULATOR
         study(cores, plan, links, place, context.run, context.saying("Building and measuring"))
 
@@ -50,7 +50,7 @@ class LatencyForm(CountingForm):
     bits: Lengths = DEFAULT_LENGTHS
     output_bits: OutputBits = None
 
-    def measure(self, cores: Sequence[str], context: Context) -> None:
+    def measure(self, cores: Sequence[str], context: RunContext) -> None:
         self.sweep(cores, Plan(parse_lengths(self.bits), output_bits=self.output_bits), context)
 
     @classmethod
@@ -67,7 +67,7 @@ class ThroughputForm(CountingForm):
     hmac: Annotated[bool, Ask("Also with HMAC")] = False
     output_bits: OutputBits = None
 
-    def measure(self, cores: Sequence[str], context: Context) -> None:
+    def measure(self, cores: Sequence[str], context: RunContext) -> None:
         files = [Path(self.mix)] if self.mix else []
         self.sweep(cores, packet_plan(self.packets, files, self.hmac, self.output_bits), context)
 

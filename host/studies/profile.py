@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from crypto_fpga.message import Message
 from host.checker import Checker
 from host.measurement import Cycles
-from host.metrics import Terms
+from host.metrics import LatencyTerms
 from host.results.published import TABLE_BITS
 from host.verify.known_answers import sample_message
 from protocol.link import WIRED_LINKS
@@ -29,7 +29,7 @@ class Profile:
     """
 
     block_bits: int
-    terms: Terms
+    terms: LatencyTerms
     cycles_per_block: float
     one_block_cycles: float
     table_cycles: Cycles
@@ -52,7 +52,9 @@ def measure_profile(checker: Checker) -> Profile:
     sent_blocks = span[0] if checker.spec.pads else blocks
     i_length = _header_cycles(short.cycles.input - sent_blocks * i_in)
     i_final = None if i_core is None else _tidy((short.cycles.core or 0) - blocks * i_core)
-    terms = Terms(_tidy(i_in), i_core and _tidy(i_core), i_final, short.cycles.output, i_length)
+    terms = LatencyTerms(
+        _tidy(i_in), i_core and _tidy(i_core), i_final, short.cycles.output, i_length
+    )
     one_block = _tidy(short.cycles.total - (blocks - 1) * total)
     per_output_block, i_squeeze, _, i_fetch = (n and _tidy(n) for n in _output_slopes(checker))
     terms = replace(terms, i_squeeze=i_squeeze, i_fetch=i_fetch)

@@ -6,9 +6,9 @@ from typing import Annotated, Any, NamedTuple, Self
 from msgspec import Meta, Struct
 
 from host.measurement import Measurement, Setup
-from host.metrics import Terms
+from host.metrics import LatencyTerms
 from host.on_board import BoardCheck
-from host.results.rows import Amount, CoreRequest, Count, Counts, Positive, SetupRow, Size
+from host.results.rows import Amount, CoreRequest, Count, CyclesRow, Positive, SetupRow, Size
 from host.studies.profile import Profile
 from host.studies.traffic import Mix, Traffic
 from protocol.link import Link
@@ -39,7 +39,7 @@ class StudyRequest(CoreRequest):
     output_bits: Size | None = None
 
 
-class Origin(NamedTuple):
+class DesignOrigin(NamedTuple):
     """What the sources say of a design, and its descriptor does not.
 
     revision : See `Design`.
@@ -61,21 +61,23 @@ class OriginRow(SetupRow, kw_only=True):
     board_check: BoardCheck | None = None
 
     @property
-    def origin(self) -> Origin:
-        return Origin(self.revision, self.pads, self.scope)
+    def origin(self) -> DesignOrigin:
+        return DesignOrigin(self.revision, self.pads, self.scope)
 
 
 class ProfileRow(OriginRow, kw_only=True):
     block_bits: Size
-    terms: Terms
+    terms: LatencyTerms
     cycles_per_block: Positive
     one_block_cycles: int | float
-    table_cycles: Counts
+    table_cycles: CyclesRow
     cycles_per_output_block: Amount | None = None
 
     @classmethod
-    def of(cls, setup: Setup, origin: Origin, profile: Profile, check: BoardCheck | None) -> Self:
-        figures: dict[str, Any] = vars(profile) | {"table_cycles": Counts(*profile.table_cycles)}
+    def of(
+        cls, setup: Setup, origin: DesignOrigin, profile: Profile, check: BoardCheck | None
+    ) -> Self:
+        figures: dict[str, Any] = vars(profile) | {"table_cycles": CyclesRow(*profile.table_cycles)}
         return cls(**vars(setup), **origin._asdict(), **figures, board_check=check)
 
     @property
@@ -90,7 +92,7 @@ class LatencyRow(SetupRow, kw_only=True):
     message_bits: Count
     padded_bits: Count
     digest: Annotated[str, Meta(min_length=2)]
-    cycles: Counts
+    cycles: CyclesRow
     output_bits: Size | None = None
 
     def __post_init__(self) -> None:

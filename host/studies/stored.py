@@ -6,11 +6,11 @@ from typing import Any, TypeVar
 
 from boards.cores import find_core
 from host.measurement import Setup
-from host.results.context import Context
+from host.results.context import RunContext
 from host.results.entry import Entry, Part, Selection
 from host.results.kind import Kind, Options, if_more
 from host.results.lengths import MAX_LENGTHS
-from host.results.names import Design
+from host.results.names import DesignId
 from host.results.rows import SetupRow, as_json
 from host.results.store import Json
 from host.studies.clocks import is_of
@@ -37,7 +37,7 @@ class _Counted(Kind[Row]):
         row = entry.result
         return "cycles", row.link, row.board, row.source, entry.request.get("output_bits")
 
-    def repeat(self, entries: Sequence[Entry[Any]], context: Context) -> list[Json]:
+    def repeat(self, entries: Sequence[Entry[Any]], context: RunContext) -> list[Json]:
         request, rows = entries[0].request, [each.result for each in entries]
         lengths = sorted({row.message_bits for row in rows if isinstance(row, LatencyRow)})
         mixes = list({row.mix for row in rows if isinstance(row, TrafficRow)})
@@ -91,7 +91,7 @@ class ProfileKind(_Counted[ProfileRow]):
 
         def area(profile: Entry[ProfileRow], result: Synthesis) -> Entry[Synthesis]:
             reference = profile.request["core"]
-            return Entry({"core": reference}, result, Design.of(reference, result), profile.name)
+            return Entry({"core": reference}, result, DesignId.of(reference, result), profile.name)
 
         for each in profiles:
             row, setup = each.result, each.result.setup
@@ -105,7 +105,7 @@ class ProfileKind(_Counted[ProfileRow]):
         for each in profiles:
             for one in shipped():
                 is_its_own = one.core == each.request["core"]
-                if is_its_own and each.design.hashes & Design.of(one.core, one).hashes:
+                if is_its_own and each.design.hashes & DesignId.of(one.core, one).hashes:
                     yield area(each, one)
 
 

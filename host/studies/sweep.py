@@ -18,7 +18,7 @@ from host.results.store import Json, Run
 from host.studies.findings import Findings
 from host.studies.plan import MAX_MEASUREMENTS, Plan
 from host.studies.profile import measure_profile
-from host.studies.rows import Origin
+from host.studies.rows import DesignOrigin
 from host.studies.traffic import measure_traffic
 from host.verify import require_known_answers
 from host.verify.known_answers import require_consecutive_messages, sample_message
@@ -124,14 +124,16 @@ def tool_versions(port: Place) -> dict[str, str]:
 
 
 @contextmanager
-def verified(checker: Checker, request: Json, run: Run | None) -> Iterator[tuple[Json, Origin]]:
+def verified(
+    checker: Checker, request: Json, run: Run | None
+) -> Iterator[tuple[Json, DesignOrigin]]:
     """Once the core has passed its vectors: the request with its link filled in, and its origin.
 
     A wrong digest, then or later, is stored in `run` and so withdraws the design's results.
     """
     spec, setup = checker.spec, checker.setup
     scope = "link" if setup.link in WIRED_LINKS else "core" if spec.user else "fifo"
-    request, origin = request | {"link": setup.link}, Origin(revision(spec), spec.pads, scope)
+    request, origin = request | {"link": setup.link}, DesignOrigin(revision(spec), spec.pads, scope)
     try:
         require_known_answers(checker)
         yield request, origin

@@ -4,11 +4,11 @@ from boards.tools.synthesis.job import CancelledError, Settings, Status
 from host.synthesis.data import shipped
 from host.synthesis.request import Request
 from host.synthesis.result import Synthesis
-from host.synthesis.sweep import Progress, synthesise
+from host.synthesis.sweep import SynthesisProgress, synthesise
 
 __all__ = [
     "CancelledError",
-    "Progress",
+    "SynthesisProgress",
     "Request",
     "Settings",
     "Status",

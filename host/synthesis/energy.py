@@ -15,7 +15,7 @@ from boards.tools.synthesis.targets import find_target
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.message import Message, output_bits
 from host.results import store
-from host.synthesis.energy_result import Energy, EnergyRequest, NamedClock, Shape
+from host.synthesis.energy_result import CallBits, Energy, EnergyRequest, NamedClock
 from host.synthesis.recordings import LinkRecorder, PortRecorder, random_message
 from host.synthesis.request import Request
 from host.synthesis.result import Synthesis
@@ -70,10 +70,10 @@ def measure_energy(
 
 def measure_shapes(
     spec: CoreSpec,
-    shapes: Sequence[Shape],
+    shapes: Sequence[CallBits],
     request: EnergyRequest | None = None,
     limits: Limits | None = None,
-) -> tuple[Synthesis, dict[Shape, Energy]]:
+) -> tuple[Synthesis, dict[CallBits, Energy]]:
     """One netlist's area and Fmax, and its energy for each shape of call. Nothing is stored.
 
     `request` chooses the netlist and the clock. A hash of fixed length gives its whole digest.
@@ -88,8 +88,8 @@ def measure_shapes(
 
 
 def call_energies(
-    spec: CoreSpec, shapes: Sequence[Shape], netlist: Request, limits: Limits | None = None
-) -> dict[Shape, float]:
+    spec: CoreSpec, shapes: Sequence[CallBits], netlist: Request, limits: Limits | None = None
+) -> dict[CallBits, float]:
     """The nanojoules of one call of each shape, at the netlist's Fmax."""
     _, found = measure_shapes(spec, shapes, EnergyRequest(netlist=netlist), limits)
     return {shape: each.energy_nj for shape, each in found.items()}

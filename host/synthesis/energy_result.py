@@ -23,7 +23,7 @@ MAX_TOTAL_BITS = 1 << 26
 MAX_CROSS_CHECKED_BITS = 1 << 13
 
 # The bits of a call's input and of its output; `None` for the usual output.
-Shape = tuple[int, int | None]
+CallBits = tuple[int, int | None]
 
 BEFORE_LAYOUT = Request("asic180")
 

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from msgspec import Struct
 
 from boards.cores import find_core
-from host.results.context import Context
+from host.results.context import RunContext
 from host.results.entry import Entry, Part, Selection
 from host.results.kind import Kind, Options, if_grown, if_more
 from host.results.rows import CoreRequest, Positive, Size
@@ -57,7 +57,7 @@ class EnergyKind(Kind[Energy]):
             [each.target, f"scope {each.view}", "energy", f"{each.message_bits} bits", *marks]
         )
 
-    def repeat(self, entries: Sequence[Entry[Energy]], context: Context) -> list[Json]:
+    def repeat(self, entries: Sequence[Entry[Energy]], context: RunContext) -> list[Json]:
         # Imported here, since it brings NumPy.
         from host.synthesis.energy import measure_energy
 

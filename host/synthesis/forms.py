@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from boards.tools.synthesis.targets import TARGETS
 from host.measurement import Scope
-from host.results.context import Context
+from host.results.context import RunContext
 from host.results.entry import Entry
 from host.results.form import OWN_LINK, Ask, Form, Lengths, OutputBits
 from host.results.lengths import parse_lengths, typed_lengths
@@ -35,7 +35,7 @@ class SynthesisForm(Form):
     link: Annotated[Link | None, _LINK] = None
     map_only: Annotated[bool, Ask("Area only, which is quick")] = False
 
-    def measure(self, cores: Sequence[str], context: Context) -> None:
+    def measure(self, cores: Sequence[str], context: RunContext) -> None:
         found = synthesise(
             cores,
             Request(self.target, self.scope, self.link, map_only=self.map_only),
@@ -66,7 +66,7 @@ class EnergyForm(Form):
     target: Annotated[str, Ask("Target", choices=_CELL_TARGETS)] = "asic180"
     scope: Annotated[Scope, Ask("Scope", _SCOPES_TIP, choices=_UNLINKED)] = Scope.FIFO
 
-    def measure(self, cores: Sequence[str], context: Context) -> None:
+    def measure(self, cores: Sequence[str], context: RunContext) -> None:
         # Imported here, since it brings NumPy.
         from host.synthesis.energy import measure_energy
 

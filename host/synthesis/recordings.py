@@ -62,7 +62,7 @@ def random_message(bits: int, label: object) -> Message:
     return Message(bits, read)
 
 
-class Recorder(ABC):
+class DesignRecorder(ABC):
     """Runs a design's source. A wrong digest is an error.
 
     empty : A recording without rows, which says what the rows hold.
@@ -130,7 +130,7 @@ class Recorder(ABC):
             raise wrong_digest(self.spec, self.link, vector, digest, place, Circumstances())
 
 
-class PortRecorder(Recorder):
+class PortRecorder(DesignRecorder):
     def __init__(self, spec: CoreSpec, design: Design):
         self.spec, self.link, self.design = spec, Link.PORTS, driven_design(spec, design)
         self.bench = PortBench(self.design, spec, seed=first_seed(spec))
@@ -160,7 +160,7 @@ class PortRecorder(Recorder):
         return result.digest
 
 
-class LinkRecorder(Recorder):
+class LinkRecorder(DesignRecorder):
     def __init__(self, spec: CoreSpec, link: Link):
         self.spec, self.link, self.bench = spec, link, LinkBench(spec, link)
         # The board stops the clock in place of a pause, so a user's core need not bear one.

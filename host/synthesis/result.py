@@ -12,7 +12,7 @@ from host.results.rows import Positive, as_json
 
 
 @dataclass(frozen=True)
-class Run:
+class SearchRun:
     """One point of a search."""
 
     settings: Settings
@@ -55,7 +55,7 @@ class Synthesis(Outcome):
     single_cycles_per_block: Positive
     latency_cycles: int | None = None
     period_cycles: float | None = None
-    runs: Sequence[Run] = field(default_factory=list)
+    runs: Sequence[SearchRun] = field(default_factory=list)
 
     @property
     def algorithm(self) -> str:

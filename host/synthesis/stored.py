@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 
 from boards.cores import find_core
-from host.results.context import Context
+from host.results.context import RunContext
 from host.results.entry import Entry, Part, Selection
 from host.results.kind import Kind, Options, if_grown, if_more, if_not
 from host.results.store import Json
@@ -41,7 +41,7 @@ class SynthesisKind(Kind[Synthesis]):
     def title(self, entry: Entry[Synthesis]) -> str:
         return f"{entry.result.target}, scope {scope_title(entry.result)}"
 
-    def repeat(self, entries: Sequence[Entry[Synthesis]], context: Context) -> list[Json]:
+    def repeat(self, entries: Sequence[Entry[Synthesis]], context: RunContext) -> list[Json]:
         request = entries[0].request
         cores, asked = [find_core(request["core"])], Request.from_json(request)
         [found] = synthesise(cores, asked, jobs=context.jobs, scheduler=context.scheduler)

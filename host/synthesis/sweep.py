@@ -17,7 +17,7 @@ from host.results import store
 from host.synthesis.designs import design_hash
 from host.synthesis.recordings import record_vectors
 from host.synthesis.request import Request
-from host.synthesis.result import Run, Synthesis
+from host.synthesis.result import SearchRun, Synthesis
 from host.synthesis.runner import Runner, open_runner
 from host.synthesis.scopes import driven_design, is_bare, measure_scope, pads, scope_design
 from protocol.errors import InputError
@@ -26,7 +26,7 @@ LIBRARY_HASH_DIGITS = 16
 
 
 @dataclass(frozen=True)
-class Progress:
+class SynthesisProgress:
     """`done` of `total` cores are finished. `result` is the one that has just been."""
 
     done: int
@@ -43,7 +43,7 @@ def synthesise(
     scheduler: str | None = None,
     cpu_limit_s: float = DEFAULT_CPU_LIMIT_S,
     run: store.Run | None = None,
-    on_progress: Callable[[Progress], object] = lambda progress: None,
+    on_progress: Callable[[SynthesisProgress], object] = lambda progress: None,
     cancel: Flag | None = None,
 ) -> list[Synthesis]:
     """A result for each core, in order. A core that gives a wrong digest is an error.
@@ -77,7 +77,7 @@ def synthesise(
                 asked = request.to_json(specs[futures.index(future)].reference)
                 run.add("synthesis", asked, [result.to_json()])
             message = f"{result.core}: {result.status}"
-            on_progress(Progress(len(reported), len(specs), message, result))
+            on_progress(SynthesisProgress(len(reported), len(specs), message, result))
 
     # One thread steers each core's search. The runner closes first, which ends them all.
     with (
@@ -86,13 +86,15 @@ def synthesise(
     ):
         for spec in specs:
             runner.caller.check_cancelled()
-            on_progress(Progress(len(reported), len(specs), f"Verifying {spec.name}"))
+            on_progress(SynthesisProgress(len(reported), len(specs), f"Verifying {spec.name}"))
             # Migen is not safe in threads, so designs are made here, while earlier ones are routed.
             job, known = prepare(spec, request, liberty)
             futures.append(searches.submit(_search, runner, request, job, known))
             for future in filter(Future.done, futures):
                 report(future)
-        on_progress(Progress(len(reported), len(specs), f"Synthesising for {request.target}"))
+        on_progress(
+            SynthesisProgress(len(reported), len(specs), f"Synthesising for {request.target}")
+        )
         for future in as_completed(futures):
             report(future)
     return [future.result() for future in futures]
@@ -140,7 +142,7 @@ def _search(runner: Runner, request: Request, job: Job, known: Synthesis) -> Syn
         return runner.run(target, [replace(job, settings=settings) for settings in choices])
 
     outcomes = search(target, job.settings, request.effort, run)
-    runs = [Run(each.settings, each.status, each.area, each.fmax_mhz) for each in outcomes]
+    runs = [SearchRun(each.settings, each.status, each.area, each.fmax_mhz) for each in outcomes]
     chosen = best(outcomes)
     unit = target.area_unit if chosen.slices is None else "slice"
     return replace(known, runs=runs, area_unit=unit, **vars(chosen))

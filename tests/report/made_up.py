@@ -2,9 +2,9 @@
 
 from host import Cycles, Link, Measurement
 from host.measurement import Setup
-from host.metrics import Terms
+from host.metrics import LatencyTerms
 from host.studies import IMIX, Findings, Profile, Traffic
-from host.studies.rows import Origin
+from host.studies.rows import DesignOrigin
 from host.synthesis import Synthesis
 
 LENGTHS = (128, 256, 384, 512, 1024)
@@ -25,11 +25,11 @@ def findings(
         return Measurement(setup, bits, 512 * blocks, bytes(32), cycles, 256)
 
     profile = Profile(
-        512, Terms(96, i_core, 0, 48), 96 + i_core, 144 + i_core, measured(1024).cycles
+        512, LatencyTerms(96, i_core, 0, 48), 96 + i_core, 144 + i_core, measured(1024).cycles
     )
     traffic = Traffic(IMIX, 2723, 3029, 616 + 6 * i_core, 6 * i_core)
     request = {"core": path or core, "link": link, "port": "sim"}
-    origin = Origin(revision, pads, "fifo" if link == "ports" else "link")
+    origin = DesignOrigin(revision, pads, "fifo" if link == "ports" else "link")
     latencies = {n: measured(n) for n in lengths}
     return Findings(request, setup, profile, latencies, {IMIX: traffic}, origin=origin)
 

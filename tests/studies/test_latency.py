@@ -5,7 +5,7 @@ from statistics import geometric_mean
 import pytest
 
 from host import Checker
-from host.metrics import Terms
+from host.metrics import LatencyTerms
 from host.studies import parse_lengths
 from host.verify.known_answers import sample_message
 from tests.studies.own_core import NO_BUSY, WRONG
@@ -35,7 +35,7 @@ def test_the_measured_terms_explain_every_length_on_the_classic_link(cli):
 
     assert len(entries) == 2 * 31
     for each in entries:
-        terms = Terms(**each["terms"])
+        terms = LatencyTerms(**each["terms"])
         assert terms.total_cycles(each["blocks"]) == each["cycles"]["total"]
         assert terms.core_cycles(each["blocks"]) == each["cycles"]["core"]
 

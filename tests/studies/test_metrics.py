@@ -2,7 +2,7 @@
 
 import pytest
 
-from host.metrics import Terms, latency_us, throughput_mbps
+from host.metrics import LatencyTerms, latency_us, throughput_mbps
 from host.results.published import kobayashi
 
 # Two of the 36 printed cells do not follow from their own rows. These are the values that do.
@@ -38,13 +38,13 @@ def test_the_equations_give_the_34_consistent_cells():
 
 
 def test_equations_8_and_9_are_each_others_inverse():
-    cycles = Terms(i_in=48, i_core=9, i_final=9, i_out=51).total_cycles(5)
+    cycles = LatencyTerms(i_in=48, i_core=9, i_final=9, i_out=51).total_cycles(5)
 
     assert cycles == 345
     assert 1280 / throughput_mbps(1280, cycles, 223) == pytest.approx(latency_us(cycles, 223))
 
 
 def test_an_unknown_stays_unknown():
-    assert Terms(96, None, None, 48).total_cycles(3) is None
+    assert LatencyTerms(96, None, None, 48).total_cycles(3) is None
     assert throughput_mbps(512, None, 100) is None
     assert latency_us(100, None) is None

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from host.metrics import Terms
+from host.metrics import LatencyTerms
 from host.verify.known_answers import sample_message
 from tests.report.reading import chart, table
 
@@ -23,7 +23,7 @@ def test_the_terms_explain_a_longer_output(cli, core, block_bits, output_bits):
     fetches = (output_bits - 256) / block_bits
 
     for each in entries:
-        terms, cycles = Terms(**each["terms"]), each["cycles"]
+        terms, cycles = LatencyTerms(**each["terms"]), each["cycles"]
         assert each["output_bits"] == output_bits
         assert terms.core_cycles(each["blocks"], squeezes) == cycles["core"]
         assert terms.total_cycles(each["blocks"], squeezes, fetches) == pytest.approx(

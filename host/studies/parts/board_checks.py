@@ -11,27 +11,27 @@ from host.studies.parts.subject import Subject, with_output
 from host.studies.rows import OriginRow
 
 
-class Checked(NamedTuple):
+class CheckedCore(NamedTuple):
     label: str
     setup: Setup
     run: int
     check: BoardCheck
 
 
-def stored(entries: Iterable[Entry[OriginRow]]) -> Iterator[Checked]:
+def stored(entries: Iterable[Entry[OriginRow]]) -> Iterator[CheckedCore]:
     for each in entries:
         if check := each.result.board_check:
             label = with_output(each.name.label, each.request.get("output_bits"))
-            yield Checked(label, each.result.setup, each.run, check)
+            yield CheckedCore(label, each.result.setup, each.run, check)
 
 
-def measured(subjects: Iterable[Subject]) -> Iterator[Checked]:
+def measured(subjects: Iterable[Subject]) -> Iterator[CheckedCore]:
     for each in subjects:
         for run, check in sorted(each.findings.board_checks.items()):
-            yield Checked(each.label_with_output, each.findings.setup, run, check)
+            yield CheckedCore(each.label_with_output, each.findings.setup, run, check)
 
 
-def table(checked: Iterable[Checked]) -> Table:
+def table(checked: Iterable[CheckedCore]) -> Table:
     """A row for each design in each run on a real port. It is empty after a simulation."""
     checks = {(each.label, each.setup, each.run): each.check for each in checked}
     columns = [

@@ -10,7 +10,7 @@ from host.results.notes import left_out
 from host.results.store import Json
 from host.studies.clocks import Clock
 from host.studies.findings import Findings, check_json
-from host.studies.parts.timing import Timing, timing_note, timings
+from host.studies.parts.timing import ClockedCore, timing_note, timings
 from host.studies.traffic import Mix
 from host.synthesis import Synthesis
 
@@ -20,7 +20,7 @@ LONG_MESSAGES = "long messages"
 @dataclass(frozen=True)
 class Subject:
     findings: Findings
-    timing: Timing
+    timing: ClockedCore
     mix_titles: Mapping[Mix, str]
 
     @property

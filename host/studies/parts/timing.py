@@ -11,7 +11,7 @@ from host.measurement import Setup
 from host.results.names import Name
 from host.results.store import Json
 from host.studies.clocks import DEFAULT_TARGET, Clock, choose_clocks, clock_target
-from host.studies.rows import Origin
+from host.studies.rows import DesignOrigin
 from host.synthesis import Synthesis
 from protocol.link import WIRED_LINKS
 
@@ -21,12 +21,12 @@ class Counted(Protocol):
 
     request: Json
     setup: Setup
-    origin: Origin
+    origin: DesignOrigin
     name: Name
 
 
 @dataclass(frozen=True)
-class Timing:
+class ClockedCore:
     """`label` adds the board to the design's name if there are several.
 
     `fmax` is the design's own on `target`, whichever `clock` its times use.
@@ -41,7 +41,7 @@ class Timing:
 
 def timings(
     measured: Sequence[Counted], clock: str | None, timed: Sequence[Synthesis]
-) -> list[Timing]:
+) -> list[ClockedCore]:
     """`timed` are searched for an Fmax, before the shipped results."""
     setups, target = [each.setup for each in measured], clock_target(clock) or DEFAULT_TARGET
     clocks, fmaxes = (choose_clocks(setups, each, timed) for each in (clock, target))
@@ -55,12 +55,12 @@ def timings(
         return each.name.label + f" ({board})" * is_marked
 
     return [
-        Timing(each, label(each), its_clock, target, fmax)
+        ClockedCore(each, label(each), its_clock, target, fmax)
         for each, its_clock, fmax in zip(measured, clocks, fmaxes)
     ]
 
 
-def timing_note(timings: Sequence[Timing]) -> str:
+def timing_note(timings: Sequence[ClockedCore]) -> str:
     """How to get the times that are missing, and which rest on a clock that is out of reach."""
     missing: dict[str, dict[str, None]] = defaultdict(dict)
     too_fast: dict[str, None] = {}

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 
-class Shape(NamedTuple):
+class CallShape(NamedTuple):
     """Calls of one shape take the same cycles, whatever their data.
 
     `output_bytes` is 0 for the algorithm's default.
@@ -24,10 +24,10 @@ class Shape(NamedTuple):
 
 
 # By operation, how often each shape is called.
-Calls = dict[str, Counter[Shape]]
+Calls = dict[str, Counter[CallShape]]
 
 
-class Recorder:
+class CallRecorder:
     """Hashes for a standard's algorithm, and notes each call under the operation that is open."""
 
     def __init__(self) -> None:
@@ -38,7 +38,7 @@ class Recorder:
     def operation(self, name: str) -> Iterator[None]:
         self.tally.clear()
         yield
-        self.calls[name] = Counter({Shape(*shape): n for shape, n in self.tally.items()})
+        self.calls[name] = Counter({CallShape(*shape): n for shape, n in self.tally.items()})
 
     def digest(self, algorithm: str, data: bytes) -> bytes:
         digest = hashlib.new(algorithm.replace("-", "_"), data).digest()
@@ -50,14 +50,14 @@ class Recorder:
         return _SHAKES[algorithm](data).digest(size)
 
     @contextmanager
-    def squeezing(self, algorithm: str, data: bytes) -> Iterator["Stream"]:
+    def squeezing(self, algorithm: str, data: bytes) -> Iterator["SqueezedBytes"]:
         """For rejection sampling: one call, of as many bytes as are read."""
-        stream = Stream(_SHAKES[algorithm](data).digest(Stream.MOST_BYTES))
+        stream = SqueezedBytes(_SHAKES[algorithm](data).digest(SqueezedBytes.MOST_BYTES))
         yield stream
         self.tally[algorithm, len(data), stream.used] += 1
 
 
-class Stream:
+class SqueezedBytes:
     # Over twice what any sampler of these standards reads on average.
     MOST_BYTES = 2048
 

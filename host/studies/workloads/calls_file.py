@@ -8,7 +8,7 @@ from crypto_fpga.catalog import algorithms
 from crypto_fpga.external.keys import plain
 from crypto_fpga.message import MAX_OUTPUT_BYTES
 from host.studies.sheet import Layout, read_sheet
-from host.studies.workloads.calls import Calls, Shape
+from host.studies.workloads.calls import Calls, CallShape
 from protocol.errors import InputError
 
 MAX_OPERATIONS = 1000
@@ -45,7 +45,7 @@ def read_calls(path: Path) -> Calls:
         output = sheet.whole(row, "output") if sheet.text(row, "output") else 0
         if output > MAX_OUTPUT_BYTES:
             raise sheet.error(row, f"an output has at most {MAX_OUTPUT_BYTES >> 20} MiB.")
-        shape = Shape(known.get(plain(name), name.lower()), sheet.whole(row, "input"), output)
+        shape = CallShape(known.get(plain(name), name.lower()), sheet.whole(row, "input"), output)
         if count := sheet.whole(row, "count") if "count" in sheet.columns else 1:
             # Spellings that differ only in case or accents' encoding are one operation.
             operation = spellings.setdefault(normalize("NFKC", operation).casefold(), operation)

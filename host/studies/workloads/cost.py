@@ -10,12 +10,12 @@ from msgspec import Meta
 from host.measurement import Cycles, Setup
 from host.on_board import BoardCheck
 from host.results.entry import Entry
-from host.results.names import Design, Name, design_names
-from host.results.rows import Count, Counts, Positive, Size, as_json
+from host.results.names import DesignId, Name, design_names
+from host.results.rows import Count, CyclesRow, Positive, Size, as_json
 from host.results.store import Json, Run
 from host.studies.findings import check_json
-from host.studies.rows import WITHOUT_GAPS, Origin, OriginRow
-from host.studies.workloads.calls import Shape
+from host.studies.rows import WITHOUT_GAPS, DesignOrigin, OriginRow
+from host.studies.workloads.calls import CallShape
 from protocol.link import Link
 
 ENERGY_TARGET = "asic180"
@@ -33,13 +33,13 @@ class ShareRow(OriginRow, kw_only=True):
     shares: Size
     shapes: Annotated[list[tuple[str, Count, Count, Size]], Meta(min_length=1)]
     permutations: Count
-    cycles: Counts
+    cycles: CyclesRow
     counts_gaps: bool = True
     energy_nj: Positive | None = None
 
     @property
-    def counts(self) -> dict[Shape, int]:
-        return {Shape(*each[:3]): each[3] for each in self.shapes}
+    def counts(self) -> dict[CallShape, int]:
+        return {CallShape(*each[:3]): each[3] for each in self.shapes}
 
     @property
     def cost_id(self) -> Hashable:
@@ -58,8 +58,8 @@ class Share:
 
     request: Json
     setup: Setup
-    origin: Origin
-    counts: Mapping[Shape, int]
+    origin: DesignOrigin
+    counts: Mapping[CallShape, int]
     permutations: int
     cycles: Cycles
     name: Name = Name("")
@@ -71,9 +71,9 @@ class Share:
         return sum(self.counts.values())
 
     @property
-    def design(self) -> Design:
+    def design(self) -> DesignId:
         whose = OriginRow(**vars(self.setup), **self.origin._asdict())
-        return Design.of(self.request["core"], whose)
+        return DesignId.of(self.request["core"], whose)
 
     @property
     def fields(self) -> dict[str, Any]:
@@ -84,7 +84,7 @@ class Share:
             "board_check": self.board_check,
             "shapes": [(*shape, count) for shape, count in sorted(self.counts.items())],
             "permutations": self.permutations,
-            "cycles": Counts(*self.cycles),
+            "cycles": CyclesRow(*self.cycles),
         }
 
 
@@ -94,12 +94,12 @@ class Measured:
 
     request: Json
     setup: Setup
-    origin: Origin
-    shapes: Mapping[Shape, tuple[Cycles, int]]
+    origin: DesignOrigin
+    shapes: Mapping[CallShape, tuple[Cycles, int]]
     board_check: BoardCheck | None = None
-    energies_nj: Mapping[Shape, float] | None = None
+    energies_nj: Mapping[CallShape, float] | None = None
 
-    def share(self, counts: Mapping[Shape, int]) -> Share:
+    def share(self, counts: Mapping[CallShape, int]) -> Share:
         """Of those calls that this core serves."""
         served = {shape: count for shape, count in counts.items() if shape in self.shapes}
         permutations = sum(count * self.shapes[shape][1] for shape, count in served.items())

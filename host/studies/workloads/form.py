@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated, Self
 
 from host.checker import SIMULATOR
-from host.results.context import Context
+from host.results.context import RunContext
 from host.results.entry import Entry
 from host.results.form import Ask
 from host.studies.forms import CountingForm
@@ -28,7 +28,7 @@ class WorkloadForm(CountingForm):
         workload = find_workload(self.calls)
         return [core for core in cores if serves(workload, core)]
 
-    def measure(self, cores: Sequence[str], context: Context) -> None:
+    def measure(self, cores: Sequence[str], context: RunContext) -> None:
         workload, links = find_workload(self.calls), parse_links([self.link])
         on_progress = context.saying("Building and measuring")
         place = context.place or SIMULATOR

@@ -13,7 +13,7 @@ from host.on_board import BoardChecker, Place, in_turn
 from host.parallel import in_parallel
 from host.results.store import Run
 from host.studies.sweep import board_check, place_json, saying_what_is_kept, verified
-from host.studies.workloads.calls import Shape
+from host.studies.workloads.calls import CallShape
 from host.studies.workloads.cost import ENERGY_TARGET, Cost, Measured
 from host.studies.workloads.workload import Workload
 from host.synthesis.request import as_measured
@@ -24,7 +24,7 @@ from protocol.link import Link
 # The core that serves each of a workload's algorithms, as `find_core` finds it.
 Team = dict[str, str]
 # A core, its link, and the calls to measure on it.
-Job = tuple[str, Link | None, Sequence[Shape]]
+Job = tuple[str, Link | None, Sequence[CallShape]]
 
 
 def measure_workload(
@@ -146,7 +146,7 @@ def _measure(checker: Checker, job: Job, place: Place, run: Run | None, energy: 
         return Measured(request, checker.setup, origin, measured, board_check(checker), energies)
 
 
-def _energies(checker: Checker, shapes: Sequence[Shape]) -> dict[Shape, float]:
+def _energies(checker: Checker, shapes: Sequence[CallShape]) -> dict[CallShape, float]:
     # Imported here, since it brings NumPy.
     from host.synthesis.energy import call_energies
 

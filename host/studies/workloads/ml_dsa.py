@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from itertools import count
 from typing import NamedTuple
 
-from host.studies.workloads.calls import SIGNED, Calls, Recorder, seed_bytes
+from host.studies.workloads.calls import SIGNED, CallRecorder, Calls, seed_bytes
 
 Q, N, D = 8380417, 256, 13
 ZETAS = [pow(1753, int(f"{i:08b}"[::-1], 2), Q) for i in range(N)]
@@ -34,7 +34,7 @@ class MlDsa(NamedTuple):
     seed: int
 
     def calls(self) -> Calls:
-        hashes = Recorder()
+        hashes = CallRecorder()
 
         def h(data: bytes, size: int) -> bytes:
             return hashes.shake("shake256", data, size)
@@ -96,7 +96,7 @@ class MlDsa(NamedTuple):
             and hints <= self.omega
         )
 
-    def _expand_a(self, hashes: Recorder, rho: bytes) -> list[Vector]:
+    def _expand_a(self, hashes: CallRecorder, rho: bytes) -> list[Vector]:
         """Algorithms 30 and 32."""
 
         def entry(r: int, s: int) -> Polynomial:
@@ -109,7 +109,7 @@ class MlDsa(NamedTuple):
 
         return [[entry(r, s) for s in range(self.l)] for r in range(self.k)]
 
-    def _bounded(self, hashes: Recorder, seed: bytes, r: int) -> Polynomial:
+    def _bounded(self, hashes: CallRecorder, seed: bytes, r: int) -> Polynomial:
         """Algorithms 15 and 31."""
         found: Polynomial = []
         limit, modulus = (15, 5) if self.eta == 2 else (9, 9)
@@ -119,7 +119,7 @@ class MlDsa(NamedTuple):
                 found += [self.eta - b % modulus for b in (low, high) if b < limit]
         return found[:N]
 
-    def _sample_in_ball(self, hashes: Recorder, seed: bytes) -> Polynomial:
+    def _sample_in_ball(self, hashes: CallRecorder, seed: bytes) -> Polynomial:
         """Algorithm 29."""
         c = [0] * N
         with hashes.squeezing("shake256", seed) as stream:

@@ -5,7 +5,7 @@ Only the matrix depends on the data, so the lattice arithmetic is left out.
 
 from typing import NamedTuple
 
-from host.studies.workloads.calls import Calls, Recorder, seed_bytes
+from host.studies.workloads.calls import CallRecorder, Calls, seed_bytes
 
 Q, N = 3329, 256
 
@@ -20,7 +20,7 @@ class MlKem(NamedTuple):
     dv: int
 
     def calls(self) -> Calls:
-        k, hashes = self.k, Recorder()
+        k, hashes = self.k, CallRecorder()
         key, ciphertext = bytes(384 * k + 32), bytes(32 * (self.du * k + self.dv))
 
         def sample(rho: bytes, etas: list[int]) -> None:
@@ -53,7 +53,7 @@ PARAMETER_SETS = {
 }
 
 
-def _sample_ntt(hashes: Recorder, seed: bytes) -> None:
+def _sample_ntt(hashes: CallRecorder, seed: bytes) -> None:
     """Algorithm 7."""
     with hashes.squeezing("shake128", seed) as stream:
         kept = 0

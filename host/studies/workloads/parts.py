@@ -11,8 +11,8 @@ from host.results.notes import groups, padding_note
 from host.results.split import split_series
 from host.results.store import Json
 from host.results.table import Column, Row, Table, digits_for, text
-from host.studies.parts.board_checks import Checked
-from host.studies.parts.timing import Timing, timing_note, timings
+from host.studies.parts.board_checks import CheckedCore
+from host.studies.parts.timing import ClockedCore, timing_note, timings
 from host.studies.workloads.cost import ENERGY_TARGET, Cost
 from host.synthesis import Synthesis
 
@@ -23,7 +23,7 @@ class Operation:
 
     workload: str
     cost: Cost
-    timings: Sequence[Timing]
+    timings: Sequence[ClockedCore]
 
     @property
     def cores(self) -> str:
@@ -47,10 +47,10 @@ class Operation:
         return "; ".join(dict.fromkeys(names))
 
     @property
-    def board_checks(self) -> Iterator[Checked]:
+    def board_checks(self) -> Iterator[CheckedCore]:
         for share, timing in zip(self.cost.shares, self.timings):
             if share.board_check:
-                yield Checked(timing.label, share.setup, self.cost.run or 0, share.board_check)
+                yield CheckedCore(timing.label, share.setup, self.cost.run or 0, share.board_check)
 
     def us(self, counter: str) -> float | None:
         """Each core's cycles at its own clock, added up."""

@@ -9,7 +9,7 @@ import struct
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from host.studies.workloads.calls import SIGNED, Calls, Recorder, Shape, seed_bytes
+from host.studies.workloads.calls import SIGNED, CallRecorder, Calls, CallShape, seed_bytes
 
 W = 16
 # The types of address (4.2).
@@ -33,7 +33,7 @@ class SlhDsa(NamedTuple):
     m: int
 
     def calls(self) -> Calls:
-        hashes = Recorder()
+        hashes = CallRecorder()
         scheme = _Scheme(self, hashes)
         with hashes.operation("keygen"):  # Algorithm 18.
             root, _ = scheme.xmss_tree((self.d - 1, 0), None)
@@ -45,14 +45,14 @@ class SlhDsa(NamedTuple):
                 raise AssertionError("the signature does not verify")
         return hashes.calls
 
-    def shapes_with_common_block(self) -> frozenset[Shape]:
+    def shapes_with_common_block(self) -> frozenset[CallShape]:
         """On SHA-2, the first block of F, PRF, H and T is the padded public seed (11.2)."""
         if not self.is_sha2:
             return frozenset()
         wide = "sha256" if self.n == 16 else "sha512"
         nodes = [("sha256", 1), (wide, 2), (wide, 2 * self.n + 3), (wide, self.k)]
         return frozenset(
-            Shape(
+            CallShape(
                 name, _BLOCK_BYTES[name] + _ADDRESS_BYTES + count * self.n, _BLOCK_BYTES[name] // 2
             )
             for name, count in nodes
@@ -81,7 +81,7 @@ class _Opening(NamedTuple):
 
 
 class _Scheme:
-    def __init__(self, parameters: SlhDsa, hashes: Recorder):
+    def __init__(self, parameters: SlhDsa, hashes: CallRecorder):
         self.p, self.hashes, n = parameters, hashes, parameters.n
         seeds = seed_bytes(0, 3 * n)
         self.sk_seed, self.sk_prf, self.pk_seed = seeds[:n], seeds[n : 2 * n], seeds[2 * n :]

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from boards.cores import find_core
 from host.measurement import Setup
-from host.results.context import Context
+from host.results.context import RunContext
 from host.results.entry import Entry, Part, Selection
 from host.results.kind import Kind, Options, Team, if_grown, if_more
 from host.results.rows import SetupRow, as_json
@@ -44,7 +44,7 @@ class WorkloadKind(Kind[ShareRow]):
     def title(self, entry: Entry[ShareRow]) -> str:
         return f"{entry.result.link}, {entry.result.workload} {entry.result.operation}"
 
-    def repeat(self, entries: Sequence[Entry[ShareRow]], context: Context) -> list[Json]:
+    def repeat(self, entries: Sequence[Entry[ShareRow]], context: RunContext) -> list[Json]:
         request, counts = entries[0].request, [each.result.counts for each in entries]
         core, shapes = find_core(request["core"]).reference, sorted(set().union(*counts))
         place = context.place or place_from(request)

@@ -14,7 +14,7 @@ from boards.tools.cache import cached_value, source_hash
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.external.keys import plain, suggestion
 from host.studies.workloads import ml_dsa, ml_kem, slh_dsa
-from host.studies.workloads.calls import Calls, Shape
+from host.studies.workloads.calls import Calls, CallShape
 from host.studies.workloads.calls_file import read_calls
 from protocol.errors import InputError
 
@@ -35,7 +35,7 @@ class Workload:
     name: str
     calls: Calls
     file: str | None = None
-    common_block: frozenset[Shape] = frozenset()
+    common_block: frozenset[CallShape] = frozenset()
 
     @cached_property
     def checksum(self) -> str:
@@ -61,7 +61,7 @@ class Workload:
                 counts[shape._replace(input_bytes=shape.input_bytes - size)] += resumed
         return replace(self, calls={operation: +counts for operation, counts in calls.items()})
 
-    def shapes(self, algorithm: str) -> list[Shape]:
+    def shapes(self, algorithm: str) -> list[CallShape]:
         every = {shape for counts in self.calls.values() for shape in counts}
         return sorted(shape for shape in every if shape.algorithm == algorithm)
 
@@ -79,7 +79,7 @@ class Workload:
     @classmethod
     def from_json(cls, entry: dict[str, Any]) -> Self:
         calls = {
-            operation: Counter({Shape(*shape): count for *shape, count in rows})
+            operation: Counter({CallShape(*shape): count for *shape, count in rows})
             for operation, rows in entry["calls"].items()
         }
         return cls(entry["name"], calls)
