@@ -48,7 +48,7 @@ _CLOCK_TEST_S = 0.3
 _CLOCK_TOLERANCE = 0.02
 
 
-class Verdict(StrEnum):
+class Health(StrEnum):
     OK = "ok"
     # Something that only some uses need is missing.
     NOTE = "note"
@@ -64,7 +64,7 @@ class Finding:
     """
 
     check: str
-    verdict: Verdict
+    verdict: Health
     detail: str
     exit_status: int = BoardError.exit_status
     private: tuple[str, ...] = ()
@@ -85,7 +85,7 @@ def examine(
     tools = list(check_tools(needs_simulator=port == SIMULATOR))
     yield from tools
     yield from check_permissions()
-    if any(each.verdict is Verdict.FAILED for each in tools):
+    if any(each.verdict is Health.FAILED for each in tools):
         return
     transport: Transport
     try:
@@ -94,12 +94,12 @@ def examine(
         else:
             transport = heard.of(open_transport(port))
     except BoardError as error:
-        yield Finding("Port", Verdict.FAILED, str(error))
+        yield Finding("Port", Health.FAILED, str(error))
         return
     with closing(transport):
-        yield Finding("Port", Verdict.OK, f"{port} is open")
+        yield Finding("Port", Health.OK, f"{port} is open")
         for finding in check_board(Device(transport)):
-            hashes = hashes and finding.verdict is not Verdict.FAILED
+            hashes = hashes and finding.verdict is not Health.FAILED
             # The test of the wires reads the descriptor, so its bytes wait until that is known.
             if finding.check != _WIRES and not finding.private:
                 transcript.lines[:] = heard.lines
@@ -111,23 +111,23 @@ def examine(
 def check_tools(needs_simulator: bool) -> Iterator[Finding]:
     for name, find in TOOLS.items():
         try:
-            yield Finding(name, Verdict.OK, find())
+            yield Finding(name, Health.OK, find())
         except ToolError as error:
             is_needed = needs_simulator and name in ("C++ compiler", "Verilator")
-            verdict = Verdict.FAILED if is_needed else Verdict.NOTE
+            verdict = Health.FAILED if is_needed else Health.NOTE
             yield Finding(name, verdict, str(error), error.exit_status)
 
 
 def check_permissions() -> Iterator[Finding]:
     ports = attached_ports()
     problems = dict.fromkeys(port.problem for port in ports if port.problem)
-    yield from (Finding(PERMISSIONS, Verdict.NOTE, problem) for problem in problems)
+    yield from (Finding(PERMISSIONS, Health.NOTE, problem) for problem in problems)
     faults = {port.firmware_fault for port in ports if port.channel == 1} - {None}
-    yield from (Finding("USB chip", Verdict.NOTE, str(fault)) for fault in faults)
+    yield from (Finding("USB chip", Health.NOTE, str(fault)) for fault in faults)
     if not problems:
         names = ", ".join(port.port for port in ports)
         detail = f"may use {names}" if ports else "no FTDI chip or CW305 is attached"
-        yield Finding(PERMISSIONS, Verdict.OK, detail)
+        yield Finding(PERMISSIONS, Health.OK, detail)
 
 
 def check_board(
@@ -145,7 +145,7 @@ def check_board(
         check = _WIRES
         yield from _check_link(device, board)
     except BoardError as error:
-        yield Finding(check, Verdict.FAILED, str(error))
+        yield Finding(check, Health.FAILED, str(error))
 
 
 def _check_usb(device: Device, board: BoardInfo) -> Finding:
@@ -153,9 +153,9 @@ def _check_usb(device: Device, board: BoardInfo) -> Finding:
     device.read(*[SocRegister.CLOCK_HZ] * _USB_READS)
     if retries := device.session.retries - before:
         detail = f"{retries} retries in {_USB_READS} reads. Results stay right; try another cable."
-        return Finding("USB link", Verdict.NOTE, detail)
+        return Finding("USB link", Health.NOTE, detail)
     name = "simulated board" if board.simulated else f"control FPGA of a {board.name}"
-    return Finding("USB link", Verdict.OK, f"the {name} answered {_USB_READS} reads with no fault")
+    return Finding("USB link", Health.OK, f"the {name} answered {_USB_READS} reads with no fault")
 
 
 def _check_clock(
@@ -166,7 +166,7 @@ def _check_clock(
 
     stated = f"{board.clock_hz / 1e6:g} MHz"
     if board.simulated:
-        return Finding("Clock", Verdict.OK, f"{stated} in simulated time, so not measured")
+        return Finding("Clock", Health.OK, f"{stated} in simulated time, so not measured")
     first_asked, first, first_told = sample()
     sleep(_CLOCK_TEST_S)
     last_asked, last, last_told = sample()
@@ -175,10 +175,10 @@ def _check_clock(
     slowest, fastest = cycles / (last_told - first_asked), cycles / (last_asked - first_told)
     measured = f"{slowest / 1e6:.2f} to {fastest / 1e6:.2f} MHz by the host's clock"
     if slowest * (1 - _CLOCK_TOLERANCE) <= board.clock_hz <= fastest * (1 + _CLOCK_TOLERANCE):
-        return Finding("Clock", Verdict.OK, f"{stated}; {measured}")
+        return Finding("Clock", Health.OK, f"{stated}; {measured}")
     return Finding(
         "Clock",
-        Verdict.FAILED,
+        Health.FAILED,
         f"Built for {stated}, but {measured}. The oscillator is not the expected one, so times "
         "at the board's clock would be wrong.",
     )
@@ -216,13 +216,13 @@ def _check_link(device: Device, board: BoardInfo) -> Iterator[Finding]:
     else:
         problem = None
     if problem:
-        yield Finding(_WIRES, Verdict.FAILED, problem)
+        yield Finding(_WIRES, Health.FAILED, problem)
         return
     found = descriptors[0]
-    yield Finding(_WIRES, Verdict.OK, f"clk and all {wires.tested} others work")
+    yield Finding(_WIRES, Health.OK, f"clk and all {wires.tested} others work")
     detail = f"{found.core}, design {found.design_hash}, {found.link} link"
     private = () if _shipped_core(found) else (found.core, found.design_hash)
-    yield Finding("Crypto FPGA", Verdict.OK, detail, private=private)
+    yield Finding("Crypto FPGA", Health.OK, detail, private=private)
 
 
 def _shipped_core(found: Descriptor) -> CoreSpec | None:
@@ -238,20 +238,20 @@ def _check_hashing(port: str, transcript: Transcript) -> Iterator[Finding]:
         with closing(open_transport(port)) as transport:
             spec = _shipped_core(Device(transport).descriptor())
         if spec is None:
-            yield Finding("Digests", Verdict.NOTE, "Not run on a core of your own. Load sha256.")
+            yield Finding("Digests", Health.NOTE, "Not run on a core of your own. Load sha256.")
             return
         with BoardChecker(spec, transcript.of(open_transport(port)), None) as checker:
             verdict, check = verify(checker), checker.check()
     except BoardError as error:
-        yield Finding("Digests", Verdict.FAILED, str(error))
+        yield Finding("Digests", Health.FAILED, str(error))
         return
     detail = f"{verdict.passed} known answers passed, {verdict.failed} failed"
     if wrong := verdict.shortest:
         suspicion = suspect_bitstream(spec, wrong.link, wrong.message, wrong.expected)
         detail = ". ".join([detail, *suspicion])
-    outcome = Verdict.FAILED if verdict.failed else Verdict.OK
+    outcome = Health.FAILED if verdict.failed else Health.OK
     yield Finding("Digests", outcome, detail, WrongDigestError.exit_status)
-    outcomes = {True: Verdict.OK, False: Verdict.FAILED, None: Verdict.NOTE}
+    outcomes = {True: Health.OK, False: Health.FAILED, None: Health.NOTE}
     # Why the simulator did not run is told in a tool's words, which may name folders.
     private = () if check.differing or not check.remark else (check.remark,)
     yield Finding("Counts", outcomes[check.equals_simulator], str(check), private=private)

@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 
 from host.checker import SIMULATOR
-from host.doctor import PERMISSIONS, TOOLS, Finding, Verdict
+from host.doctor import PERMISSIONS, TOOLS, Finding, Health
 from host.transports import attached_ports
 from host.transports.discovery import is_usb_name
 from host.transports.rates import split_rate
@@ -50,11 +50,11 @@ def hardware_report(port: str, findings: Sequence[Finding], transcript: Transcri
 def _public(finding: Finding, private: Sequence[str]) -> str:
     detail = finding.detail
     if finding.check in TOOLS:
-        if finding.verdict is not Verdict.OK:
+        if finding.verdict is not Health.OK:
             return "missing"
         return detail if re.fullmatch(r"\d[\w.]*", detail) else "found"
     if finding.check == PERMISSIONS:
-        return "" if finding.verdict is Verdict.OK else "a port may not be opened"
+        return "" if finding.verdict is Health.OK else "a port may not be opened"
     for word in sorted({*private, *finding.private} - {"usb"}, key=len, reverse=True):
         detail = detail.replace(word, "(hidden)")
     # Whatever else looks like a path or a port, in a message from the system.

@@ -21,7 +21,7 @@ from host.attack.request import DEFAULT_NOISE, MIN_TRACES, AttackRequest
 from host.attack.result import AttackedState, RankPoint, Recovery
 from host.attack.sources import KeyedSimulator, Victim, captured, equally_long, key_of
 from host.checker import Checker, require_vectors
-from host.leakage.captured import Capture, Scope
+from host.leakage.captured import Capture, Oscilloscope
 from host.leakage.schedule import batches
 from host.leakage.simulated import algorithm_name
 from host.leakage.trace_files import Write, reading, saving
@@ -111,7 +111,7 @@ def attack_board(
 
     def run(_: int, checker: Checker) -> Recovery:
         require_known_answers(checker)
-        chunks = captured(Scope(checker, capture), victim, traces)
+        chunks = captured(Oscilloscope(checker, capture), victim, traces)
         return _result(
             _analysed(victim.construction, chunks, traces, write, on_progress),
             victim.states,

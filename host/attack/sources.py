@@ -14,7 +14,7 @@ from crypto_fpga.model import model_digests
 from host.attack.analysis import Chunk
 from host.attack.construction import Construction
 from host.attack.request import AttackRequest
-from host.leakage.captured import Scope
+from host.leakage.captured import Oscilloscope
 from host.leakage.schedule import Batch, batches
 from host.leakage.worker import require_right_digests
 
@@ -103,7 +103,7 @@ def equally_long(chunks: Iterator[Chunk]) -> Iterator[Chunk]:
         yield chunk
 
 
-def captured(scope: Scope, victim: Victim, traces: int) -> Iterator[Chunk]:
+def captured(scope: Oscilloscope, victim: Victim, traces: int) -> Iterator[Chunk]:
     """The checker holds each digest of the board to the model's."""
     for batch in batches(0, traces):
         messages, given, digests = victim.hashes(batch)

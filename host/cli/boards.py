@@ -155,7 +155,7 @@ def doctor(
 ) -> None:
     """Check the tools, permissions, the USB link, the clock and each wire of the link."""
     from boards.tools.own_files import require_free, write_files
-    from host.doctor import Verdict, examine
+    from host.doctor import Health, examine
     from host.hardware_report import hardware_report
     from host.transports.transcript import Transcript
 
@@ -174,7 +174,7 @@ def doctor(
     if json:
         print_json([finding.to_json() for finding in findings])
     for finding in findings:
-        if finding.verdict is Verdict.FAILED:
+        if finding.verdict is Health.FAILED:
             raise Exit(finding.exit_status)
 
 

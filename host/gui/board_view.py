@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 
 from boards.tools.synthesis.target import MAX_SEED
 from host.checker import SIMULATOR
-from host.doctor import Finding, Verdict
+from host.doctor import Finding, Health
 from host.gui import board_tasks, fields
 from host.gui.picker import Picker
 from host.gui.requests import command
@@ -26,7 +26,7 @@ from host.measurement import Setup
 from host.on_board import Rig
 from protocol.ftdi import MAX_BAUD
 
-_SIGNS = {Verdict.OK: "✓ ok", Verdict.NOTE: "• note", Verdict.FAILED: "✗ failed"}
+_SIGNS = {Health.OK: "✓ ok", Health.NOTE: "• note", Health.FAILED: "✗ failed"}
 
 
 class BoardView(View):
@@ -48,7 +48,7 @@ class BoardView(View):
         loading = self._loading_controls()
         self.fill(column(boards, self.boards, loading, test, self.findings, grow=self.findings))
         self.verdicts = [self.findings]
-        self._checks: list[Verdict] = []
+        self._checks: list[Health] = []
         self._is_loading = False
         self._loaded: board_tasks.Loaded | None = None
         self.command_changed.connect(self.colour_findings)
@@ -113,8 +113,8 @@ class BoardView(View):
     def colour_findings(self) -> None:
         """In the present theme. A list that is disabled keeps its items' colours, so set none."""
         for index, verdict in enumerate(self._checks):
-            is_plain = verdict is Verdict.NOTE or not self.findings.isEnabled()
-            colour = None if is_plain else verdict_colour(verdict is Verdict.OK)
+            is_plain = verdict is Health.NOTE or not self.findings.isEnabled()
+            colour = None if is_plain else verdict_colour(verdict is Health.OK)
             if item := self.findings.topLevelItem(index):
                 item.setData(1, Qt.ItemDataRole.ForegroundRole, colour)
 
@@ -143,7 +143,7 @@ class BoardView(View):
 
     def finished(self, ended: Ended) -> None:
         if self._checks and ended == Ended():
-            passed = Verdict.FAILED not in self._checks
+            passed = Health.FAILED not in self._checks
             self.message.say(f"The self-test {'passed' if passed else 'failed'}.", passed)
         if self._loaded and ended == Ended():
             self.message.say(*self._loaded)

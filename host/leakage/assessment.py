@@ -67,7 +67,7 @@ class Probed(NamedTuple):
     waiting: Sequence[int] = ()
 
 
-class Timing(msgspec.Struct):
+class TraceCycles(msgspec.Struct):
     """The fewest and the most cycles of a trace in each class."""
 
     depends_on_secret: bool
@@ -121,7 +121,7 @@ class Assessment(msgspec.Struct, kw_only=True):
     max_t_by_order: Annotated[tuple[_Number, ...], msgspec.Meta(min_length=2)]
     registers: list[str] = []
     register_leaks: list[RegisterLeak] = []
-    timing: Timing | None = None
+    timing: TraceCycles | None = None
     leaking: list[int]
     left_out: list[int] = []
     notes: list[str] = []

@@ -133,7 +133,7 @@ def assess_board(
 
     def test(_: int, checker: Checker) -> Assessment:
         require_known_answers(checker)
-        scope = Scope(checker, capture)
+        scope = Oscilloscope(checker, capture)
 
         def gather(number: int, write: Write | None) -> Evidence:
             tallies = _captured(scope, schedule, number, write)
@@ -176,7 +176,7 @@ def load_capture(path: Path) -> Capture:
 
 
 def _captured(
-    scope: "Scope", schedule: Schedule, set_: int, write: Write | None
+    scope: "Oscilloscope", schedule: Schedule, set_: int, write: Write | None
 ) -> Iterator[Tally]:
     for batch in batches(set_, schedule.request.traces):
         work = schedule.work(batch)
@@ -189,7 +189,7 @@ def _captured(
             yield Tally.of(samples, work.is_fixed[held], cycles, schedule.request.order)
 
 
-class Scope:
+class Oscilloscope:
     """A user's `capture` around each hash of a board."""
 
     def __init__(self, checker: Checker, capture: Capture):

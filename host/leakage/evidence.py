@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from host.leakage.assessment import Assessment, Timing
+from host.leakage.assessment import Assessment, TraceCycles
 from host.leakage.statistics import Contrast, Floats, threshold
 from protocol.errors import InputError
 
@@ -56,7 +56,7 @@ class Tally:
             (self.counts[0] | other.counts[0], self.counts[1] | other.counts[1]),
         )
 
-    def timing(self) -> Timing | None:
+    def timing(self) -> TraceCycles | None:
         """A count may also vary with a core's own randomness, and then does so in both classes."""
         if self.cycles is None:
             return None
@@ -64,7 +64,7 @@ class Tally:
         limit = threshold(2, self.cycles.smaller_class)
         differs = any(abs(self.cycles.t(order)[0]) > limit for order in (1, 2))
         depends = differs or (len(fixed) == 1 and random != fixed)
-        return Timing(depends, (min(fixed), max(fixed)), (min(random), max(random)))
+        return TraceCycles(depends, (min(fixed), max(fixed)), (min(random), max(random)))
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class Evidence:
     varies: NDArray[np.bool_]
     positions: NDArray[np.intp]
     curve: list[tuple[int, float]]
-    timing: Timing | None
+    timing: TraceCycles | None
 
     @classmethod
     def of(cls, tallies: Iterable[Tally], order: int, on_traces: Callable[[int], object]) -> Self:

@@ -10,7 +10,7 @@ from host.leakage.assessment import RegisterLeak
 from host.leakage.evidence import Evidence
 from host.leakage.schedule import LARGEST_BATCH, batches
 from host.leakage.statistics import Floats, threshold
-from host.leakage.worker import Simulator, Workers
+from host.leakage.worker import TraceSimulator, Workers
 
 MOST_REGISTERS = 64
 # Registers times cycles: to locate a leak, to look for one, and in the traces of a batch together.
@@ -19,7 +19,7 @@ _LEAST_LOCATING_TRACES, MOST_SEARCHING_TRACES = 2048, 10_000
 
 
 def locate(
-    simulator: Simulator, pool: Workers, first: Evidence, leaking: list[int]
+    simulator: TraceSimulator, pool: Workers, first: Evidence, leaking: list[int]
 ) -> list[RegisterLeak]:
     """Those that make the leak of the whole samples, in the cycles that leak most."""
     names, request = simulator.bench.names, simulator.request
@@ -34,7 +34,7 @@ def locate(
     return _leaks(names, cycles, np.abs(t), limit)
 
 
-def search(simulator: Simulator, pool: Workers, first: Evidence) -> list[RegisterLeak]:
+def search(simulator: TraceSimulator, pool: Workers, first: Evidence) -> list[RegisterLeak]:
     """Those that leak at first order, although the others drown them. A second set confirms it."""
     names = simulator.bench.names
     cycles = first.positions[: max(_MOST_SEARCHED // len(names), 1)].tolist()
@@ -47,7 +47,7 @@ def search(simulator: Simulator, pool: Workers, first: Evidence) -> list[Registe
 
 
 def _test(
-    simulator: Simulator, pool: Workers, cycles: list[int], order: int, set_: int, traces: int
+    simulator: TraceSimulator, pool: Workers, cycles: list[int], order: int, set_: int, traces: int
 ) -> tuple[Floats, float]:
     """t by cycle and register, and its threshold."""
     shape = len(cycles), len(simulator.bench.names)

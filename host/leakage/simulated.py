@@ -17,7 +17,7 @@ from host.leakage.evidence import Evidence, OnProgress
 from host.leakage.request import Request
 from host.leakage.schedule import Schedule, batches
 from host.leakage.trace_files import Write, saving
-from host.leakage.worker import Simulator, Workers
+from host.leakage.worker import TraceSimulator, Workers
 from host.parallel import open_executor
 from protocol.descriptor import DESIGN_HASH_BYTES
 from protocol.errors import InputError
@@ -106,15 +106,17 @@ def algorithm_name(spec: CoreSpec) -> str:
     return spec.reference if is_in_file else spec.algorithm.keying.applied_to(spec.algorithm.name)
 
 
-def _simulator(spec: CoreSpec, bench: TraceBench, request: Request) -> Simulator:
+def _simulator(spec: CoreSpec, bench: TraceBench, request: Request) -> TraceSimulator:
     if request.timed:
         from host.leakage.probing.timed import TimedSimulator
 
         return TimedSimulator(bench, algorithm_name(spec), request)
-    return Simulator(bench, algorithm_name(spec), request)
+    return TraceSimulator(bench, algorithm_name(spec), request)
 
 
-def _gather(simulator: Simulator, pool: Workers, set_: int, on_progress: OnProgress) -> Evidence:
+def _gather(
+    simulator: TraceSimulator, pool: Workers, set_: int, on_progress: OnProgress
+) -> Evidence:
     request = simulator.request
     tallies = pool.run(simulator.tallies, list(batches(set_, request.traces)))
     return Evidence.of(tallies, request.order, lambda done: on_progress(done / request.traces))
@@ -128,7 +130,7 @@ def _probe(bench: TraceBench, schedule: Schedule, cycles: int, on_progress: OnPr
     return probe(bench, schedule, lambda cycle: on_progress(min(cycle / cycles, 1)))
 
 
-def _why_none_shows(simulator: Simulator, pool: Workers, first: Evidence) -> str | None:
+def _why_none_shows(simulator: TraceSimulator, pool: Workers, first: Evidence) -> str | None:
     """A core without masks does leak. It may pass only if noise or too few traces hide that."""
     request = simulator.request
     if request.both_random or not first.positions.size:
@@ -142,7 +144,7 @@ def _why_none_shows(simulator: Simulator, pool: Workers, first: Evidence) -> str
 
 
 def _replay(
-    simulator: Simulator,
+    simulator: TraceSimulator,
     schedule: Schedule,
     cycles: list[int],
     write: Write,

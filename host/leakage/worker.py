@@ -45,7 +45,7 @@ def require_right_digests(
 
 
 @dataclass(frozen=True)
-class Simulator:
+class TraceSimulator:
     """All that a worker needs. `algorithm` is a name for `find_core`.
 
     Each method takes some batches, and gives a result for each. A batch starts from power-up, so

@@ -25,7 +25,7 @@ from host.new_core.manifest_text import as_toml, project_keys
 from host.new_core.narrowing import Top
 from host.new_core.port_names import proposals
 from host.new_core.register_map import bus_variants
-from host.new_core.trials import Reach, Search, Trial, passes
+from host.new_core.trials import Headway, Search, Trial, passes
 from host.new_core.wishes import Wishes
 from host.results.context import OnProgress
 from protocol.errors import InputError, ToolError
@@ -41,11 +41,11 @@ _COMMENTS = {
     "reset_between": "Without a reset, it fails a message that follows another.",
 }
 _PROBLEMS = {
-    Reach.FITS: "The ports fit, but the core gave no digest. Check the handshake in [ports] and "
+    Headway.FITS: "The ports fit, but the core gave no digest. Check the handshake in [ports] and "
     "[constants], and for a bus [registers] and [steps].",
-    Reach.ANSWERS: "The core answers, but no byte order or mode that was tried gives the right "
+    Headway.ANSWERS: "The core answers, but no byte order or mode that was tried gives the right "
     "digests. Check [ports] and [constants], and for a bus [registers] and [steps].",
-    Reach.PARTLY_RIGHT: "Some digests are right, and others are not.",
+    Headway.PARTLY_RIGHT: "Some digests are right, and others are not.",
 }
 
 
@@ -77,14 +77,14 @@ class _Drafter:
 
     def drafts(self) -> Iterator[Draft]:
         best = self._first_guess(self._read(self.tops[0], 0))
-        reach = Reach.MISFIT
-        yield self._failing(*best, Reach.FITS)
+        reach = Headway.MISFIT
+        yield self._failing(*best, Headway.FITS)
         for number, top in enumerate(self.tops[1:], 1):
             self._push(number * _NEXT_TOP, top, None)
         try:
             for search, trial in self._queued_trials():
                 reached = self._try(search, trial)
-                if reached is Reach.PASSES:
+                if reached is Headway.PASSES:
                     yield from self._completed(search, trial)
                     return
                 # A part that merely answers says less than its whole does.
@@ -93,7 +93,7 @@ class _Drafter:
                     yield self._failing(*best, reach)
         except OverBudgetError:
             self.notes.append("The time was up. With --seconds it tries more.")
-        yield self._failing(*best, max(reach, Reach.FITS))
+        yield self._failing(*best, max(reach, Headway.FITS))
 
     def _queued_trials(self) -> Iterator[tuple[Search, Trial]]:
         while self._queue:
@@ -142,9 +142,9 @@ class _Drafter:
                 return search, trial
         return guesses[0]
 
-    def _try(self, search: Search, trial: Trial) -> Reach:
+    def _try(self, search: Search, trial: Trial) -> Headway:
         if (spec := search.fresh_spec(trial)) is None:
-            return Reach.MISFIT
+            return Headway.MISFIT
         self.on_progress(None, f"Trying {_summary(search, trial)}")
         with self.budget.enforced():
             outcome = search.run(trial, spec)
@@ -213,17 +213,17 @@ class _Drafter:
                 assert trial
                 fits = (trial.variant, trial.order) == (right.variant, right.order)
                 is_wanted = fits and trial.algorithm in siblings and mode != right.mode
-                if is_wanted and self._try(search, trial) is Reach.PASSES:
+                if is_wanted and self._try(search, trial) is Headway.PASSES:
                     yield trial
 
-    def _failing(self, search: Search, trial: Trial, reach: Reach) -> Draft:
+    def _failing(self, search: Search, trial: Trial, reach: Headway) -> Draft:
         keys = search.keys(trial)
         try:
             search.spec(keys)
             problem = _PROBLEMS[reach] if self.tried else "No trial has ended yet."
         except InputError as error:
             problem = str(error).removeprefix(f"{search.project.path}: ")
-        if self.wishes.algorithm is None and reach < Reach.PARTLY_RIGHT:
+        if self.wishes.algorithm is None and reach < Headway.PARTLY_RIGHT:
             problem += f"\nThe algorithm {keys['algorithm']} is a guess; give --algorithm."
         return self._draft(search, keys, problem)
 

@@ -45,7 +45,7 @@ class Trial(NamedTuple):
     order: int
 
 
-class Reach(IntEnum):
+class Headway(IntEnum):
     """How far a trial gets."""
 
     MISFIT = 0
@@ -58,7 +58,7 @@ class Reach(IntEnum):
 class TrialOutcome(NamedTuple):
     """`leads` are the trials that the core's digests point to, and `names` the algorithms."""
 
-    reach: Reach
+    reach: Headway
     leads: tuple[Trial, ...] = ()
     names: tuple[str, ...] = ()
 
@@ -172,17 +172,17 @@ class Search:
             self._hopeless.add(trial._replace(order=0))
         right = [got == model_digest(spec.algorithm, each) for got, each in zip(digests, messages)]
         if right.count(True) == len(messages) and passes(spec):
-            return TrialOutcome(Reach.PASSES)
+            return TrialOutcome(Headway.PASSES)
         if right[1:2] == [True]:
             self._hopeless.add(trial._replace(order=0))
-            return TrialOutcome(Reach.PARTLY_RIGHT, self._other_variants(trial))
+            return TrialOutcome(Headway.PARTLY_RIGHT, self._other_variants(trial))
         if len(digests) < 2:
-            return TrialOutcome(Reach.FITS)
+            return TrialOutcome(Headway.FITS)
         if len(set(digests)) == 1 and any(digests[0]):
             # The message does not reach the core, in any order.
             self._ordered.add(trial._replace(order=0))
         names = tuple(name for name in recognised(digests[0]) if name != spec.algorithm.name)
-        return TrialOutcome(Reach.ANSWERS, self._explaining(trial, spec, digests[1]), names)
+        return TrialOutcome(Headway.ANSWERS, self._explaining(trial, spec, digests[1]), names)
 
     def _other_variants(self, trial: Trial) -> tuple[Trial, ...]:
         return tuple(trial._replace(variant=n) for n in range(len(self.proposal.variants)))

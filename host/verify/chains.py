@@ -6,7 +6,7 @@ from functools import partial
 from crypto_fpga.hash_function import HashFunction
 from crypto_fpga.keying import Keying
 from crypto_fpga.message import MAX_OUTPUT_BYTES, Message
-from host.verify.vectors import Answer, Chain, Steps, Terms
+from host.verify.vectors import Chain, StatedDigest, Steps, VectorTerms
 from protocol.errors import InputError
 
 MONTE_CARLO_STEPS = 1000
@@ -21,8 +21,8 @@ ToMessage = Callable[[bytes], Message]
 def last_digests(
     count: int,
     seed: bytes,
-    answers: Sequence[Answer],
-    terms: Terms,
+    answers: Sequence[StatedDigest],
+    terms: VectorTerms,
     to_message: ToMessage = Message.of,
 ) -> list[Chain]:
     """NIST's test: hash the last `count` digests, three for SHA-2 and one for SHA-3."""
@@ -36,7 +36,11 @@ def last_digests(
 
 
 def varying_output(
-    seed: bytes, least_bits: int, most_bits: int, answers: Sequence[Answer], terms: Terms
+    seed: bytes,
+    least_bits: int,
+    most_bits: int,
+    answers: Sequence[StatedDigest],
+    terms: VectorTerms,
 ) -> list[Chain]:
     """NIST's test for SHAKE: each output's last two bytes choose the next one's length."""
     least, most = (least_bits + 7) // 8, most_bits // 8
@@ -53,7 +57,7 @@ def varying_output(
 
 
 def varying_customisation(
-    seed: bytes, lengths: range, is_hex: bool, answers: Sequence[Answer], terms: Terms
+    seed: bytes, lengths: range, is_hex: bool, answers: Sequence[StatedDigest], terms: VectorTerms
 ) -> list[Chain]:
     """NIST's test for cSHAKE: each step also makes the next one's customisation string.
 
@@ -77,7 +81,7 @@ def varying_customisation(
     return [Chain(lambda _: (steps(), MONTE_CARLO_STEPS), answers, terms)]
 
 
-def shifted_in(seed: bytes, answers: Sequence[Answer], terms: Terms) -> list[Chain]:
+def shifted_in(seed: bytes, answers: Sequence[StatedDigest], terms: VectorTerms) -> list[Chain]:
     """The SHA-3 competition's test: the digest, then the old message, cut to the seed's size."""
 
     def steps() -> Steps:
@@ -88,7 +92,7 @@ def shifted_in(seed: bytes, answers: Sequence[Answer], terms: Terms) -> list[Cha
     return [Chain(lambda _: (steps(), MONTE_CARLO_STEPS), answers, terms)]
 
 
-def hmac_chain(key: bytes, data: bytes, answer: Answer, terms: Terms) -> Chain:
+def hmac_chain(key: bytes, data: bytes, answer: StatedDigest, terms: VectorTerms) -> Chain:
     """RFC 2104, with every hash on the core: the key's if it is long, the inner and the outer."""
 
     def steps(algorithm: HashFunction, is_long: bool) -> Steps:
@@ -116,7 +120,10 @@ def hmac_pads(algorithm: HashFunction, key: bytes) -> tuple[bytes, bytes]:
 
 
 def _side_by_side(
-    steps: Callable[[bytes, bool], Steps], seed: bytes, answers: Sequence[Answer], terms: Terms
+    steps: Callable[[bytes, bool], Steps],
+    seed: bytes,
+    answers: Sequence[StatedDigest],
+    terms: VectorTerms,
 ) -> list[Chain]:
     """Each checkpoint starts from the one listed before it, so all can share the batches."""
 

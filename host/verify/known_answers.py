@@ -15,10 +15,10 @@ from host.verify.diagnosis import Mismatch
 from host.verify.hasher import Hasher
 from host.verify.long_messages import long_runs
 from host.verify.repeat import EARLIER_MESSAGES, Circumstances, trace_option
-from host.verify.selection import Selection
+from host.verify.selection import VectorSelection
 from host.verify.stress import Failure, in_a_row
 from host.verify.stress import stress as stress_runs
-from host.verify.vectors import Answer, Chain, Terms, Vector, VectorFile
+from host.verify.vectors import Chain, StatedDigest, Vector, VectorFile, VectorTerms
 from host.verify.verdict import Case, OnVerdict, Verdict
 from protocol.errors import InputError, WrongDigestError
 from protocol.link import Link
@@ -158,7 +158,7 @@ class _Run:
         self.vectors: list[tuple[VectorFile, Vector, Case]] = []
         self.walks: list[_Walk] = []
         for file in files:
-            self._select(file, Selection(checker.spec, file, large))
+            self._select(file, VectorSelection(checker.spec, file, large))
         block_bits = checker.algorithm.block_bits
         sizes = [vector.message.bits + block_bits for _, vector, _ in self.vectors]
         sizes += [len(walk.cases) * walk.length * block_bits for walk in self.walks]
@@ -222,12 +222,12 @@ class _Run:
             self.verdict.passed -= 1
             self.verdict.fail(case.failure)
 
-    def _select(self, file: VectorFile, selection: Selection) -> None:
+    def _select(self, file: VectorFile, selection: VectorSelection) -> None:
         """Keep what this core can run of a file. Running nothing of one is an error."""
         cases: list[Case] = []
         name = str(file.path or "the sweep")
 
-        def case(line: int, terms: Terms, skip_reason: str | None) -> Case:
+        def case(line: int, terms: VectorTerms, skip_reason: str | None) -> Case:
             cases.append(Case(name, f"{file.unit_of(terms)} {line}", skip_reason))
             return cases[-1]
 
@@ -251,7 +251,7 @@ class _Run:
         self.verdict.cases += cases
 
     def _judge(
-        self, walk: "_Walk", message: Message, digest: bytes, answer: Answer, case: Case
+        self, walk: "_Walk", message: Message, digest: bytes, answer: StatedDigest, case: Case
     ) -> None:
         verdict = self.verdict
         if walk.chain.terms.is_tag:
@@ -320,7 +320,7 @@ class _Walk:
     def is_done(self) -> bool:
         return self.steps == self.length * len(self.cases)
 
-    def step(self, digest: bytes) -> tuple[Answer, Case] | None:
+    def step(self, digest: bytes) -> tuple[StatedDigest, Case] | None:
         """Take the digest of `message`. Returns the answer that it must equal, if one is due."""
         self.steps += 1
         if not self.is_done:

@@ -26,7 +26,7 @@ LONGEST_STATED_BYTES = 2 << 20
 _WHOLE_WORDS = 64
 
 
-class Reach(NamedTuple):
+class LongInput(NamedTuple):
     """What is tested, and the manifest's key for its limit."""
 
     what: str
@@ -38,7 +38,7 @@ class Reach(NamedTuple):
 class LongRun(NamedTuple):
     """The longest length if that is right. Else the first power of two that is wrong, if any."""
 
-    reach: Reach
+    reach: LongInput
     size: int
     message: Message
     expected: bytes
@@ -78,23 +78,23 @@ def _shortest_wrong(spec: CoreSpec, wrong: LongRun, right_bytes: int) -> LongRun
     return wrong
 
 
-def _reaches(spec: CoreSpec) -> Iterator[Reach]:
-    yield Reach("A message", "max_message_bytes", MESSAGE_BYTES, _noise)
+def _reaches(spec: CoreSpec) -> Iterator[LongInput]:
+    yield LongInput("A message", "max_message_bytes", MESSAGE_BYTES, _noise)
     if spec.algorithm.output_block_bits:
         short = _noise(_WHOLE_WORDS)
-        yield Reach(
+        yield LongInput(
             "An output", "max_output_bytes", OUTPUT_BYTES, lambda n: short.with_output(8 * n)
         )
 
 
-def _sizes(spec: CoreSpec, reach: Reach) -> list[int]:
+def _sizes(spec: CoreSpec, reach: LongInput) -> list[int]:
     """The manifest's limit, or else the usual lengths."""
     stated = spec.user and getattr(spec.user.manifest, reach.key)
     sizes = [stated] if stated and stated <= LONGEST_STATED_BYTES else reach.usual_bytes
     return sorted({carried for size in sizes if (carried := _carried(spec, reach, size))})
 
 
-def _carried(spec: CoreSpec, reach: Reach, size: int) -> int | None:
+def _carried(spec: CoreSpec, reach: LongInput, size: int) -> int | None:
     """As much of a length as the ports can carry."""
     whole = size - size % _WHOLE_WORDS
     below = [
@@ -104,7 +104,7 @@ def _carried(spec: CoreSpec, reach: Reach, size: int) -> int | None:
     return next((each for each in sizes if not spec.refusal(reach.message(each))), None)
 
 
-def _run(spec: CoreSpec, reach: Reach, size: int, on_sent: OnSent | None = None) -> LongRun:
+def _run(spec: CoreSpec, reach: LongInput, size: int, on_sent: OnSent | None = None) -> LongRun:
     message = reach.message(size)
     try:
         with closing(simulated(spec, Link.PORTS, Simulation())) as runner:
@@ -120,7 +120,7 @@ def _run(spec: CoreSpec, reach: Reach, size: int, on_sent: OnSent | None = None)
     return LongRun(reach, size, message, expected, digest, cost)
 
 
-def _advice(reach: Reach) -> str:
+def _advice(reach: LongInput) -> str:
     return (
         "Shorter ones are right, so look for a counter that is too narrow. If the core is meant "
         f"for no more, give `{reach.key}` in its manifest."

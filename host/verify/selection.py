@@ -4,12 +4,12 @@ import re
 
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.message import Message
-from host.verify.vectors import Chain, Terms, Vector, VectorFile
+from host.verify.vectors import Chain, Vector, VectorFile, VectorTerms
 
 LARGE = "a large data test, which can take hours; `--large` runs it"
 
 
-class Selection:
+class VectorSelection:
     def __init__(self, spec: CoreSpec, file: VectorFile, large: bool):
         self.spec, self.algorithm, self.large = spec, spec.algorithm, large
         named = {test.terms.algorithm for tests in (file.vectors, file.chains) for test in tests}
@@ -50,7 +50,7 @@ class Selection:
             return f"a {digest_bits}-bit digest, not {algorithm.digest_bits}"
         return self._by_sizes(first, digest_bits)
 
-    def _by_terms(self, terms: Terms) -> str | None:
+    def _by_terms(self, terms: VectorTerms) -> str | None:
         if terms.algorithm not in self._fitting:
             return f"a vector of {terms.algorithm}, not {self.algorithm.name}"
         return terms.obstacle or (LARGE if terms.is_large and not self.large else None)

@@ -14,7 +14,7 @@ Steps = Generator[Message, bytes, None]
 MEANT_TO_BE_WRONG = "a tag that is wrong on purpose, which tests a verifier and not a core"
 
 
-class Terms(NamedTuple):
+class VectorTerms(NamedTuple):
     """What a file says about where a test applies.
 
     algorithm   : The file's name for it.
@@ -39,10 +39,10 @@ class Vector(NamedTuple):
     message: Message
     digest: bytes
     line: int
-    terms: Terms = Terms()
+    terms: VectorTerms = VectorTerms()
 
 
-class Answer(NamedTuple):
+class StatedDigest(NamedTuple):
     digest: bytes
     line: int
 
@@ -55,8 +55,8 @@ class Chain(NamedTuple):
     """
 
     start: Callable[[HashFunction], tuple[Steps, int]]
-    answers: Sequence[Answer]
-    terms: Terms = Terms()
+    answers: Sequence[StatedDigest]
+    terms: VectorTerms = VectorTerms()
 
 
 @dataclass
@@ -66,12 +66,12 @@ class VectorFile:
     chains: list[Chain] = field(default_factory=list)
     unit: str = "line"
 
-    def unit_of(self, terms: Terms) -> str:
+    def unit_of(self, terms: VectorTerms) -> str:
         """What a test's number counts. Each vector set has its own test cases."""
         return f"vector set {terms.vector_set}, {self.unit}" if terms.vector_set else self.unit
 
 
-def skipped(line: int, terms: Terms, obstacle: str) -> Vector:
+def skipped(line: int, terms: VectorTerms, obstacle: str) -> Vector:
     """Stands for a test that no core can run."""
     return Vector(Message.of(b""), b"", line, terms._replace(obstacle=obstacle))
 

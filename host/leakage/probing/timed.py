@@ -17,13 +17,13 @@ from host.leakage.probing.cones import Numbers
 from host.leakage.probing.netlist import core_cells, mapped, probed_netlist
 from host.leakage.probing.stimuli import Moment, SideBySide
 from host.leakage.schedule import Batch, Hashes, Schedule
-from host.leakage.worker import Classes, Simulator
+from host.leakage.worker import Classes, TraceSimulator
 
 # That of the last design in this process, by its hash.
 _timed: dict[str, TimedCells] = {}
 
 
-class TimedSimulator(Simulator):
+class TimedSimulator(TraceSimulator):
     """A sample is of the edge that ends its cycle, and of all that follows from it.
 
     The last cycle, which only gives the digest's last word, has none.

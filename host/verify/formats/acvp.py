@@ -8,8 +8,16 @@ from typing import Any, NamedTuple
 from crypto_fpga.keying import Keying
 from crypto_fpga.message import MAX_OUTPUT_BYTES, Message, first_bits
 from host.verify.chains import hmac_chain, last_digests, varying_customisation, varying_output
-from host.verify.formats.entries import Entry
-from host.verify.vectors import MEANT_TO_BE_WRONG, Answer, Chain, Terms, Vector, VectorFile, skipped
+from host.verify.formats.entries import JsonObject
+from host.verify.vectors import (
+    MEANT_TO_BE_WRONG,
+    Chain,
+    StatedDigest,
+    Vector,
+    VectorFile,
+    VectorTerms,
+    skipped,
+)
 from protocol.errors import InputError
 
 # A large data test above this size runs only when asked for. NIST's have 1 to 8 GiB.
@@ -29,11 +37,11 @@ class _Shifts(NamedTuple):
 class VectorSet:
     """The tests of one algorithm: their questions, their expected results, or both."""
 
-    def __init__(self, top: Entry, position: int | None):
+    def __init__(self, top: JsonObject, position: int | None):
         self.number = top.fields.get("vsid")
         self.algorithm = top.text("algorithm", "") + top.text("mode", "")
         self.is_fips202 = top.fields.get("revision") == "FIPS202"
-        self.terms = Terms(self.algorithm or None, vector_set=position)
+        self.terms = VectorTerms(self.algorithm or None, vector_set=position)
         self.tests = dict(top.tests(f"vector set {position}, " if position else ""))
         self.asks = any(name in test for test in self.tests.values() for name in _QUESTIONS)
         self.answers = any(map(_has_answer, self.tests.values()))
@@ -90,16 +98,18 @@ def read_acvp(prompts: AcvpFile, results: AcvpFile, file: VectorFile) -> None:
             file.vectors += [skipped(number, each.terms, obstacle) for number in each.tests]
 
 
-def _sets_in(document: Any, depth: int = 0) -> Iterator[Entry]:
+def _sets_in(document: Any, depth: int = 0) -> Iterator[JsonObject]:
     """A session's responses may be joined into a list of lists."""
     if isinstance(document, list) and depth < 2:
         for each in document:
             yield from _sets_in(each, depth + 1)
-    elif isinstance(document, dict) and "testGroups" in (top := Entry.of(document, "at the top")):
+    elif isinstance(document, dict) and "testGroups" in (
+        top := JsonObject.of(document, "at the top")
+    ):
         yield top
 
 
-def _has_answer(test: Entry) -> bool:
+def _has_answer(test: JsonObject) -> bool:
     # In a verification test, the tag is part of the question.
     names = ("testPassed",) if test.text("testType", "") == "MVT" else (*_ANSWERS, "testPassed")
     return any(name in test for name in names)
@@ -139,7 +149,7 @@ def _length_name(algorithm: str) -> str:
     return "msgLen" if algorithm.startswith("KMAC") else "len"
 
 
-def _keying(test: Entry) -> Keying | None:
+def _keying(test: JsonObject) -> Keying | None:
     if "cs" in test:
         return Keying(customisation=test.hex("cs")[: test.number("csLen", 1 << 32) // 8])
     if not any(each in test for each in ("key", "customization", "customizationHex")):
@@ -158,7 +168,7 @@ def _keying(test: Entry) -> Keying | None:
     return Keying(key, string, xof=test.flag("xof") or None, key_bits=bits if bits % 8 else None)
 
 
-def _is_on_top(tests: Iterable[Entry], name: str, length: str, usually: bool) -> bool:
+def _is_on_top(tests: Iterable[JsonObject], name: str, length: str, usually: bool) -> bool:
     """Where most partial bytes of a field keep their bits, as their unused ones are zero."""
     votes = 0
     for test in tests:
@@ -177,7 +187,7 @@ def _shifted(data: bytes, bits: int, shifts: bool) -> bytes:
     return data
 
 
-def _vector(test: Entry, number: int, terms: Terms, shifts: _Shifts) -> Vector:
+def _vector(test: JsonObject, number: int, terms: VectorTerms, shifts: _Shifts) -> Vector:
     output, length = ("mac", "macLen") if "mac" in test else ("md", "outLen")
     digest = test.digest(output)
     if "largeMsg" in test:
@@ -194,7 +204,7 @@ def _vector(test: Entry, number: int, terms: Terms, shifts: _Shifts) -> Vector:
     return Vector(message, _shifted(digest, bits, shifts.output), number, terms)
 
 
-def _large(large: Entry) -> Message:
+def _large(large: JsonObject) -> Message:
     content, bits = large.hex("content"), large.number("fullLength")
     content_bits = large.number("contentLength", 8 * len(content))
     if large.text("expansionTechnique", "repeating").lower() != "repeating":
@@ -212,9 +222,9 @@ def _large(large: Entry) -> Message:
     return Message(bits, read)
 
 
-def _monte_carlo(test: Entry, number: int, terms: Terms, is_keccak: bool) -> list[Chain]:
+def _monte_carlo(test: JsonObject, number: int, terms: VectorTerms, is_keccak: bool) -> list[Chain]:
     seed = test.hex("msg")
-    answers = [Answer(each.digest("md"), number) for each in test.entries("resultsArray")]
+    answers = [StatedDigest(each.digest("md"), number) for each in test.entries("resultsArray")]
     if test.number("maxOutLen", 0):
         least, most = test.number("minOutLen"), test.number("maxOutLen")
         if _keying(test):
@@ -224,7 +234,7 @@ def _monte_carlo(test: Entry, number: int, terms: Terms, is_keccak: bool) -> lis
             results = list(test.entries("resultsArray"))
             shifts = _is_on_top(results, "md", "outLen", usually=True)
             answers = [
-                Answer(_shifted(each.digest("md"), each.number("outLen", 0), shifts), number)
+                StatedDigest(_shifted(each.digest("md"), each.number("outLen", 0), shifts), number)
                 for each in results
             ]
             lengths, is_hex = range(least, most + 1, step), test.flag("hexCustomization")
@@ -242,10 +252,10 @@ def _fitted(bits: int, shifts: bool, data: bytes) -> Message:
     return Message.of(_shifted(data.ljust((bits + 7) // 8, b"\0"), bits, shifts), bits)
 
 
-def _hmac(test: Entry, number: int, terms: Terms) -> Chain:
+def _hmac(test: JsonObject, number: int, terms: VectorTerms) -> Chain:
     odd = any(test.number(name, 0) % 8 for name in ("keyLen", "msgLen", "macLen"))
     terms = terms._replace(is_tag=True, obstacle="HMAC with a partial byte" if odd else None)
     key, data = (
         test.hex(name)[: test.number(f"{name}Len", 1 << 32) // 8] for name in ("key", "msg")
     )
-    return hmac_chain(key, data, Answer(test.digest("mac"), number), terms)
+    return hmac_chain(key, data, StatedDigest(test.digest("mac"), number), terms)

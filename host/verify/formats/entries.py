@@ -9,27 +9,27 @@ from host.verify.vectors import Malformed
 
 
 @dataclass(frozen=True)
-class Entry:
+class JsonObject:
     """A JSON object, and its `place` for errors. Names ignore case."""
 
     fields: dict[str, Any]
     place: str
 
     @staticmethod
-    def of(value: Any, place: str) -> "Entry":
+    def of(value: Any, place: str) -> "JsonObject":
         if not isinstance(value, dict):
             raise Malformed(place, "expected an object in braces")
-        return Entry({name.lower(): each for name, each in value.items()}, place)
+        return JsonObject({name.lower(): each for name, each in value.items()}, place)
 
     def __contains__(self, name: str) -> bool:
         return self.fields.get(name.lower()) is not None
 
-    def over(self, *others: "Entry") -> "Entry":
+    def over(self, *others: "JsonObject") -> "JsonObject":
         """This entry, with whatever else the others have."""
         merged: dict[str, Any] = {}
         for other in (*others, self):
             merged |= other.fields
-        return Entry(merged, self.place)
+        return JsonObject(merged, self.place)
 
     def text(self, name: str, default: str | None = None) -> str:
         value: str = self._value(name, default, str, "text in quotes")
@@ -59,7 +59,7 @@ class Entry:
         value: bool = self._value(name, default, bool, "true or false")
         return value
 
-    def tests(self, within: str = "") -> Iterator[tuple[int, "Entry"]]:
+    def tests(self, within: str = "") -> Iterator[tuple[int, "JsonObject"]]:
         """Each test of its `testGroups` by number, with whatever else its group has."""
         seen = set()
         for group in self.entries("testGroups"):
@@ -71,11 +71,11 @@ class Entry:
                 seen.add(number)
                 yield number, test.over(group)
 
-    def entry(self, name: str) -> "Entry":
-        return Entry.of(self._value(name, None, dict, "an object"), self.place)
+    def entry(self, name: str) -> "JsonObject":
+        return JsonObject.of(self._value(name, None, dict, "an object"), self.place)
 
-    def entries(self, name: str) -> Iterator["Entry"]:
-        return (Entry.of(each, self.place) for each in self._value(name, None, list, "a list"))
+    def entries(self, name: str) -> Iterator["JsonObject"]:
+        return (JsonObject.of(each, self.place) for each in self._value(name, None, list, "a list"))
 
     def error(self, problem: str) -> Malformed:
         return Malformed(self.place, problem)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from crypto_fpga.keying import Keying
 from crypto_fpga.message import Message
 from host.verify.chains import hmac_chain, last_digests, shifted_in, varying_output
-from host.verify.vectors import Answer, Chain, Malformed, Terms, Vector, VectorFile
+from host.verify.vectors import Chain, Malformed, StatedDigest, Vector, VectorFile, VectorTerms
 from protocol.errors import InputError
 
 _ALIASES = {"output": "md", "squeezed": "md", "hash": "md", "in": "msg"}
@@ -20,9 +20,9 @@ _INTERMEDIATE = {"i", "m", "mdi"}
 _LEAST, _MOST = "minimum output length (bits)", "maximum output length (bits)"
 _HEADINGS = {"l", "outputlen", _LEAST, _MOST}
 
-_PLAIN = Terms()
+_PLAIN = VectorTerms()
 # Only the files of the lightweight API call the customisation string `Z`.
-_CUSTOMISED_ASCON = Terms("Ascon-CXOF128")
+_CUSTOMISED_ASCON = VectorTerms("Ascon-CXOF128")
 
 
 class _Field(NamedTuple):
@@ -38,7 +38,7 @@ class _MonteCarlo:
     seed: bytes
     headings: _Record
     counter: str = ""
-    answers: list[Answer] = field(default_factory=list)
+    answers: list[StatedDigest] = field(default_factory=list)
 
 
 def read_text_vectors(text: str, file: VectorFile) -> None:
@@ -78,7 +78,7 @@ def read_text_vectors(text: str, file: VectorFile) -> None:
             test.counter = "j" if "j" in record else "count"
             if _number(record, test.counter) != len(test.answers):
                 raise _at(line, f"expected checkpoint {len(test.answers)}")
-            test.answers.append(Answer(digest, line))
+            test.answers.append(StatedDigest(digest, line))
         else:
             raise _at(line, "this MD has no Msg, no Repeat and Text, and no Seed before it")
     for test in tests:
@@ -183,8 +183,10 @@ def _hmac(record: _Record, headings: _Record, line: int) -> Chain:
             raise _at(record[name].line, f"the value that this length is of has {len(value)} bytes")
     if not tag:
         raise _at(record["mac"].line, "Mac is empty")
-    terms = Terms(is_tag=True, digest_bits=8 * _number(headings, "l") if "l" in headings else None)
-    return hmac_chain(key, _message(record, None, line).to_bytes(), Answer(tag, line), terms)
+    terms = VectorTerms(
+        is_tag=True, digest_bits=8 * _number(headings, "l") if "l" in headings else None
+    )
+    return hmac_chain(key, _message(record, None, line).to_bytes(), StatedDigest(tag, line), terms)
 
 
 def _monte_carlo(test: _MonteCarlo) -> list[Chain]:

@@ -5,8 +5,15 @@ from typing import Any
 from crypto_fpga.keying import Keying
 from crypto_fpga.message import Message
 from host.verify.chains import hmac_chain
-from host.verify.formats.entries import Entry
-from host.verify.vectors import MEANT_TO_BE_WRONG, Answer, Terms, Vector, VectorFile, skipped
+from host.verify.formats.entries import JsonObject
+from host.verify.vectors import (
+    MEANT_TO_BE_WRONG,
+    StatedDigest,
+    Vector,
+    VectorFile,
+    VectorTerms,
+    skipped,
+)
 
 
 def is_wycheproof(document: Any) -> bool:
@@ -15,12 +22,12 @@ def is_wycheproof(document: Any) -> bool:
 
 
 def read_wycheproof(document: Any, file: VectorFile) -> None:
-    top = Entry.of(document, "at the top")
+    top = JsonObject.of(document, "at the top")
     name, file.unit = top.text("algorithm"), "test case"
     if not name.upper().startswith(("HMAC", "KMAC")):
         raise top.error(f"of Wycheproof's files only those for HMAC and KMAC run, not {name[:40]}")
     is_hmac = name.upper().startswith("HMAC")
-    terms = Terms(name[len("HMAC") :], is_tag=True) if is_hmac else Terms(name)
+    terms = VectorTerms(name[len("HMAC") :], is_tag=True) if is_hmac else VectorTerms(name)
     for number, test in top.tests():
         result = test.text("result").lower()
         if result not in ("valid", "acceptable", "invalid"):
@@ -32,7 +39,7 @@ def read_wycheproof(document: Any, file: VectorFile) -> None:
         if test.number("tagSize", 8 * len(tag)) != 8 * len(tag):
             raise test.error(f"`tag` has {8 * len(tag)} bits, which is not its `tagSize`")
         if is_hmac:
-            file.chains.append(hmac_chain(key, data, Answer(tag, number), terms))
+            file.chains.append(hmac_chain(key, data, StatedDigest(tag, number), terms))
         else:
             message = Message.of(data).with_output(8 * len(tag)).with_keying(Keying(key))
             file.vectors.append(Vector(message, tag, number, terms))
