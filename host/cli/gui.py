@@ -13,7 +13,7 @@ from host.cli.options import PortOption
 from host.cli.storing import ResultsOption
 
 
-class Theme(StrEnum):
+class ThemeName(StrEnum):
     LIGHT = "light"
     DARK = "dark"
 
@@ -22,7 +22,7 @@ def gui(
     port: PortOption = "sim",
     results: ResultsOption = None,
     theme: Annotated[
-        Theme | None,
+        ThemeName | None,
         Option(case_sensitive=False, help="By default as last time, or the desktop's."),
     ] = None,
 ) -> None:
@@ -38,7 +38,7 @@ def gui(
         from host.gui.window import run
     except ImportError as error:
         raise ToolError(_explained(f"{error}.")) from None
-    run(port, results, None if theme is None else theme is Theme.DARK, _give_up)
+    run(port, results, None if theme is None else theme is ThemeName.DARK, _give_up)
 
 
 def _explained(complaint: str) -> str:

@@ -15,7 +15,7 @@ from host.gui.picker import Picker
 from host.gui.requests import MessageInput
 from host.gui.view import View
 from host.gui.widgets import (
-    Verdict,
+    VerdictLabel,
     ask_for_file,
     ask_where_to_save,
     button,
@@ -79,7 +79,7 @@ class CycleBar(QWidget):
 
 class HashView(View):
     title = "Hash"
-    # The `Choice` and `MessageInput` of a run that starts, and then its `Signals`.
+    # The `CoreChoice` and `MessageInput` of a run that starts, and then its `Signals`.
     started = Signal(object, object)
     recorded = Signal(object)
 
@@ -106,7 +106,7 @@ class HashView(View):
         self.blocks.setFont(fixed_font())
         self.blocks.setPlaceholderText("Press Hash to send the message through the core.")
         self.digest, self.expected = label(fixed=True, wrap=True), label(fixed=True, wrap=True)
-        self.agreement, self.cycles, self.bar = Verdict(), label(), CycleBar()
+        self.agreement, self.cycles, self.bar = VerdictLabel(), label(), CycleBar()
 
         result = QFormLayout()
         result.setContentsMargins(0, 12, 0, 12)

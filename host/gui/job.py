@@ -34,7 +34,7 @@ def prepare_workers() -> None:
         ensure_running()
 
 
-class Job(QObject):
+class BackgroundJob(QObject):
     """Runs one task at a time. `news` carries what it sends, and `ended` follows exactly once."""
 
     news = Signal(object)

@@ -23,8 +23,8 @@ from boards.cores import find_cores, is_pattern
 from crypto_fpga.catalog import algorithms, architectures
 from crypto_fpga.hash_function import HashFunction
 from host.checker import SIMULATOR
-from host.gui.requests import Choice
-from host.gui.settings import Settings
+from host.gui.requests import CoreChoice
+from host.gui.settings import WindowSettings
 from host.gui.widgets import ask_for_file, button, choices, column, plain_tip, row
 from host.measurement import Setup
 from host.on_board import Rig
@@ -103,15 +103,15 @@ class Picker(QWidget):
         self._chosen.connect(self._choose_and_tick, Qt.ConnectionType.QueuedConnection)
 
     @property
-    def choice(self) -> Choice:
+    def choice(self) -> CoreChoice:
         port = self.board.currentText().strip()
         core = self.algorithm.currentData() or self.algorithm.currentText()
         if not self.algorithm.currentData() and self.architecture.currentIndex() > 0:
             core += f":{self.architecture.currentText()}"
         link = self.link.currentText() if self.link.currentIndex() else None
         if port in ("", _SIMULATED, SIMULATOR):
-            return Choice(SIMULATOR, core, link, self.results)
-        return Choice(port, core, link, self.results, self.rig and replace(self.rig, port=port))
+            return CoreChoice(SIMULATOR, core, link, self.results)
+        return CoreChoice(port, core, link, self.results, self.rig and replace(self.rig, port=port))
 
     @property
     def function(self) -> HashFunction:
@@ -174,7 +174,7 @@ class Picker(QWidget):
         if not self.recent:
             self.recent_menu.addAction("The cores that you use are listed here").setEnabled(False)
 
-    def restore(self, settings: Settings) -> None:
+    def restore(self, settings: WindowSettings) -> None:
         """Without the cores whose manifests are gone."""
 
         def exists(core: str) -> bool:

@@ -40,7 +40,7 @@ def output_bits(typed: str) -> int | None:
 
 
 @dataclass(frozen=True)
-class Choice:
+class CoreChoice:
     """The board, core and link at the top of the window, and any unusual result store.
 
     `rig` is there if the Board tab asks that sweeps build and load each core.
@@ -77,7 +77,7 @@ class MessageInput:
         # `Path.expanduser` raises for a half-typed user's name.
         return Path(os.path.expanduser(self.content))  # noqa: PTH111
 
-    def keyed(self, choice: Choice) -> Choice:
+    def keyed(self, choice: CoreChoice) -> CoreChoice:
         keying = self.keying or Keying.typed(self.key.strip() or None, self.customisation or None)
         return replace(choice, core=keying.applied_to(choice.core))
 
@@ -95,7 +95,7 @@ class MessageInput:
             raise InputError("Choose a file to hash.")
         return Message.from_file(self.path, bits)
 
-    def command(self, choice: Choice, trace: str | None = None) -> str:
+    def command(self, choice: CoreChoice, trace: str | None = None) -> str:
         is_file = self.form == "file"
         given = [self.path] if is_file else [f"--{self.form}", self.content]
         options = {"bits": self.bits.strip(), "link": choice.link, "port": choice.port_option}
@@ -113,7 +113,7 @@ class Study:
     form: type[Form]
     cores: list[str]
     options: dict[str, Any]
-    choice: Choice
+    choice: CoreChoice
 
     @property
     def argument(self) -> str:

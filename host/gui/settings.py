@@ -13,7 +13,7 @@ from protocol.errors import InputError
 Values = dict[str, str | bool | float]
 
 
-class Settings(msgspec.Struct):
+class WindowSettings(msgspec.Struct):
     """`dark` is unset while the theme follows the desktop. `fields` are by the title of a tab."""
 
     core: str = ""

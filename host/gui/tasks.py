@@ -11,7 +11,7 @@ from crypto_fpga.hash_function import HashFunction
 from crypto_fpga.message import Message, envelope, padded, padded_bits
 from crypto_fpga.model import model_digest
 from host.checker import SIMULATOR, Checker
-from host.gui.requests import Choice, MessageInput
+from host.gui.requests import CoreChoice, MessageInput
 from host.gui.worker import Progress, Reporter
 from host.measurement import Cycles, Measurement
 from host.report import Report, save
@@ -52,23 +52,23 @@ class Signals(NamedTuple):
     wires: dict[str, list[int]]
 
 
-class Counts(NamedTuple):
+class VectorCounts(NamedTuple):
     passed: int
     failed: int
     skip_reasons: dict[str, int]
 
 
-class Failure(NamedTuple):
+class FailedVector(NamedTuple):
     place: str
     diagnosis: str
     message: MessageInput | None
 
 
-class Saved(NamedTuple):
+class SavedFiles(NamedTuple):
     files: list[Path]
 
 
-def hash_message(reporter: Reporter, choice: Choice, given: MessageInput) -> None:
+def hash_message(reporter: Reporter, choice: CoreChoice, given: MessageInput) -> None:
     message = given.message()
     with _open(reporter, given.keyed(choice)) as checker:
         reporter.send(_blocks(checker.algorithm, message))
@@ -82,7 +82,7 @@ def hash_message(reporter: Reporter, choice: Choice, given: MessageInput) -> Non
         reporter.send(Digests(measurement.digest, measurement.digest, measurement.cycles))
 
 
-def save_waveform(reporter: Reporter, choice: Choice, given: MessageInput, path: Path) -> None:
+def save_waveform(reporter: Reporter, choice: CoreChoice, given: MessageInput, path: Path) -> None:
     """Repeat a run with every signal traced. A wrong digest is when one wants it most."""
     message = given.message()
     if given.form == "file" and path.exists() and path.samefile(given.path):
@@ -94,10 +94,10 @@ def save_waveform(reporter: Reporter, choice: Choice, given: MessageInput, path:
     ):
         reporter.send(Progress(None, "Tracing"))
         list(checker.run_unchecked([message]))
-    reporter.send(Saved([path]))
+    reporter.send(SavedFiles([path]))
 
 
-def run_vectors(reporter: Reporter, choice: Choice, files: Sequence[str] | None) -> None:
+def run_vectors(reporter: Reporter, choice: CoreChoice, files: Sequence[str] | None) -> None:
     """Known-answer files (the shipped one if the list is empty), or else random messages."""
     latest: list[Verdict] = []
     listed: list[Mismatch] = []
@@ -113,7 +113,7 @@ def run_vectors(reporter: Reporter, choice: Choice, files: Sequence[str] | None)
         if len(listed) < LISTED_FAILURES:
             list_failure(verdict.latest)
         if reporter.is_due():
-            reporter.send(Counts(verdict.passed, verdict.failed, verdict.skip_reasons))
+            reporter.send(VectorCounts(verdict.passed, verdict.failed, verdict.skip_reasons))
             reporter.send(Progress(None if files is None else verdict.progress, "Checking"))
 
     try:
@@ -124,7 +124,7 @@ def run_vectors(reporter: Reporter, choice: Choice, files: Sequence[str] | None)
                 verify(checker, files, on_progress)
     finally:
         for verdict in latest:
-            reporter.send(Counts(verdict.passed, verdict.failed, verdict.skip_reasons))
+            reporter.send(VectorCounts(verdict.passed, verdict.failed, verdict.skip_reasons))
             list_failure(verdict.shortest)
 
 
@@ -134,10 +134,10 @@ def export(
     """The dialog has asked before replacing `path`, but not about the figures beside it."""
     reporter.send(Progress(None, "Writing"))
     store = Store(results).path
-    reporter.send(Saved(save(report, path, replace=[path], keep=[store], fragments=fragments)))
+    reporter.send(SavedFiles(save(report, path, replace=[path], keep=[store], fragments=fragments)))
 
 
-def _open(reporter: Reporter, choice: Choice, simulation: Simulation | None = None) -> Checker:
+def _open(reporter: Reporter, choice: CoreChoice, simulation: Simulation | None = None) -> Checker:
     doing = "Building the simulated board" if choice.port == SIMULATOR else "Connecting"
     reporter.send(Progress(None, doing))
     checker = Checker(choice.core, choice.port, choice.link, simulation)
@@ -178,7 +178,7 @@ def _blocks(algorithm: HashFunction, message: Message) -> Blocks:
     return Blocks(len(envelope(algorithm, message).before), message.bits, count, shown)
 
 
-def _failure(mismatch: Mismatch) -> Failure:
+def _failure(mismatch: Mismatch) -> FailedVector:
     bits, digits = mismatch.message.bits, mismatch.message_hex
     place = f", {Path(mismatch.file).name} line {mismatch.line}" if mismatch.file else ""
     output = str(mismatch.message.output_bits or "")
@@ -186,4 +186,4 @@ def _failure(mismatch: Mismatch) -> Failure:
     message = (
         None if digits is None else MessageInput("hex", digits, partial, output, keying=keying)
     )
-    return Failure(f"{bits} bits{place}", mismatch.explain(), message)
+    return FailedVector(f"{bits} bits{place}", mismatch.explain(), message)

@@ -9,7 +9,7 @@ from host.gui import tasks
 from host.gui.picker import Picker
 from host.gui.requests import command
 from host.gui.view import View
-from host.gui.widgets import Verdict, button, column, fixed_font, label, panel, row
+from host.gui.widgets import VerdictLabel, button, column, fixed_font, label, panel, row
 from host.gui.worker import Ended
 from host.measurement import Setup
 
@@ -22,7 +22,7 @@ class VerifyView(View):
     def __init__(self, picker: Picker):
         super().__init__(picker)
         self.files: list[str] = []
-        self._failures: list[tasks.Failure] = []
+        self._failures: list[tasks.FailedVector] = []
         self.shipped = QRadioButton("The shipped vectors")
         self.shipped.setChecked(True)
         self.random = QRadioButton("Random messages, until cancelled")
@@ -30,7 +30,7 @@ class VerifyView(View):
         self.files_button = button("Choose files…", self._ask_for_files)
         self.file_names = label()
         self.run_button = self.starter("Verify", self.run)
-        self.passed, self.failed, self.skipped = Verdict(), Verdict(), Verdict()
+        self.passed, self.failed, self.skipped = VerdictLabel(), VerdictLabel(), VerdictLabel()
         for count in (self.passed, self.failed, self.skipped):
             font = count.font()
             font.setPointSizeF(1.7 * font.pointSizeF())
@@ -89,9 +89,9 @@ class VerifyView(View):
     def receive(self, news: object) -> None:
         if isinstance(news, Setup):
             self.checked.setText(f"{news.core}, {news.link} link")
-        elif isinstance(news, tasks.Counts):
+        elif isinstance(news, tasks.VectorCounts):
             self._show_counts(news)
-        elif isinstance(news, tasks.Failure):
+        elif isinstance(news, tasks.FailedVector):
             self.note_failure()
             self._failures.append(news)
             self.failures.addItem(news.place)
@@ -114,9 +114,9 @@ class VerifyView(View):
         self.failures.clear()
         self._failures.clear()
         self._open_failure(-1)
-        self._show_counts(tasks.Counts(0, 0, {}))
+        self._show_counts(tasks.VectorCounts(0, 0, {}))
 
-    def _show_counts(self, counts: tasks.Counts) -> None:
+    def _show_counts(self, counts: tasks.VectorCounts) -> None:
         self._counts = counts
         self.passed.say(
             f"{counts.passed} passed", True if counts.passed and not counts.failed else None

@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QLayout, QProgressBar, QPushButton, QSizePolicy, Q
 from host.checker import SIMULATOR
 from host.gui.board_tasks import Lost, watching
 from host.gui.fields import Field
-from host.gui.job import Job
+from host.gui.job import BackgroundJob
 from host.gui.picker import Picker
-from host.gui.tasks import Saved
+from host.gui.tasks import SavedFiles
 from host.gui.watched_files import WatchedFiles
-from host.gui.widgets import Verdict, button, column, label, panel, row
+from host.gui.widgets import VerdictLabel, button, column, label, panel, row
 from host.gui.worker import Ended, Progress
 from host.measurement import Setup
 
@@ -41,10 +41,10 @@ class View(QWidget):
     def __init__(self, picker: Picker):
         super().__init__()
         self.picker = picker
-        self.job = Job(self)
+        self.job = BackgroundJob(self)
         self.job.news.connect(self._dispatch)
         self.job.ended.connect(self._end)
-        self.message = Verdict(wrap=True)
+        self.message = VerdictLabel(wrap=True)
         # A long digest or path in a message must not widen the window.
         self.message.setMinimumWidth(1)
         self.progress = QProgressBar(textVisible=False)
@@ -191,7 +191,7 @@ class View(QWidget):
             self.progress.setValue(round(1000 * (news.share or 0)))
         elif isinstance(news, Lost):
             self.connected.emit(None)
-        elif isinstance(news, Saved):
+        elif isinstance(news, SavedFiles):
             others = f", and {len(news.files) - 1} more beside it" if len(news.files) > 1 else ""
             self.message.say(f"Saved {news.files[0]}{others}.", good=True)
         else:

@@ -95,7 +95,7 @@ def verdict_colour(good: bool) -> QColor:
     return QColor(dark if is_dark() else light)
 
 
-class Verdict(QLabel):
+class VerdictLabel(QLabel):
     """Text that is green for good news and red for bad, in either theme."""
 
     def __init__(self, wrap: bool = False):

@@ -18,13 +18,13 @@ from host.gui.new_core_view import NewCoreView
 from host.gui.picker import Picker
 from host.gui.requests import MessageInput
 from host.gui.results_view import ResultsView
-from host.gui.settings import Settings, users_settings
+from host.gui.settings import WindowSettings, users_settings
 from host.gui.signals_view import SignalsView
 from host.gui.stored_tasks import Reopened
 from host.gui.study_views import CompareView, MeasureView, SynthesisView
 from host.gui.verify_view import VerifyView
 from host.gui.view import View
-from host.gui.widgets import Verdict, button, column, fixed_font, is_dark, row
+from host.gui.widgets import VerdictLabel, button, column, fixed_font, is_dark, row
 from host.measurement import Setup
 from protocol.link import Link
 
@@ -51,7 +51,7 @@ class Window(QWidget):
         self.compare = CompareView(picker)
         self.views: list[View] = [self.hash, self.signals, self.verify, self.measure]
         self.views += [self.synthesis, self.compare, self.results, self.board, self.new_core]
-        self.tabs, self.connection = QTabWidget(), Verdict()
+        self.tabs, self.connection = QTabWidget(), VerdictLabel()
         self.connection.setContentsMargins(0, 0, 2, 4)
         self.tabs.setCornerWidget(self.connection)
         for view in self.views:
@@ -67,7 +67,7 @@ class Window(QWidget):
         self.copy_button = button("Copy", self._copy, "Copy the command that does the same")
         bottom = row("Command", self.command, self.copy_button)
         self.setLayout(column(row(picker, None, self.dark), self.tabs, bottom))
-        self._settings_file, self._settings = settings, Settings.read(settings)
+        self._settings_file, self._settings = settings, WindowSettings.read(settings)
 
         self.tabs.currentChanged.connect(self._update)
         picker.changed.connect(self._forget_simulation)
@@ -114,7 +114,7 @@ class Window(QWidget):
         if not self._settings_file:
             return
         picker = self.picker
-        Settings(
+        WindowSettings(
             core=picker.choice.core,
             link=picker.link.currentText(),
             compared=picker.compared_cores(),
@@ -192,7 +192,7 @@ class Window(QWidget):
         set_theme(dark)
         self._settings.dark = dark
         self.board.colour_findings()
-        for each in self.findChildren(Verdict):
+        for each in self.findChildren(VerdictLabel):
             each.say(each.text(), each.good)
 
 
@@ -226,7 +226,7 @@ def run(
     """
     application, settings = _application(give_up), users_settings()
     application.setStyle("Fusion")
-    dark = Settings.read(settings).dark if dark is None else dark
+    dark = WindowSettings.read(settings).dark if dark is None else dark
     set_theme(is_dark() if dark is None else dark)
     # Python's own handler would wait for Qt's loop to end. Workers get the signal too, and stop.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
