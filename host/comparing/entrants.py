@@ -9,12 +9,12 @@ from crypto_fpga.catalog import CoreSpec
 from host.comparing.question import Question
 from host.studies.workloads.calls import CallShape
 from host.synthesis.designs import design_hash
-from host.synthesis.energy_result import CallShape as Lengths
+from host.synthesis.energy_result import CallBits
 
 # The algorithms whose calls count, and the operation.
 Task = tuple[tuple[str, ...], str | None]
 # An algorithm, and the lengths of its input and output.
-Call = tuple[str, Lengths]
+Call = tuple[str, CallBits]
 
 
 @dataclass(frozen=True)

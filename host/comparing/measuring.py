@@ -15,7 +15,7 @@ from host.comparing.figures import Figures
 from host.comparing.question import Question
 from host.measurement import Scope
 from host.synthesis import Request, Synthesis, synthesise
-from host.synthesis.energy_result import CallBits as Lengths
+from host.synthesis.energy_result import CallBits as CallBits
 from host.synthesis.scopes import (
     driven_design,
     first_seed,
@@ -103,7 +103,7 @@ def figures(
     ]
 
 
-def _lengths(entrant: Entrant, question: Question) -> list[tuple[CoreSpec, list[Lengths]]]:
+def _lengths(entrant: Entrant, question: Question) -> list[tuple[CoreSpec, list[CallBits]]]:
     calls = dict.fromkeys(call for counts in entrant.tasks(question).values() for call in counts)
     return [
         (spec, lengths)
@@ -113,7 +113,7 @@ def _lengths(entrant: Entrant, question: Question) -> list[tuple[CoreSpec, list[
 
 
 def _cycles(
-    spec: CoreSpec, netlist: Request, lengths: Sequence[Lengths], in_turn: bool
+    spec: CoreSpec, netlist: Request, lengths: Sequence[CallBits], in_turn: bool
 ) -> list[int]:
     """Counted on the Verilog that is synthesised. `in_turn`: until the core is ready again."""
     link = netlist.link or spec.default_link
