@@ -19,7 +19,7 @@ from host.verify import require_known_answers
 from host.verify.diagnosis import Mismatch
 from host.verify.known_answers import sample_message, shipped_vectors
 from host.verify.repeat import Circumstances
-from host.verify.selection import Selection
+from host.verify.selection import VectorSelection
 from host.verify.vectors import Vector
 from protocol.errors import InputError, WrongDigestError
 from protocol.link import Link
@@ -128,7 +128,7 @@ def bench_key(spec: CoreSpec, design: Design) -> object:
 
 def runnable_vectors(spec: CoreSpec, whole_bytes: bool = False) -> list[Vector]:
     file = shipped_vectors(spec.algorithm)[0]
-    selection = Selection(spec, file, large=False)
+    selection = VectorSelection(spec, file, large=False)
     return [
         each
         for each in map(selection.fitted, file.vectors)
