@@ -3,7 +3,7 @@
 import sys
 from typing import Annotated
 
-from typer import Option, RunContext
+from typer import Context, Option
 
 from boards.tools.synthesis.job import DEFAULT_CPU_LIMIT_S
 from host.cli.options import (
@@ -22,7 +22,7 @@ from protocol.link import Link
 
 
 def compare(
-    context: RunContext,
+    context: Context,
     cores: CoresArgument,
     size: Annotated[
         int | None, Option("--bytes", min=0, help="The message's length; by default 64.")
@@ -60,7 +60,7 @@ def compare(
     from host.history.select import known_results
     from host.report import Report, save
     from host.report.files import require_formats
-    from host.results.context import RunContext as Circumstances
+    from host.results.context import RunContext
     from host.results.store import Store
 
     question = comparing.Question(
@@ -75,7 +75,7 @@ def compare(
     run = start_run(context, results, store)
     try:
         with progress_with_words() as progress:
-            given = Circumstances(run, progress, jobs=jobs, known=known)
+            given = RunContext(run, progress, jobs=jobs, known=known)
             answer = comparing.compare(cores, question, given, time_limit)
     except KeyboardInterrupt:
         if run and run.size():
