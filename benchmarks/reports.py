@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 from types import SimpleNamespace
 
+from host.results.context import silent
 from host.results.store import Store
 from tests.report.made_up import add_sweep, add_synthesis, findings
 
@@ -39,10 +40,10 @@ def stored_run_actions(store: Store) -> None:
     sent = []
     for name, run in zip(("the large run", "a small run beside it"), store.runs()):
         started = time.process_time()
-        reopen(SimpleNamespace(send=sent.append), store.path, run)
+        reopen(SimpleNamespace(send=sent.append, progress=silent), store.path, run)
         print(f"| Reopening {name} | {time.process_time() - started:.2f} |")
     started = time.process_time()
-    picture(sent[1].report.charts[0], "png", dpi=100)
+    picture(sent[0].report.charts[0], "png", dpi=100)
     print(f"| Drawing the large run's latency | {time.process_time() - started:.2f} |")
 
 

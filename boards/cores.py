@@ -1,9 +1,10 @@
 """Finding any core by name: a described one, or a user's, whose sources the tools must read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from glob import escape, glob
+from pathlib import Path
 
 from crypto_fpga.catalog import (
     CoreSpec,
@@ -57,6 +58,17 @@ def find_cores(name: str) -> list[CoreSpec]:
     else:
         specs = [described_core(bare)]
     return [each.keyed(keying) for each in specs]
+
+
+def core_of(core: str | Path | CoreSpec) -> CoreSpec:
+    """For the API's calls, which take a name, a manifest or a core that is found already."""
+    return core if isinstance(core, CoreSpec) else find_core(str(core))
+
+
+def cores_of(cores: Iterable[str | Path | CoreSpec]) -> list[CoreSpec]:
+    """The same for a list, in which a name may stand for several."""
+    found = ([each] if isinstance(each, CoreSpec) else find_cores(str(each)) for each in cores)
+    return [spec for specs in found for spec in specs]
 
 
 def all_modes(spec: CoreSpec) -> list[CoreSpec]:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
-from boards.cores import find_core
+from boards.cores import core_of
 from boards.simulation.board import Simulation
 from boards.tools.own_files import whole_waveform
 from crypto_fpga.catalog import CoreSpec
@@ -48,7 +48,7 @@ class Checker:
         link: str | None = None,
         simulation: Simulation | None = None,
     ):
-        self.spec = core if isinstance(core, CoreSpec) else find_core(str(core))
+        self.spec = core_of(core)
         self.algorithm = self.spec.algorithm
         self.simulation = simulation or Simulation()
         if link is not None and link not in list(Link):

@@ -7,9 +7,16 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor, as_completed
+from concurrent.futures import (
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+    as_completed,
+)
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Any, TypeVar
 
 from boards.tools.run import ToolMissingError
@@ -21,6 +28,12 @@ Result = TypeVar("Result")
 CONNECT_TIMEOUT_S = 10
 # An orphan has this long to stop its tools.
 _ORPHAN_GRACE_S = 2
+_JOBS_IN_FLIGHT = 512
+
+
+def worker_count(asked: int | None) -> int:
+    """By default one for each processor."""
+    return asked or os.cpu_count() or 1
 
 
 def in_parallel(
@@ -30,21 +43,31 @@ def in_parallel(
 
     A script that calls this needs the usual `if __name__ == "__main__"` guard.
     """
-    workers = min(len(jobs), workers or os.cpu_count() or 1)
+    workers = min(len(jobs), worker_count(workers))
     if workers < 2:
         yield from map(work, jobs)
         return
     with _pool(workers) as pool:
-        # `pool.map` cancels jobs after an error, and a pool that then breaks trips over them.
-        waiting = deque(pool.submit(_run_stoppably, work, job) for job in jobs)
-        while waiting:
+        yield from map_on(pool, partial(_run_stoppably, work), jobs)
+
+
+def map_on(
+    executor: Executor, work: Callable[[Job], Result], jobs: Sequence[Job]
+) -> Iterator[Result]:
+    """`executor.map` cancels jobs after an error, and a pool that then breaks trips over them."""
+    waiting: deque[Future[Result]] = deque()
+    for job in jobs:
+        waiting.append(executor.submit(work, job))
+        if len(waiting) > _JOBS_IN_FLIGHT:
             yield waiting.popleft().result()
+    while waiting:
+        yield waiting.popleft().result()
 
 
 def as_finished(
     work: Callable[[Job], Result], jobs: Sequence[Job], workers: int
 ) -> Generator[tuple[int, Result], None, None]:
-    """The same, but each result comes as soon as it is known, after the index of its job."""
+    """As `in_parallel`, but each result comes when it is known, after the index of its job."""
     if min(len(jobs), workers) < 2:
         yield from enumerate(map(work, jobs))
         return
@@ -83,7 +106,7 @@ def open_executor(
     with ExitStack() as stack:
         executor: Executor
         if scheduler is None:
-            executor = stack.enter_context(ThreadPoolExecutor(threads or os.cpu_count()))
+            executor = stack.enter_context(ThreadPoolExecutor(worker_count(threads)))
             stop = threading.Event()
         else:
             executor, stop = stack.enter_context(_cluster(scheduler))

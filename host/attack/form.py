@@ -30,8 +30,8 @@ class AttackForm(Form):
 
         request = AttackRequest(self.hmac, self.traces, noise=self.noise, masks=not self.no_masks)
         for core in cores:
-            on_progress = context.saying(f"Attacking {core}")
-            found = attack(core, request, on_progress=on_progress)
+            context.progress(None, f"Attacking {core}")
+            found = attack(core, request, on_progress=context.progress)
             found.keep(context.run)
         return found.verdict if len(cores) == 1 else None
 

@@ -1,7 +1,7 @@
 """An attack from its traces' source to its result."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from itertools import chain
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from boards.benches.traces import TraceBench
-from boards.cores import find_core
+from boards.cores import core_of
 from boards.design_hash import revision
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.keying import Keying
@@ -27,13 +27,13 @@ from host.leakage.simulated import algorithm_name
 from host.leakage.trace_files import Write, reading, saving
 from host.leakage.worker import Workers
 from host.on_board import Place, Rig, in_turn
+from host.results.context import OnProgress, silent
 from host.verify import require_known_answers
 from protocol.descriptor import DESIGN_HASH_BYTES
 from protocol.errors import InputError
 from protocol.link import Link
 
 Core = str | Path | CoreSpec
-OnProgress = Callable[[float], object]
 
 # In a file, for the fields of a `Chunk`.
 _ARRAYS = "traces", "messages", "digests"
@@ -49,7 +49,7 @@ def attack(
     save: Path | None = None,
     force: bool = False,
     workers: int | None = 1,
-    on_progress: OnProgress = lambda share: None,
+    on_progress: OnProgress = silent,
 ) -> Recovery:
     """Simulate a core under a fixed key, and attack its traces.
 
@@ -98,7 +98,7 @@ def attack_board(
     forge: bytes | None = None,
     save: Path | None = None,
     force: bool = False,
-    on_progress: OnProgress = lambda share: None,
+    on_progress: OnProgress = silent,
 ) -> Recovery:
     """Send a board the messages that `attack` simulates, with a call of `capture` around each."""
     if request.noise != DEFAULT_NOISE or not request.masks:
@@ -134,7 +134,7 @@ def attack_file(
     request: AttackRequest = AttackRequest(),  # noqa: B008
     *,
     forge: bytes | None = None,
-    on_progress: OnProgress = lambda share: None,
+    on_progress: OnProgress = silent,
 ) -> Recovery:
     """Attack the first `request.traces` of a file, or all. `core` only names the algorithm.
 
@@ -142,7 +142,7 @@ def attack_file(
     """
     if request != AttackRequest(request.hmac, request.traces, request.key):
         raise InputError("--bytes, --seed, --noise and --no-masks are not for a file of traces.")
-    spec, path = _spec(core), Path(path)
+    spec, path = core_of(core), Path(path)
     Construction(spec.algorithm, request.hmac)
     with reading(path, _ARRAYS[1:]) as file:
         traces = min(file.traces, request.traces or file.traces)
@@ -169,13 +169,9 @@ def attack_file(
     )
 
 
-def _spec(core: Core) -> CoreSpec:
-    return core if isinstance(core, CoreSpec) else find_core(str(core))
-
-
 def _of_core(spec: CoreSpec, given: Core, request: AttackRequest) -> dict[str, Any]:
     """The fields of a result that say what was attacked. The request's key is no part of them."""
-    reference = _spec(given).reference
+    reference = core_of(given).reference
     return {
         "core": spec.name,
         "reference": reference,
@@ -186,7 +182,7 @@ def _of_core(spec: CoreSpec, given: Core, request: AttackRequest) -> dict[str, A
 
 
 def _prepared(core: Core, request: AttackRequest) -> tuple[CoreSpec, Victim, int]:
-    spec = _spec(core)
+    spec = core_of(core)
     victim = Victim(spec.algorithm, request)
     _require_length(victim.construction, request.message_bytes)
     if not request.hmac:
@@ -230,7 +226,7 @@ def _analysed(
             if write:
                 write(dict(zip(_ARRAYS, chunk)))
             done += len(chunk.tags)
-            on_progress(min(done / traces, 1))
+            on_progress(min(done / traces, 1), "Correlating traces")
             yield chunk
 
     analysis, stream = Analysis(construction), noted()

@@ -41,9 +41,7 @@ class AttackKind(Kind[Recovery]):
         def again(reference: str, earlier: Recovery) -> Recovery:
             asked = earlier.request
             if earlier.source == "simulated":
-                return attack(
-                    reference, asked, on_progress=context.saying(f"Attacking {reference}")
-                )
+                return attack(reference, asked, on_progress=context.progress)
             return attack_file(
                 earlier.algorithm, reference, AttackRequest(asked.hmac, asked.traces)
             )

@@ -54,7 +54,7 @@ def energy(
     json: JsonOption = False,
 ) -> None:
     """Find the energy for a message and the mean power, on standard cells."""
-    from boards.cores import find_cores
+    from boards.cores import cores_of
     from host.synthesis import Request
     from host.synthesis.energy import measure_energy
     from host.synthesis.energy_parts import table
@@ -66,7 +66,7 @@ def energy(
     settings = Settings(clock_mhz=aim, strategy=strategy)
     netlist = Request(chosen, scope, link, settings, liberty=liberty or (), lef=lef or ())
     request = EnergyRequest(lengths, clock, netlist, output_bits, cross_check)
-    specs = [spec for core in cores for spec in find_cores(core)]
+    specs = cores_of(cores)
     run = start_run(context, results, store)
     with progress_bar("Measuring energy") as progress:
         found = measure_energy(

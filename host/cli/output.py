@@ -118,10 +118,10 @@ def _filled(text: str, width: int) -> str:
 
 
 @contextmanager
-def progress_bar(description: str, total: float | None = 1) -> Iterator[Callable[[float], None]]:
-    """Gives a function to call with the amount done so far. Shown only on a terminal."""
+def progress_bar(description: str, total: float | None = 1) -> Iterator[Callable[..., None]]:
+    """Gives an `OnProgress` for the amount done so far. Shown only on a terminal."""
     if not sys.stderr.isatty():
-        yield lambda done: None
+        yield lambda done, doing="": None
         return
     from rich.console import Console
     from rich.markup import escape
@@ -129,7 +129,7 @@ def progress_bar(description: str, total: float | None = 1) -> Iterator[Callable
 
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
         task = progress.add_task(escape(description), total=total)
-        yield lambda done: progress.update(task, completed=done)
+        yield lambda done, doing="": progress.update(task, completed=done)
 
 
 @contextmanager

@@ -92,9 +92,7 @@ def rerun(
     if tolerance and not (baseline and tolerance < float("inf")):
         raise InputError("--tolerance is a number of percent, and goes with --baseline.")
     with progress_bar("Repeating") as progress:
-        context = RunContext(
-            None, lambda share, _: progress(share or 0), place=port, jobs=jobs, scheduler=scheduler
-        )
+        context = RunContext(None, progress, place=port, jobs=jobs, scheduler=scheduler)
         if baseline:
             comparison = repeating.repeat(read_baseline(baseline), context, tolerance)
         else:

@@ -207,5 +207,5 @@ def _study(
     chosen = parse_links(links or [])
     run, syntheses = begin_study(context, clock, place, results, keep)
     with progress_bar(doing) as progress:
-        findings = study(cores, plan, chosen, place, run, lambda share, _: progress(share))
+        findings = study(cores, plan, chosen, place, run, progress)
     return subjects(named(findings), syntheses, clock)

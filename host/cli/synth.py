@@ -76,7 +76,7 @@ def synth(
     json: JsonOption = False,
 ) -> None:
     """Verify cores, then find their area, Fmax and throughput."""
-    from boards.cores import find_cores
+    from boards.cores import cores_of
     from boards.tools.synthesis.targets import find_target
     from host.synthesis import Request, synthesise
     from host.synthesis.cost_tables import costs
@@ -86,7 +86,7 @@ def synth(
     request = Request(target, scope, link, settings, effort, map_only, liberty or (), lef or ())
     if picture and (map_only or find_target(target).method != "layout"):
         raise InputError("Only a layout has a picture. Choose --target asic180-layout.")
-    specs = [spec for core in cores for spec in find_cores(core)]
+    specs = cores_of(cores)
     with progress_bar(f"Synthesising for {target}", len(specs)) as advance:
         found = synthesise(
             specs,

@@ -1,6 +1,5 @@
 """Running a comparison: what is known is used, and the rest is measured side by side."""
 
-import os
 import time
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -20,7 +19,7 @@ from host.comparing.entrants import Call, Entrant, entrant_of, hash_of, with_sha
 from host.comparing.estimate import Estimate, in_order, work_s
 from host.comparing.figures import Figures
 from host.comparing.question import Question
-from host.parallel import as_finished
+from host.parallel import as_finished, worker_count
 from host.results.context import RunContext
 from host.results.entry import Selection
 from host.results.inputs import UNSURE, Inputs
@@ -88,7 +87,7 @@ def compare(
         found = [(question.to_json(name), row) for name in names for row in rows.get(name, ())]
         return Answer.of(found, failures)
 
-    workers = context.jobs or os.cpu_count() or 1
+    workers = worker_count(context.jobs)
     order = in_order(work, workers)
     estimate = Estimate([work[each] for each in order], workers, context.progress)
     worker = _Worker(question, context.run, cpu_limit_s)

@@ -10,7 +10,7 @@ from host.checker import SIMULATOR, Checker
 from host.doctor import examine
 from host.driver.device import Device
 from host.gui.requests import CoreChoice
-from host.gui.worker import Progress, Reporter
+from host.gui.worker import Reporter
 from host.measurement import Setup
 from host.on_board import BoardChecker, Place, Rig, in_turn
 from host.transports import attached_ports, open_transport
@@ -65,13 +65,13 @@ def connect(reporter: Reporter, choice: CoreChoice) -> None:
     if choice.port != SIMULATOR:
         reporter.send(_identify(choice.port))
         return
-    reporter.send(Progress(None, "Building the simulated board"))
+    reporter.progress(None, "Building the simulated board")
     with Checker(choice.core, link=choice.link) as checker:
         reporter.send(checker.setup)
 
 
 def self_test(reporter: Reporter, choice: CoreChoice) -> None:
-    reporter.send(Progress(None, "Testing"))
+    reporter.progress(None, "Testing")
     for finding in examine(choice.port):
         reporter.send(finding)
     # The simulated board is tested with a core of its own, whatever is chosen.
@@ -102,7 +102,7 @@ def reporting(place: Place, reporter: Reporter) -> Place:
     """A rig that shows its steps in the window."""
     if isinstance(place, str):
         return place
-    return replace(place, on_progress=lambda text: reporter.send(Progress(None, text)))
+    return replace(place, on_progress=lambda text: reporter.progress(None, text))
 
 
 def _identify(port: str) -> Setup:

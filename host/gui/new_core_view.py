@@ -12,7 +12,7 @@ from host.gui.picker import Picker
 from host.gui.requests import command
 from host.gui.view import View
 from host.gui.widgets import button, choices, column, fixed_font, label, row
-from host.gui.worker import Ended, Progress, Reporter
+from host.gui.worker import Ended, Reporter
 
 _GUESS = "guess"
 
@@ -121,11 +121,11 @@ def _describe(
         remarks = "\n".join(filter(None, [draft.problem, *draft.notes]))
         reporter.send(Written(manifest, draft.text, not draft.problem, remarks))
 
-    reporter.send(Progress(None, "Reading the sources"))
+    reporter.progress(None, "Reading the sources")
     describe(
         sources,
         manifest,
         Wishes(wishes.get("top"), wishes.get("algorithm"), wishes.get("interface")),
-        on_progress=lambda share, doing: reporter.send(Progress(share, doing)),
+        on_progress=reporter.progress,
         on_draft=show,
     )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from host.gui.settings import Values
 from host.gui.study_tasks import run_report
-from host.gui.worker import Progress, Reporter
+from host.gui.worker import Reporter
 from host.history.kinds import kind_of
 from host.history.reading import collector_paused
 from host.history.select import NoResultsError, select
@@ -33,7 +33,7 @@ class Reopened(NamedTuple):
 
 
 def browse(reporter: Reporter, results: Path | None, options: Options) -> None:
-    reporter.send(Progress(None, "Reading"))
+    reporter.progress(None, "Reading")
     store = Store(results)
     reporter.send(Runs(store.runs()))
     try:
@@ -49,7 +49,7 @@ def browse(reporter: Reporter, results: Path | None, options: Options) -> None:
 @collector_paused()
 def reopen(reporter: Reporter, results: Path | None, run: RunInfo) -> None:
     """From the rows, since a command's paths hold only in the folder where it ran."""
-    reporter.send(Progress(None, "Reading"))
+    reporter.progress(None, "Reading")
     store = Store(results)
     try:
         entries = select(store, runs=[run.id]).entries

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from host.gui.board_tasks import name_the_board, reporting
 from host.gui.requests import Study
-from host.gui.worker import Progress, Reporter
+from host.gui.worker import Reporter
 from host.history.reading import collector_paused
 from host.history.select import NoResultsError, known_results, select
 from host.report import Options, Report, make_report
@@ -44,7 +44,7 @@ def measure(reporter: Reporter, asked: Study) -> None:
     with _showing(reporter, run, request) as show:
 
         def progress(share: float | None, doing: str) -> None:
-            reporter.send(Progress(share, doing))
+            reporter.progress(share, doing)
             show()
 
         place = reporting(asked.choice.place, reporter)

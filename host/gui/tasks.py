@@ -12,7 +12,7 @@ from crypto_fpga.message import Message, envelope, padded, padded_bits
 from crypto_fpga.model import model_digest
 from host.checker import SIMULATOR, Checker
 from host.gui.requests import CoreChoice, MessageInput
-from host.gui.worker import Progress, Reporter
+from host.gui.worker import Reporter
 from host.measurement import Cycles, Measurement
 from host.report import Report, save
 from host.results.store import Store
@@ -92,7 +92,7 @@ def save_waveform(reporter: Reporter, choice: CoreChoice, given: MessageInput, p
         whole_waveform(path, replace=True) as traced,
         _open(reporter, given.keyed(choice), Simulation(trace=traced)) as checker,
     ):
-        reporter.send(Progress(None, "Tracing"))
+        reporter.progress(None, "Tracing")
         list(checker.run_unchecked([message]))
     reporter.send(SavedFiles([path]))
 
@@ -114,7 +114,7 @@ def run_vectors(reporter: Reporter, choice: CoreChoice, files: Sequence[str] | N
             list_failure(verdict.latest)
         if reporter.is_due():
             reporter.send(VectorCounts(verdict.passed, verdict.failed, verdict.skip_reasons))
-            reporter.send(Progress(None if files is None else verdict.progress, "Checking"))
+            reporter.progress(None if files is None else verdict.progress, "Checking")
 
     try:
         with _open(reporter, choice) as checker:
@@ -132,14 +132,14 @@ def export(
     reporter: Reporter, report: Report, path: Path, results: Path | None, fragments: bool
 ) -> None:
     """The dialog has asked before replacing `path`, but not about the figures beside it."""
-    reporter.send(Progress(None, "Writing"))
+    reporter.progress(None, "Writing")
     store = Store(results).path
     reporter.send(SavedFiles(save(report, path, replace=[path], keep=[store], fragments=fragments)))
 
 
 def _open(reporter: Reporter, choice: CoreChoice, simulation: Simulation | None = None) -> Checker:
     doing = "Building the simulated board" if choice.port == SIMULATOR else "Connecting"
-    reporter.send(Progress(None, doing))
+    reporter.progress(None, doing)
     checker = Checker(choice.core, choice.port, choice.link, simulation)
     reporter.send(checker.setup)
     return checker
@@ -153,7 +153,7 @@ def _recorded_hash(reporter: Reporter, checker: Checker, message: Message) -> Me
         nonlocal sent
         sent += size
         if reporter.is_due():
-            reporter.send(Progress(sent / total_bytes, "Hashing"))
+            reporter.progress(sent / total_bytes, "Hashing")
 
     board = checker.transport
     if not isinstance(board, SimulatedBoard):

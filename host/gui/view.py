@@ -15,7 +15,7 @@ from host.gui.picker import Picker
 from host.gui.tasks import SavedFiles
 from host.gui.watched_files import WatchedFiles
 from host.gui.widgets import VerdictLabel, button, column, label, panel, row
-from host.gui.worker import Ended, Progress
+from host.gui.worker import Ended, ProgressNews
 from host.measurement import Setup
 
 _MESSAGE_LINES = 8
@@ -176,7 +176,7 @@ class View(QWidget):
             self.connecting.emit(port)
         self.job.start(task, *arguments)
         self._show_running(True)
-        self._dispatch(Progress(None, "Starting"))
+        self._dispatch(ProgressNews(None, "Starting"))
         return True
 
     def complain(self, text: str) -> None:
@@ -185,7 +185,7 @@ class View(QWidget):
         self.message.say("\n".join(lines[:_MESSAGE_LINES] + more), good=False)
 
     def _dispatch(self, news: object) -> None:
-        if isinstance(news, Progress):
+        if isinstance(news, ProgressNews):
             self.message.say(f"{news.doing}…")
             self.progress.setRange(0, 0 if news.share is None else 1000)
             self.progress.setValue(round(1000 * (news.share or 0)))

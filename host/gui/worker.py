@@ -22,7 +22,7 @@ from protocol.errors import BoardError, CheckerError, WrongDigestError
 _UPDATE_S = 0.1
 
 
-class Progress(NamedTuple):
+class ProgressNews(NamedTuple):
     """`share` is `None` while the end is not in sight."""
 
     share: float | None
@@ -54,6 +54,9 @@ class Reporter:
             self._sending = False
         if self._cancel_waits:
             self.cancel()
+
+    def progress(self, share: float | None, doing: str) -> None:
+        self.send(ProgressNews(share, doing))
 
     def is_due(self) -> bool:
         """True a few times a second, for news that comes faster than anyone reads."""

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from boards.cores import find_core
+from boards.cores import core_of
 from boards.design_hash import revision
 from crypto_fpga.catalog import CoreSpec
 from host.checker import Checker
 from host.leakage.assessment import Assessment, spans
-from host.leakage.evidence import Evidence, OnProgress, Tally
+from host.leakage.evidence import Evidence, Tally
 from host.leakage.request import Request
 from host.leakage.schedule import Bytes, Schedule, batches
 from host.leakage.statistics import Contrast
@@ -23,6 +23,7 @@ from host.leakage.trace_files import Columns, Write, reading, saving
 from host.leakage.trace_files.names import FIXED, TRACES
 from host.measurement import Measurement
 from host.on_board import Place, Rig, in_turn
+from host.results.context import OnProgress, silent
 from host.verify import require_known_answers
 from protocol.errors import BoardError, CheckerError, InputError
 from protocol.link import Link
@@ -38,9 +39,7 @@ _SAMPLES_IN_A_PASS = 1 << 20
 _SHARE_IN_A_HALF = 0.5
 
 
-def assess_file(
-    path: str | Path, order: int = 1, on_progress: OnProgress = lambda share: None
-) -> Assessment:
+def assess_file(path: str | Path, order: int = 1, on_progress: OnProgress = silent) -> Assessment:
     """Test all traces of a file. It has no second set, so both its halves must show a leak."""
     path, order = Path(path), Request(order=order).order
     with reading(path, [FIXED]) as file:
@@ -77,7 +76,9 @@ class _Band:
             self.evidence = Evidence.of(
                 tallies,
                 order,
-                lambda done: on_progress(start / file.samples + share * done / file.traces),
+                lambda done: on_progress(
+                    start / file.samples + share * done / file.traces, "Reading"
+                ),
             )
         self.halves = np.array([each.t(order) for each in self._halves])
         self._halves.clear()
@@ -115,7 +116,7 @@ def assess_board(
     *,
     save: Path | None = None,
     force: bool = False,
-    on_progress: OnProgress = lambda share: None,
+    on_progress: OnProgress = silent,
 ) -> Assessment:
     """Send a board the messages that `assess` simulates, with a call of `capture` around each.
 
@@ -125,7 +126,7 @@ def assess_board(
         raise InputError(
             "--nets, --timed, --noise, --all-cycles and --no-masks are for simulated traces."
         )
-    spec = core if isinstance(core, CoreSpec) else find_core(str(core))
+    spec = core_of(core)
     schedule = Schedule(spec.algorithm, request)
     if isinstance(place, Rig):
         # A reply that an interrupted run has kept would come without a trace.
@@ -137,7 +138,11 @@ def assess_board(
 
         def gather(number: int, write: Write | None) -> Evidence:
             tallies = _captured(scope, schedule, number, write)
-            return Evidence.of(tallies, request.order, lambda n: on_progress(n / request.traces))
+            return Evidence.of(
+                tallies,
+                request.order,
+                lambda n: on_progress(n / request.traces, "Capturing traces"),
+            )
 
         first = gather(0, write)
         return first.assessment(

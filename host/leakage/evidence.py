@@ -12,8 +12,6 @@ from host.leakage.assessment import Assessment, TraceCycles
 from host.leakage.statistics import Contrast, Floats, threshold
 from protocol.errors import InputError
 
-OnProgress = Callable[[float], object]
-
 LEAST_IN_A_CLASS = 4
 # From one point of the curve to the next, the traces grow by at least this factor.
 _CURVE_STEP = 1.15

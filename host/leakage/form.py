@@ -38,8 +38,8 @@ class LeakageForm(Form):
         request = Request(self.traces, self.order, self.hmac, noise=self.noise or 0)
         request = replace(request, nets=self.nets, masks=not self.no_masks)
         for core in cores:
-            on_progress = context.saying(f"Simulating traces of {core}")
-            test = assess(core, request, workers=context.jobs, on_progress=on_progress)
+            context.progress(None, f"Simulating traces of {core}")
+            test = assess(core, request, workers=context.jobs, on_progress=context.progress)
             test.keep(context.run)
         # For several tests, the table has the same.
         if len(cores) != 1:

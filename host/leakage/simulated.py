@@ -7,18 +7,19 @@ from pathlib import Path
 import numpy as np
 
 from boards.benches.traces import TraceBench
-from boards.cores import find_core
+from boards.cores import core_of
 from boards.design_hash import revision
 from crypto_fpga.catalog import CoreSpec
 from host.checker import require_vectors
 from host.leakage import registers
 from host.leakage.assessment import Assessment, Probed, spans
-from host.leakage.evidence import Evidence, OnProgress
+from host.leakage.evidence import Evidence
 from host.leakage.request import Request
 from host.leakage.schedule import Schedule, batches
 from host.leakage.trace_files import Write, saving
 from host.leakage.worker import TraceSimulator, Workers
 from host.parallel import open_executor
+from host.results.context import OnProgress, silent
 from protocol.descriptor import DESIGN_HASH_BYTES
 from protocol.errors import InputError
 from protocol.link import Link
@@ -36,7 +37,7 @@ def assess(
     force: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
-    on_progress: OnProgress = lambda share: None,
+    on_progress: OnProgress = silent,
 ) -> Assessment:
     """Test a core on one set of traces and, if that shows a leak, on a second.
 
@@ -47,7 +48,7 @@ def assess(
 
     A long test runs in processes, so a script needs an `if __name__ == "__main__"` guard.
     """
-    spec = core if isinstance(core, CoreSpec) else find_core(str(core))
+    spec = core_of(core)
     schedule = Schedule(spec.algorithm, request)
     with ExitStack() as stack:
         write = save and stack.enter_context(saving(save, force))
@@ -119,7 +120,8 @@ def _gather(
 ) -> Evidence:
     request = simulator.request
     tallies = pool.run(simulator.tallies, list(batches(set_, request.traces)))
-    return Evidence.of(tallies, request.order, lambda done: on_progress(done / request.traces))
+    doing = f"Simulating traces of {simulator.bench.core}"
+    return Evidence.of(tallies, request.order, lambda n: on_progress(n / request.traces, doing))
 
 
 def _probe(bench: TraceBench, schedule: Schedule, cycles: int, on_progress: OnProgress) -> Probed:
@@ -127,7 +129,7 @@ def _probe(bench: TraceBench, schedule: Schedule, cycles: int, on_progress: OnPr
         return Probed(obstacle="A masked core passes only if its netlist is probed.")
     from host.leakage.probing.run import probe
 
-    return probe(bench, schedule, lambda cycle: on_progress(min(cycle / cycles, 1)))
+    return probe(bench, schedule, lambda cycle: on_progress(min(cycle / cycles, 1), "Probing"))
 
 
 def _why_none_shows(simulator: TraceSimulator, pool: Workers, first: Evidence) -> str | None:
@@ -136,7 +138,7 @@ def _why_none_shows(simulator: TraceSimulator, pool: Workers, first: Evidence) -
     if request.both_random or not first.positions.size:
         return first.emptiness
     plainest = replace(request, traces=_CONTROL_TRACES, order=1, noise=0)
-    if _gather(replace(simulator, request=plainest), pool, 1, lambda share: None).suspects.size:
+    if _gather(replace(simulator, request=plainest), pool, 1, silent).suspects.size:
         return None
     if len(first.positions) < len(first.t):
         return "The core has no masks, and no tested cycle shows its secret. Try --all-cycles."
@@ -156,7 +158,7 @@ def _replay(
         lacking = max(cycles[-1] + 1 - found.samples.shape[1], 0)
         samples = np.pad(found.samples, [(0, 0), (0, lacking)])[:, cycles]
         write({"traces": samples, **schedule.columns(schedule.work(batch))})
-        on_progress((batch.start + batch.size) / simulator.request.traces)
+        on_progress((batch.start + batch.size) / simulator.request.traces, "Saving traces")
 
 
 def _notes(bench: TraceBench, request: Request, left_out: list[int], probed: Probed) -> list[str]:

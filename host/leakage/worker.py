@@ -1,13 +1,11 @@
 """Simulating batches of traces, in this process, in others, or on a cluster."""
 
 import math
-import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -19,7 +17,7 @@ from host.leakage.evidence import Tally
 from host.leakage.request import Request
 from host.leakage.schedule import Batch, Bytes, Schedule
 from host.leakage.statistics import Contrast
-from host.parallel import in_parallel
+from host.parallel import in_parallel, map_on, worker_count
 from protocol.errors import WrongDigestError
 
 Result = TypeVar("Result")
@@ -28,7 +26,6 @@ Classes = NDArray[np.bool_]
 # Starting processes takes about as long.
 _WORTH_PROCESSES_S = 2
 _MOST_BATCHES_IN_A_JOB = 32
-_JOBS_IN_FLIGHT = 512
 
 
 def require_right_digests(
@@ -128,12 +125,9 @@ class Workers:
         self, work: Callable[[Sequence[Batch]], list[Result]], batches: Sequence[Batch]
     ) -> Iterator[Result]:
         """The result of each batch, in order."""
-        count = self.count or os.cpu_count() or 1
+        count = worker_count(self.count)
         size = min(len(batches) // (8 * count) + 1, _MOST_BATCHES_IN_A_JOB)
         jobs = deque(batches[start : start + size] for start in range(0, len(batches), size))
-        run: Callable[..., Iterator[list[Result]]] = partial(in_parallel, workers=count)
-        if self.cluster:
-            run = self._on_cluster
         while jobs and not (self.cluster or self.count):
             started = time.process_time()
             results = work(jobs.popleft())
@@ -141,15 +135,7 @@ class Workers:
             yield from results
             if is_long:
                 break
-        for results in run(work, list(jobs)):
+        rest = list(jobs)
+        found = map_on(self.cluster, work, rest) if self.cluster else in_parallel(work, rest, count)
+        for results in found:
             yield from results
-
-    def _on_cluster(self, work: Callable[[Any], Result], jobs: Sequence[Any]) -> Iterator[Result]:
-        assert self.cluster
-        waiting: deque[Future[Result]] = deque()
-        for job in jobs:
-            waiting.append(self.cluster.submit(work, job))
-            if len(waiting) > _JOBS_IN_FLIGHT:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()

@@ -11,7 +11,7 @@ from host.new_core.heap import Heap
 from host.new_core.narrowing import narrowed
 from host.new_core.project_files import read_inputs
 from host.new_core.wishes import Wishes
-from host.results.context import OnProgress
+from host.results.context import OnProgress, silent
 from protocol.errors import InputError
 
 
@@ -19,7 +19,7 @@ def describe(
     sources: Sequence[Path],
     manifest: Path,
     wishes: Wishes,
-    on_progress: OnProgress = lambda share, doing: None,
+    on_progress: OnProgress = silent,
     on_draft: Callable[[Draft], object] = lambda _: None,
 ) -> Draft:
     """Returns the last draft. Whenever this stops, `manifest` holds the best one so far."""

@@ -11,6 +11,10 @@ from host.results.store import Run
 OnProgress = Callable[[float | None, str], object]
 
 
+def silent(share: float | None, doing: str) -> None:
+    """The `OnProgress` of a caller that does not ask."""
+
+
 @dataclass(frozen=True)
 class RunContext:
     """The same for a new measurement and for a repeated one.
@@ -23,13 +27,8 @@ class RunContext:
     """
 
     run: Run | None = None
-    progress: OnProgress = lambda share, doing: None
+    progress: OnProgress = silent
     place: Any = None
     jobs: int | None = None
     scheduler: str | None = None
     known: Selection | None = None
-
-    def saying(self, doing: str) -> Callable[..., object]:
-        """Start a step. Gives its `on_progress`, a function of the share that is done."""
-        self.progress(None, doing)
-        return lambda share, *_: self.progress(share, doing)

@@ -41,7 +41,8 @@ class CountingForm(Form, kw_only=True):
 
     def sweep(self, cores: Sequence[str], plan: Plan, context: RunContext) -> None:
         links, place = parse_links([self.link]), context.place or SIMULATOR
-        study(cores, plan, links, place, context.run, context.saying("Building and measuring"))
+        context.progress(None, "Building and measuring")
+        study(cores, plan, links, place, context.run, context.progress)
 
 
 class LatencyForm(CountingForm):

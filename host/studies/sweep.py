@@ -6,13 +6,14 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from boards.cores import find_cores
+from boards.cores import cores_of
 from boards.design_hash import revision
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.message import output_bits
 from host.checker import SIMULATOR, Checker
 from host.on_board import BoardCheck, BoardChecker, Place, Rig, in_turn
 from host.parallel import in_parallel
+from host.results.context import OnProgress, silent
 from host.results.rows import FAILURE
 from host.results.store import Json, Run
 from host.studies.findings import Findings
@@ -25,8 +26,6 @@ from host.verify.known_answers import require_consecutive_messages, sample_messa
 from protocol.errors import BoardError, InputError, ToolError, WrongDigestError
 from protocol.link import WIRED_LINKS, Link
 
-OnProgress = Callable[[float, list[Findings]], object]
-
 
 def study(
     cores: Sequence[str | Path],
@@ -34,7 +33,7 @@ def study(
     links: Sequence[Link] = (),
     port: Place = SIMULATOR,
     run: Run | None = None,
-    on_progress: OnProgress | None = None,
+    on_progress: OnProgress = silent,
 ) -> list[Findings]:
     """Findings for each core on each link, in that order. A wrong digest is an error.
 
@@ -42,11 +41,11 @@ def study(
     links       : By default `classic`, or on a board the one that is loaded.
     port        : With a `Rig`, each core is built and loaded in turn.
     run         : Where each piece is stored as soon as it is measured.
-    on_progress : Given the share that is done, and the findings so far.
+    on_progress : Called after each piece.
 
     Simulated boards run in processes, so a script needs an `if __name__ == "__main__"` guard.
     """
-    specs = {spec.reference: spec for core in cores for spec in find_cores(str(core))}
+    specs = {spec.reference: spec for spec in cores_of(cores)}
     chosen: Sequence[Link | None] = links or [None]
     requests = [
         {"core": reference, "link": link} | place_json(port) | _output(spec, plan)
@@ -71,8 +70,7 @@ def study(
             raise InputError(f"{piece.setup.core} was changed during the study. Start it again.")
         earlier.merge(piece)
         done += 1
-        if on_progress:
-            on_progress(done / len(pieces) / len(requests), list(found.values()))
+        on_progress(done / len(pieces) / len(requests), "Building and measuring")
 
     def measure_on_board(index: int, checker: BoardChecker) -> None:
         _measure(checker, requests[index], pieces, run, partial(add, index))

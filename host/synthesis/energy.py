@@ -1,10 +1,10 @@
 """The energy for a message: random messages through the source, and then through its netlist."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from boards.cores import find_cores
+from boards.cores import cores_of
 from boards.power.activity import ActivityCounter, CountedRun
 from boards.power.opensta import Waveform, opensta_energy
 from boards.tools.synthesis.asic import Asic
@@ -15,6 +15,7 @@ from boards.tools.synthesis.targets import find_target
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.message import Message, output_bits
 from host.results import store
+from host.results.context import OnProgress, silent
 from host.synthesis.energy_result import CallBits, Energy, EnergyRequest, NamedClock
 from host.synthesis.recordings import LinkRecorder, PortRecorder, random_message
 from host.synthesis.request import Request
@@ -38,33 +39,31 @@ def measure_energy(
     *,
     cpu_limit_s: float = DEFAULT_CPU_LIMIT_S,
     run: store.Run | None = None,
-    on_progress: Callable[[float], object] = lambda share: None,
+    on_progress: OnProgress = silent,
     cancel: Flag | None = None,
 ) -> list[Energy]:
-    """A result for each core and length. The options are as for `synthesise`.
+    """A result for each core and length. The limits and `run` are as for `synthesise`.
 
     A wrong digest, from the source or from the netlist, is an error.
     """
     if not 0 < cpu_limit_s < float("inf"):
         raise InputError("The time limit must be above zero.")
-    specs = [
-        spec
-        for core in cores
-        for spec in ([core] if isinstance(core, CoreSpec) else find_cores(str(core)))
-    ]
+    specs = cores_of(cores)
     if specs and not any(request.of(spec).output_bits for spec in specs):
         output_bits(specs[0].algorithm, Message.of(b"").with_output(request.output_bits))
     if request.cross_check or find_target(request.netlist.target).method == "layout":
         openroad()
     results: list[Energy] = []
+    total = len(specs) * len(request.lengths)
     for spec in specs:
+        on_progress(len(results) / total, f"Synthesising {spec.name}")
         asked = request.of(spec)
         meter = Meter(spec, asked, Limits(cpu_limit_s, cancel))
         for bits in request.lengths:
             results.append(meter.measure(bits))
             if run is not None:
                 run.add("energy", asked.to_json(spec.reference), [results[-1].to_json()])
-            on_progress(len(results) / (len(specs) * len(request.lengths)))
+            on_progress(len(results) / total, f"Measuring {spec.name}")
     return results
 
 

@@ -72,8 +72,7 @@ class EnergyForm(Form):
 
         netlist = Request(self.target, self.scope)
         request = EnergyRequest(parse_lengths(self.bits), self.clock, netlist, self.output_bits)
-        on_progress = context.saying("Synthesising and measuring")
-        measure_energy(cores, request, run=context.run, on_progress=on_progress)
+        measure_energy(cores, request, run=context.run, on_progress=context.progress)
 
     @classmethod
     def of(cls, entries: Sequence[Entry[Energy]]) -> Self:

@@ -2,17 +2,18 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, as_completed
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from boards.cores import find_cores
+from boards.cores import cores_of
 from boards.design_hash import revision
 from boards.tools.synthesis.job import DEFAULT_CPU_LIMIT_S, Flag, Job, Outcome, Settings
 from boards.tools.synthesis.search import best, search
 from boards.tools.synthesis.targets import find_target
 from crypto_fpga.catalog import CoreSpec
 from host.measurement import Scope
+from host.parallel import open_executor
 from host.results import store
 from host.synthesis.designs import design_hash
 from host.synthesis.recordings import record_vectors
@@ -60,11 +61,7 @@ def synthesise(
     """
     if not 0 < cpu_limit_s < float("inf") or (jobs is not None and jobs < 1):
         raise InputError("The time limit and the number of jobs must be above zero.")
-    specs = [
-        spec
-        for core in cores
-        for spec in ([core] if isinstance(core, CoreSpec) else find_cores(str(core)))
-    ]
+    specs = cores_of(cores)
     liberty = request.read_liberty()
     futures: list[Future[Synthesis]] = []
     reported: set[Future[Synthesis]] = set()
@@ -81,7 +78,7 @@ def synthesise(
 
     # One thread steers each core's search. The runner closes first, which ends them all.
     with (
-        ThreadPoolExecutor(len(specs) or 1) as searches,
+        open_executor(len(specs)) as (searches, _),
         open_runner(jobs, scheduler, cpu_limit_s, cancel) as runner,
     ):
         for spec in specs:

@@ -9,7 +9,6 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QToolTip
 
 from host.gui.figure_area import SCREEN_DPI
-from host.gui.worker import Progress
 from host.results.store import Store
 from tests.gui.reading import cells, show
 from tests.report.made_up import add_synthesis, findings
@@ -74,7 +73,7 @@ def test_a_refused_filter_leaves_no_report(user, window):
 
 def raises_its_own_error(reporter):
     try:
-        reporter.send(Progress(None, "Waiting"))
+        reporter.progress(None, "Waiting")
         time.sleep(600)
     except KeyboardInterrupt:
         raise RuntimeError("in place of the interruption") from None
@@ -83,7 +82,7 @@ def raises_its_own_error(reporter):
 def is_in_a_finaliser(reporter):
     class Slow:
         def __del__(self):
-            reporter.send(Progress(None, "Waiting"))
+            reporter.progress(None, "Waiting")
             time.sleep(600)
 
     Slow()
@@ -95,7 +94,7 @@ def is_in_a_finaliser(reporter):
 
 def has_a_tool_that_complains(reporter):
     try:
-        reporter.send(Progress(None, "Waiting"))
+        reporter.progress(None, "Waiting")
         time.sleep(600)
     finally:
         subprocess.run([sys.executable, "-c", "raise KeyboardInterrupt"])

@@ -98,7 +98,7 @@ def test_verify_goes_on_where_it_stopped_unless_told_not_to(on_board, desk, no_r
 def test_ctrl_c_loses_nothing_and_a_damaged_journal_only_time(desk, no_routing):
     rig, plan = Rig("ulx3s", str(desk.port)), Plan([0, 8])
 
-    def interrupt(share, findings):
+    def interrupt(share, doing):
         raise KeyboardInterrupt
 
     def interrupted_run():

@@ -30,9 +30,9 @@ class WorkloadForm(CountingForm):
 
     def measure(self, cores: Sequence[str], context: RunContext) -> None:
         workload, links = find_workload(self.calls), parse_links([self.link])
-        on_progress = context.saying("Building and measuring")
+        context.progress(None, "Building and measuring")
         place = context.place or SIMULATOR
-        measure_workload(workload, cores, links, place, context.run, on_progress, self.energy)
+        measure_workload(workload, cores, links, place, context.run, context.progress, self.energy)
 
     @classmethod
     def of(cls, entries: Sequence[Entry[ShareRow]]) -> Self:

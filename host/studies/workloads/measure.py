@@ -11,6 +11,7 @@ from crypto_fpga.message import output_blocks
 from host.checker import SIMULATOR, Checker
 from host.on_board import BoardChecker, Place, in_turn
 from host.parallel import in_parallel
+from host.results.context import OnProgress, silent
 from host.results.store import Run
 from host.studies.sweep import board_check, place_json, saying_what_is_kept, verified
 from host.studies.workloads.calls import CallShape
@@ -33,7 +34,7 @@ def measure_workload(
     links: Sequence[Link] = (),
     port: Place = SIMULATOR,
     run: Run | None = None,
-    on_progress: Callable[[float], object] = lambda done: None,
+    on_progress: OnProgress = silent,
     energy: bool = False,
 ) -> list[Cost]:
     """A cost for each of the `teams`, each link and each operation, in that order.
@@ -52,7 +53,7 @@ def measure_workload(
 
     def add(index: int, measured: Measured) -> None:
         found[jobs[index][:2]] = measured
-        on_progress(len(found) / len(jobs))
+        on_progress(len(found) / len(jobs), "Building and measuring")
         for number, (team, link) in enumerate(chosen):
             if number not in costs and all((core, link) in found for core in team.values()):
                 members = [(found[core, link], as_run[core]) for core in team.values()]
