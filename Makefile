@@ -14,7 +14,7 @@ test: lint
 	$(BIN)/pytest -n auto --dist worksteal
 
 test-all: lint
-	$(BIN)/pytest -n auto --dist worksteal -m ""
+	$(BIN)/pytest -n auto --dist worksteal -m "" --resume
 
 lint: .venv/extras.stamp
 	$(BIN)/ruff check .

@@ -21,6 +21,7 @@ if [ "$1" = test ]; then
   need tcl command -v tclsh
   need opensta command -v sta
   need qflow-tech-osu018 test -d /usr/share/qflow/tech/osu018
+  need texlive-latex-recommended kpsewhich booktabs.sty
   need libusb-1.0-0 has_library libusb-1.0.so
   # Qt loads these even when it draws off screen.
   need libegl1 has_library libEGL.so.1

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import pytest
 
 from host.cli import main
+from tests.resuming import Resuming
 
 # Before NumPy is loaded. Beside other tests, its threads only spin.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -39,7 +40,11 @@ def cli(capsys):
     return run
 
 
-def pytest_configure():
+def pytest_addoption(parser):
+    parser.addoption("--resume", action="store_true", help="Go on with a run that did not succeed.")
+
+
+def pytest_configure(config):
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    # Each processor runs tests already, and BLAS threads that wait for one spin.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if config.getoption("--resume"):
+        config.pluginmanager.register(Resuming(config))

@@ -54,6 +54,7 @@ def test_t_is_scipys_even_far_from_zero(tmp_path, order, leaking, offset):
 
 
 def test_second_order_is_scalibs(tmp_path):
+    # The `dev` extra has it only where it has wheels.
     metrics = pytest.importorskip("scalib.metrics")
     traces, fixed = made_up(20_000)
     traces = (100 * traces).astype(np.int16)

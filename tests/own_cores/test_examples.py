@@ -9,6 +9,7 @@ from boards.cores import find_core
 from host import Checker, InputError
 from host.measurement import Scope
 from host.synthesis.scopes import measure_scope
+from tests.matrix import case
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 NAMES = sorted(path.parent.name for path in EXAMPLES.glob("*/core.toml"))
@@ -44,7 +45,10 @@ def test_example_passes_the_vectors_from_random_initial_values(cli, name, link):
     assert outcome.json["passed"] >= 50
 
 
-@pytest.mark.parametrize("name", [pytest.param(name, marks=pytest.mark.full) for name in NAMES])
+# The toy cores of `test_interfaces.py` have the other interfaces.
+@pytest.mark.parametrize(
+    "name", [case(name in ("link-sha1", "permutation-ascon"), name) for name in NAMES]
+)
 def test_example_keeps_to_its_handshake_under_stalls(cli, name):
     assert cli("monitor", EXAMPLES / name, "--stalls", 0.5, "--seed", 3).status == 0
 

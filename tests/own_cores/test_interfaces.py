@@ -130,7 +130,7 @@ def test_core_verifies_and_a_link_counts_its_cycles_at_its_own_ports(cli, toy, c
             assert on_link.cycles.core == pytest.approx(at_ports.cycles.total, abs=slack)
 
 
-@pytest.mark.parametrize("core", [case(each.id, *each.values[0], marks=full) for each in CORES])
+@pytest.mark.parametrize("core", [case(each.id, *each.values[0]) for each in CORES])
 def test_core_keeps_the_rules_of_its_protocol(cli, toy, core):
     stalls = 0 if core[0] == "fifo" else 0.6
     outcome = cli("monitor", toy(*core), "--stalls", stalls, "--seed", 2)

@@ -89,6 +89,13 @@ def test_core_verifies_and_its_caller_adds_no_cycle(cli, toy, core, cycles, link
         assert checker.hash(bytes(9)).cycles.total == cycles
 
 
+@pytest.mark.parametrize("name", ["permutation", "held chain"])
+def test_core_keeps_the_rules_of_its_protocol(cli, toy, name):
+    [core] = (each.values[0] for each in CORES if each.id == name)
+    outcome = cli("monitor", toy(*core), "--stalls", 0.6, "--seed", 2)
+    assert outcome.status == 0, outcome.out
+
+
 @full
 def test_steps_come_between_the_blocks_of_a_block_core(cli, toy):
     lines = 'byte_order = "little"\nports = { block_bytes = "used" }\n'

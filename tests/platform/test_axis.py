@@ -6,7 +6,7 @@ import pytest
 
 from boards.benches.ports import PortBench
 from boards.cores import find_core
-from crypto_fpga.catalog import algorithms, own_architectures
+from crypto_fpga.catalog import algorithms
 from crypto_fpga.external.algorithm import OwnAlgorithm
 from crypto_fpga.interfaces.padder_rule import padding_rule
 from crypto_fpga.keying import Keying
@@ -14,6 +14,7 @@ from crypto_fpga.message import Message
 from crypto_fpga.model import model_digest
 from crypto_fpga.top.axis import axis_design
 from protocol.errors import InputError
+from tests.matrix import case, written_cores
 
 # Each kind of padding: a count of bits or of blocks, a marker of several bytes or none, a trailer
 # of several blocks or in the message's last word, a core that needs the length, several sizes.
@@ -30,11 +31,8 @@ QUICK = (
     ),
     *("blake2s256", "jh224:any-size"),
 )
-EVERY = [
-    core
-    for name, algorithm in algorithms().items()
-    for core in (name, *(f"{name}:{each.name}" for each in own_architectures(algorithm)))
-]
+# Each algorithm has a padder of its own.
+EVERY = dict.fromkeys([*QUICK, *algorithms(), *(core for core, _ in written_cores(["axis"]))])
 
 
 @pytest.mark.parametrize("name", algorithms())
@@ -58,9 +56,7 @@ def test_a_padding_that_hardware_cannot_make_is_refused():
         padding_rule(Pkcs7())
 
 
-@pytest.mark.parametrize(
-    "core", [pytest.param(core, marks=() if core in QUICK else pytest.mark.full) for core in EVERY]
-)
+@pytest.mark.parametrize("core", [case(core in QUICK, core) for core in EVERY])
 def test_every_length_of_last_block_with_pauses(core):
     spec, chance = find_core(core), random.Random(core)
     if "customisation" in spec.algorithm.takes:

@@ -3,7 +3,7 @@
 import pytest
 
 from boards.cores import find_core
-from crypto_fpga.catalog import algorithms, architectures
+from crypto_fpga.catalog import algorithms
 from crypto_fpga.message import output_blocks
 from host import Checker, InputError, Link
 from host.measurement import Scope
@@ -11,12 +11,8 @@ from host.synthesis.scopes import measure_scope
 from host.verify import verify
 from host.verify.known_answers import sample_message, shipped_vectors, sweep_vectors
 from protocol.link import WIRED_LINKS
+from tests.matrix import case, cases, generated_cores, written_cores
 
-EVERY_CORE = [
-    f"{name}:{architecture.name}"
-    for name, algorithm in algorithms().items()
-    for architecture in architectures(algorithm)
-]
 GENERIC_SAMPLE = ["sha256:x4", "jh256:x4", "blake32:x2-PPL4", "luffa256:x1-PPL2", "hamsi256:mu2"]
 GENERIC_SAMPLE += ["ascon-xof128:x1-PPL2", "ascon-xof-v12:mu2", "sha3-384:fips202"]
 # Each tuned design once or twice, not for every sibling that shares it.
@@ -31,7 +27,7 @@ TUNED += [f"{name}:fastest" for name in ("sha256", "sha3-256", "luffa256", "cube
 FOR_LINK = [
     f"{name}:best-link" for name in ("sha256", "shake128", "skein256-256-r2", "hamsi256", "echo256")
 ]
-QUICK = {
+QUICK = [
     *((f"{name}:basic", Link.CLASSIC) for name in algorithms()),
     *((name, Link.CLASSIC) for name in GENERIC_SAMPLE + TUNED + FOR_LINK),
     ("sha256:best-link", Link.TWO_CYCLE),
@@ -41,17 +37,12 @@ QUICK = {
         for name in ("sha256", "blake32", "hamsi256", "luffa256")
         for link in WIRED_LINKS
     ),
-}
+]
+ON_LINKS = [*written_cores(WIRED_LINKS), *generated_cores(WIRED_LINKS)]
+BEHIND_FIFOS = [*written_cores([Scope.FIFO]), *generated_cores([Scope.FIFO], turn=1)]
 
 
-def case(quick, *values):
-    return pytest.param(*values, marks=() if quick else pytest.mark.full)
-
-
-@pytest.mark.parametrize(
-    "core, link",
-    [case((core, link) in QUICK, core, link) for core in EVERY_CORE for link in WIRED_LINKS],
-)
+@pytest.mark.parametrize("core, link", cases(QUICK, ON_LINKS))
 def test_core_passes_its_vectors_in_its_declared_cycles(core, link):
     with Checker(core, link=link) as checker:
         verdict = verify(checker)
@@ -77,11 +68,11 @@ def test_core_passes_its_vectors_in_its_declared_cycles(core, link):
 
 
 @pytest.mark.parametrize(
-    "core", [case(core in GENERIC_SAMPLE + TUNED, core) for core in EVERY_CORE]
+    "core, scope", cases([(core, Scope.FIFO) for core in GENERIC_SAMPLE + TUNED], BEHIND_FIFOS)
 )
-def test_core_behind_fifos_hashes_unequal_messages_side_by_side(core):
+def test_core_behind_fifos_hashes_unequal_messages_side_by_side(core, scope):
     spec = find_core(core)
-    speed = measure_scope(spec, Scope.FIFO)  # Raises on a wrong digest.
+    speed = measure_scope(spec, scope)  # Raises on a wrong digest.
     formula = spec.architecture.cycles
     assert speed.streams == spec.architecture.streams
     assert speed.single_cycles_per_block >= formula.per_block - formula.overlap

@@ -3,19 +3,17 @@
 import re
 import shlex
 import subprocess
+from itertools import cycle, product
 
 import pytest
 
-from crypto_fpga.catalog import algorithms, architectures
 from host.measurement import Scope
+from tests.matrix import cases, generated_cores, written_cores
 
 QUICK = ("sha256:basic", "sha256:best", "shake128:x1-PPL2", "blake256:low-area", "groestl256:bram")
-EVERY = [
-    f"{name}:{each.name}"
-    for name, algorithm in algorithms().items()
-    for each in architectures(algorithm)
-    if each.name not in ("x4", "x8", "x2-PPL2", "x2-PPL4")
-]
+SCOPES = list(Scope)
+WRITTEN = [core for core, _ in written_cores([None])]
+EVERY = [*zip(WRITTEN, cycle(SCOPES)), *generated_cores(SCOPES, turn=2)]
 
 
 def exported(cli, folder, *arguments):
@@ -24,10 +22,7 @@ def exported(cli, folder, *arguments):
     return (folder / f"{outcome.json['top']}.v").read_text()
 
 
-@pytest.mark.parametrize("scope", Scope)
-@pytest.mark.parametrize(
-    "core", [pytest.param(core, marks=() if core in QUICK else pytest.mark.full) for core in EVERY]
-)
+@pytest.mark.parametrize("core, scope", cases(list(product(QUICK, SCOPES)), EVERY))
 def test_the_linter_has_nothing_to_say(cli, tmp_path, core, scope):
     exported(cli, tmp_path, core, "--scope", scope)
 

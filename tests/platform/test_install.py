@@ -11,8 +11,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 
 
-@pytest.mark.full
-@pytest.mark.parametrize("origin", ["wheel", "git"])
+@pytest.mark.parametrize("origin", ["wheel", pytest.param("git", marks=pytest.mark.full)])
 def test_installed_outside_the_checkout(tmp_path, origin):
     def run(*command):
         environment = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
@@ -25,7 +24,7 @@ def test_installed_outside_the_checkout(tmp_path, origin):
     if origin == "wheel":
         run(sys.executable, "-m", "pip", "wheel", "--no-deps", ROOT)
         [source] = tmp_path.glob("*.whl")
-    run(programs / "python", "-m", "pip", "install", "-c", ROOT / "constraints.txt", source)
+    run(programs / "pip", "install", "--no-compile", "-c", ROOT / "constraints.txt", source)
     output = run(programs / "checker", "hash", "sha256", "--text", "abc")
     assert hashlib.sha256(b"abc").hexdigest() in output
     assert '"failed": 0' in run(programs / "checker", "verify", "blake32", "--json")
