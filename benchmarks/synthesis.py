@@ -19,6 +19,7 @@ from benchmarks.synthesis_link import count_cycles
 from benchmarks.synthesis_page import with_tables
 from benchmarks.synthesis_plan import Entry, plan
 from benchmarks.synthesis_plots import write_plots
+from benchmarks.synthesis_seeds import route_other_seeds
 from benchmarks.synthesis_tables import Figures
 from boards.cores import find_core
 from boards.design_hash import revision
@@ -70,14 +71,16 @@ def main(
                 keep(known)
             else:
                 due.append(entry)
+    options = {"jobs": jobs, "scheduler": scheduler, "cpu_limit_s": CPU_LIMIT_S}
     for request in dict.fromkeys(request for _, request in due):
         cores = [core for core, each in due if each == request]
-        options = {"jobs": jobs, "scheduler": scheduler, "cpu_limit_s": CPU_LIMIT_S}
         synthesise(cores, request, on_progress=save, **options)
     kept = [results[key] for key in planned if key in results]
     _write(kept)
     if not docs_only:
         count_cycles(Figures(kept))
+    if not docs_only and not patterns:
+        route_other_seeds(Figures(kept), **options)
     for page in PAGES:
         page.write_text(with_tables(page.read_text(encoding="utf-8"), kept), encoding="utf-8")
     write_plots(kept, ROOT / "docs" / "plots")

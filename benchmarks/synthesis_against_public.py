@@ -12,6 +12,8 @@ from host.synthesis import Synthesis
 
 Side = Synthesis | PublicCore
 
+LINK_HEADLINE = "Speed on 1024 bits through the link (`best-link`)"
+
 
 @dataclass(frozen=True)
 class Measure:
@@ -47,19 +49,21 @@ SPEED = (
 PER_GATE = Measure("Long messages, per GE", "best-asic", lambda s: s.throughput_per_area, "asic180")
 
 
+def all_gains(figures: Figures) -> dict[str, Mapping[str, float | None]]:
+    """For each headline, the gain of each algorithm."""
+    found: dict[str, Mapping[str, float | None]] = {LINK_HEADLINE: synthesis_link.gains(figures)}
+    for measure in (*PER_SLICE, *SPEED):
+        headline = f"{measure.name} (`{measure.architecture}`)"
+        found[headline] = {name: measure.gain(figures, name) for name in CONTEST}
+    return found
+
+
 def headlines(figures: Figures) -> list[Row]:
-    link = "Speed on 1024 bits through the link (`best-link`)"
-    return [
-        ["Routed on ECP5", "Against", "Geometric mean", "Lowest", "Highest"],
-        [link, "Kobayashi's nine on Virtex-5", *_spread(synthesis_link.gains(figures))],
-        *(
-            [
-                *(f"{measure.name} (`{measure.architecture}`)", "GMU's six"),
-                *_spread({name: measure.gain(figures, name) for name in CONTEST}),
-            ]
-            for measure in (*PER_SLICE, *SPEED)
-        ),
-    ]
+    rows: list[Row] = [["Routed on ECP5", "Against", "Geometric mean", "Lowest", "Highest"]]
+    for headline, gains in all_gains(figures).items():
+        against = "Kobayashi's nine on Virtex-5" if headline == LINK_HEADLINE else "GMU's six"
+        rows.append([headline, against, *spread(gains)])
+    return rows
 
 
 def per_slice(figures: Figures) -> list[Row]:
@@ -80,7 +84,8 @@ def per_gate(figures: Figures) -> list[Row]:
     return rows
 
 
-def _spread(gains: Mapping[str, float | None]) -> list[str]:
+def spread(gains: Mapping[str, float | None]) -> list[str]:
+    """The geometric mean, the lowest and the highest."""
     known = sorted((value, name) for name, value in gains.items() if value)
     if len(known) < len(gains):
         return ["-"] * 3

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 
 from benchmarks import synthesis_against_public as against
 from benchmarks import synthesis_link as link
+from benchmarks import synthesis_seeds as seeds
 from benchmarks import synthesis_tables as own
 from benchmarks.synthesis_tables import Figures, Row
 from host.synthesis import Synthesis
 
 TABLES = {
     "headlines": against.headlines,
+    "seeds": seeds.by_seed,
     "link": link.beside_the_paper,
     "best": against.per_slice,
     "fastest": against.speed,

@@ -1,0 +1,67 @@
+"""The headlines again, with our cores placed from seeds that they were not tuned with."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from benchmarks.synthesis_against_public import PER_SLICE, SPEED, all_gains, spread
+from benchmarks.synthesis_plan import CONTEST, ROUTED_LINK
+from benchmarks.synthesis_tables import Figures, Row
+from boards.tools.synthesis.job import Settings
+from host.measurement import Scope
+from host.results.published import kobayashi
+from host.synthesis import Request, Synthesis, synthesise
+
+SEEDS = (2, 3)
+# By seed and design hash: slices and MHz.
+SEEDS_FILE = Path(__file__).with_name("seeds.json")
+Placements = dict[int, dict[str, tuple[int | None, float | None]]]
+
+
+def route_other_seeds(figures: Figures, **options: Any) -> None:
+    """Route what is missing, and save after each. The `options` are those of `synthesise`."""
+    designs = {each.design_hash: each for each in _in_headlines(figures)}
+    kept: Placements = {seed: {} for seed in SEEDS}
+    for seed, known in _placements().items():
+        kept[seed] = {design: known[design] for design in known.keys() & designs.keys()}
+    for design, shipped in designs.items():
+        for seed in SEEDS:
+            if design not in kept[seed]:
+                scope, settings = Scope(shipped.scope), Settings(seed=seed)
+                request = Request(shipped.target, scope, settings=settings)
+                [result] = synthesise([shipped.core], request, **options)
+                print(f"seed {seed}, {result.core}: {result.status}", flush=True)
+                kept[seed][design] = result.slices, result.fmax_mhz
+            SEEDS_FILE.write_bytes(msgspec.json.encode(kept, order="sorted") + b"\n")
+
+
+def by_seed(figures: Figures) -> list[Row]:
+    rows = {measure: [measure] for measure in all_gains(figures)}
+    headings = ["Measure"]
+    for seed in SEEDS:
+        headings += [f"Seed {seed}", "Lowest"]
+        for measure, gains in all_gains(_placed_from(figures, seed)).items():
+            rows[measure] += spread(gains)[:2]
+    return [headings, *rows.values()]
+
+
+def _placements() -> Placements:
+    return msgspec.json.decode(SEEDS_FILE.read_bytes(), type=Placements)
+
+
+def _placed_from(figures: Figures, seed: int) -> Figures:
+    placed, results = _placements().get(seed, {}), []
+    for each in figures.results:
+        if each.target == "ecp5" and each.design_hash in placed:
+            slices, fmax_mhz = placed[each.design_hash]
+            results.append(replace(each, slices=slices, fmax_mhz=fmax_mhz))
+    return Figures(results)
+
+
+def _in_headlines(figures: Figures) -> Iterator[Synthesis]:
+    found = [measure.ours(figures, name) for measure in (*PER_SLICE, *SPEED) for name in CONTEST]
+    found += [figures.of(ROUTED_LINK, name).get("best-link") for name in kobayashi()]
+    return filter(None, found)
