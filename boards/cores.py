@@ -92,7 +92,12 @@ def is_pattern(name: str) -> bool:
 
 def matches(pattern: str, text: str) -> bool:
     """In any letter case. Only the star is special."""
-    return fnmatchcase(text.lower(), "*".join(map(escape, pattern.strip().lower().split("*"))))
+    return fnmatchcase(text.lower(), _only_stars(pattern.strip().lower()))
+
+
+def _only_stars(pattern: str) -> str:
+    """As a glob in which nothing else is special."""
+    return "*".join(map(escape, pattern.split("*")))
 
 
 def _matching(pattern: str) -> Iterator[CoreSpec]:
@@ -100,10 +105,12 @@ def _matching(pattern: str) -> Iterator[CoreSpec]:
     if path and path.exists():
         yield from (each for each in find_cores(str(path)) if matches(choice, each.algorithm.name))
     elif path or "/" in pattern:
-        for found in sorted(glob("*".join(map(escape, pattern.split("*"))))):  # noqa: PTH207
-            yield from find_cores(found) if manifest_path(found) else ()
+        for found in sorted(glob(_only_stars(pattern))):  # noqa: PTH207
+            if manifest_path(found):
+                yield from find_cores(found)
     else:
-        yield from _built_in(*pattern.partition(":")[::2])
+        algorithm, _, architecture = pattern.partition(":")
+        yield from _built_in(algorithm, architecture)
 
 
 def _built_in(algorithm_pattern: str, architecture: str) -> Iterator[CoreSpec]:
@@ -111,8 +118,9 @@ def _built_in(algorithm_pattern: str, architecture: str) -> Iterator[CoreSpec]:
         if not matches(algorithm_pattern, name):
             continue
         if "*" in architecture:
-            listed = (each.name for each in architectures(algorithm))
-            yield from (described_core(f"{name}:{e}") for e in listed if matches(architecture, e))
+            for each in architectures(algorithm):
+                if matches(architecture, each.name):
+                    yield described_core(f"{name}:{each.name}")
         else:
             # Not every algorithm has every architecture.
             with suppress(InputError):

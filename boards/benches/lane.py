@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from boards.benches.shapes import Levels, Reply, Shape
-from boards.benches.streams import Mark, Side, Status, Streams
+from boards.benches.streams import Mark, Side, Streams, StreamsStop
 from crypto_fpga.message import Message
 from protocol.errors import BoardError
 
@@ -104,27 +104,25 @@ class LaneDriver:
                 busy_by_end=given.busy_after,
             )
 
-    def fault(self, status: Status, watchdog_cycles: int) -> BoardError:
+    def fault(self, status: StreamsStop, watchdog_cycles: int) -> BoardError:
         shape, (message, reply) = self.shape, self._jobs[0]
         about = f"a {message.bits}-bit message"
         if status.port:
-            problem = (
+            return BoardError(
                 f"{shape.spec.name} breaks its protocol: {shape.named(status.port)} is "
                 f"{status.found:#x} with digest word {status.given} of {reply.words} of "
                 f"{about}, where it must be {status.expected:#x}."
             )
-            return BoardError(problem)
         if not self._taken:
             role, wanted = shape.source.theirs, f"input word {status.taken + 1}"
         elif self._given:
             role, wanted = shape.sink.theirs, "the words that follow the digest"
         else:
             role, wanted = shape.sink.theirs, f"digest word {status.given + 1}"
-        problem = (
+        return BoardError(
             f"{shape.spec.name} hangs at {wanted} of {about}: "
             f"no answer on {shape.named(role, self.lane)} for {watchdog_cycles} cycles."
         )
-        return BoardError(problem)
 
     def _write(self, messages: Iterable[Message], resets: bool, in_turn: bool) -> Iterator[None]:
         """Yields wherever the steps so far may be handed over."""
@@ -166,10 +164,10 @@ class LaneDriver:
     def _receive(self, reply: Reply) -> None:
         sink = self.sink
         sink.wait(lead=1)
-        for is_last, words in enumerate((reply.words - 1, 1)):
-            self._set(sink, {role: value * is_last for role, value in reply.last.items()})
-            for role, values in reply.expected.items():
-                sink.expect(self.shape.port(role, self.lane), values[is_last])
+        for is_last, words in ((False, reply.words - 1), (True, 1)):
+            self._set(sink, reply.last if is_last else dict.fromkeys(reply.last, 0))
+            for role, (usual, with_last) in reply.expected.items():
+                sink.expect(self.shape.port(role, self.lane), with_last if is_last else usual)
             sink.receive(words)
         sink.mark()
         sink.receive(reply.trailing)

@@ -4,6 +4,7 @@ It drives the wires as the control FPGA does, but it can also pause between word
 running, which a core never sees on the board.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
@@ -11,6 +12,7 @@ from random import Random
 from boards.tools.verilator.model import Model
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.external.roles import CHANCE_BITS
+from crypto_fpga.interfaces.framing import Runs
 from crypto_fpga.message import Message
 from protocol.errors import BoardError, InputError
 from protocol.link import WIRES, WORD_BYTES, Link
@@ -23,10 +25,11 @@ MAX_PAUSE_CYCLES = 8
 # `rst_n` and `init` in the cycles before the first load.
 _OPENING = ((0, 0), (1, 0), (1, 1), (1, 0), (1, 0), (1, 0))
 FIRST_CYCLE = -len(_OPENING)
+_AT_REST = {"rst_n": 1, "init": 0, "load": 0, "fetch": 0, "eom": 0}
 
 
 @dataclass
-class Recording:
+class LinkRecording:
     """One message. Cycle 0 has the first load, so the lists start at `FIRST_CYCLE`.
 
     link       : For each rising edge, the wires that the core saw, and its answer after the edge.
@@ -75,27 +78,22 @@ class LinkBench:
             self.model[name] = 0
         self._random = Random(seed)
         self._stall_chance = 0.0
-        self._recording = Recording(Message.of(b""))
+        self._recording = LinkRecording(Message.of(b""))
 
     def run(
         self,
         message: Message,
         stall_chance: float = 0,
         patience_cycles: int = DEFAULT_PATIENCE_CYCLES,
-    ) -> Recording:
+    ) -> LinkRecording:
         """Hash a message, pausing before `stall_chance` of the words."""
         if message.bits > 8 * MAX_MESSAGE_BYTES:
             raise InputError(f"The monitor takes messages of up to {MAX_MESSAGE_BYTES >> 10} KiB.")
         framing = self.spec.framing.for_message(message)
-        words = [
-            (int.from_bytes(run[start : start + WORD_BYTES].ljust(WORD_BYTES, b"\0")), eom)
-            for run, last in framing.request(message)
-            for start in range(0, len(run), WORD_BYTES)
-            for eom in [last and start + WORD_BYTES >= len(run)]
-        ]
+        words = list(_link_words(framing.request(message)))
         variant = [each.name for each in self.spec.variants].index(self.spec.algorithm.name)
 
-        self._recording = recording = Recording(message)
+        self._recording = recording = LinkRecording(message)
         self._stall_chance = stall_chance
         if self._stalls:
             most = (1 << CHANCE_BITS) - 1
@@ -144,9 +142,7 @@ class LinkBench:
         model, recording = self.model, self._recording
         if len(recording.link) == MAX_CYCLES:
             raise InputError(f"The monitor records {MAX_CYCLES} cycles. Use a shorter message.")
-        for name, value in (
-            {"rst_n": 1, "init": 0, "load": 0, "fetch": 0, "eom": 0} | wires
-        ).items():
+        for name, value in (_AT_REST | wires).items():
             model[name] = value
         for name in self._stalls:
             # Half as often, so that words get through even if every one on the link pauses.
@@ -159,3 +155,11 @@ class LinkBench:
         model.eval()
         recording.ports.append(ports)
         recording.link.append({wire.name: model[wire.name] for wire in WIRES})
+
+
+def _link_words(runs: Runs) -> Iterator[tuple[int, bool]]:
+    """Each word, and whether it is the message's last."""
+    for run, is_last_run in runs:
+        for start in range(0, len(run), WORD_BYTES):
+            word = run[start : start + WORD_BYTES].ljust(WORD_BYTES, b"\0")
+            yield int.from_bytes(word), is_last_run and start + WORD_BYTES >= len(run)

@@ -1,12 +1,12 @@
 """Driving a design at its ports, in any scope but `link`, and counting each message's cycles."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import accumulate
 from pathlib import Path
 
 from boards.benches.lane import LaneDriver, Result
 from boards.benches.shapes import shape_of
-from boards.benches.streams import NO_PAUSES, Outcome, Pauses, Stream, Streams
+from boards.benches.streams import NO_PAUSES, Pauses, StopReason, StreamPorts, Streams
+from boards.tools.port_rows import byte_places, row_bytes
 from boards.tools.verilator.model import Model
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.external.roles import CHANCE_BITS
@@ -104,23 +104,22 @@ class PortBench:
                 on_rows(streams.recording())
             for driver in drivers:
                 yield from driver.finished(knows_core)
-            if status.outcome is Outcome.DONE:
+            if status.reason is StopReason.DONE:
                 return
-            if status.outcome is Outcome.HUNGRY:
+            if status.reason is StopReason.HUNGRY:
                 drivers[status.lane].feed()
-            elif status.outcome is not Outcome.RUNNING:
+            elif status.reason is not StopReason.RUNNING:
                 self.model.check_running()
                 raise drivers[status.lane].fault(status, self._watchdog_cycles)
 
     def trace(self) -> dict[str, bytes]:
         """Each port just before every rising edge since power-up, least significant byte first."""
         assert self.rows is not None
-        sizes = [(width + 7) // 8 for width in self.widths.values()]
-        row_bytes, columns = sum(sizes), {}
-        for port, size, start in zip(self.widths, sizes, accumulate(sizes, initial=0)):
-            column = bytearray(len(self.rows) // row_bytes * size)
-            for byte in range(size):
-                column[byte::size] = self.rows[start + byte :: row_bytes]
+        row_size, columns = row_bytes(self.widths), {}
+        for port, places in byte_places(self.widths).items():
+            column = bytearray(len(self.rows) // row_size * len(places))
+            for byte, place in enumerate(places):
+                column[byte :: len(places)] = self.rows[place::row_size]
             columns[port] = bytes(column)
         return columns
 
@@ -139,17 +138,9 @@ class PortBench:
         """Finish the waveform."""
         self.model.close()
 
-    def _streams(self, lane: int, pauses: Pauses) -> tuple[Stream, Stream]:
-        shape = self.shape
-
-        def on_lane(stream: Stream, may_pause: bool) -> Stream:
-            return stream._replace(
-                data=shape.port(stream.data, lane),
-                ours=shape.port(stream.ours, lane),
-                theirs=shape.port(stream.theirs, lane),
-                moved=stream.moved and shape.port(stream.moved, lane),
-                pauses=pauses if may_pause else NO_PAUSES,
-            )
-
-        source = on_lane(shape.source, shape.source_may_pause)
-        return source, on_lane(shape.sink, shape.sink_may_pause)
+    def _streams(self, lane: int, pauses: Pauses) -> tuple[StreamPorts, StreamPorts]:
+        source, sink = self.shape.streams(lane)
+        return (
+            source._replace(pauses=pauses) if self.shape.source_may_pause else source,
+            sink._replace(pauses=pauses) if self.shape.sink_may_pause else sink,
+        )

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from boards.benches.lane import LaneDriver
 from boards.benches.shapes import FifoShape, Reply, Shape, Words, shape_of
-from boards.benches.streams import Stream, Streams
+from boards.benches.streams import StreamPorts, Streams
 from boards.tools.verilator.model import Model
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.external.framings import LwcFraming
@@ -46,7 +46,7 @@ class Script:
     digest_places : Where the digest's bytes stand among the `reply_bytes` that the sink takes.
     """
 
-    streams: tuple[Stream, Stream]
+    streams: tuple[StreamPorts, StreamPorts]
     steps: tuple[NDArray[Any], NDArray[Any]]
     words: Bytes
     message_places: NDArray[Any]
@@ -58,15 +58,7 @@ class Script:
         """For messages of `size` bytes."""
         is_link = spec.user and "din_last_0" in design.inputs
         shape = LinkShape(design, spec) if is_link else shape_of(design, spec)
-        source, sink = (
-            each._replace(
-                data=shape.port(each.data),
-                ours=shape.port(each.ours),
-                theirs=shape.port(each.theirs),
-                moved=None,
-            )
-            for each in (shape.source, shape.sink)
-        )
+        source, sink = (each._replace(moved=None) for each in shape.streams())
         streams = Streams(model, shape.widths, [(source, sink)], 0)
         message = Message.of(bytes(size))
         LaneDriver(shape, streams, 0, [message], True, None).write_all()

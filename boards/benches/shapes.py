@@ -1,9 +1,10 @@
 """The port protocols that the bench speaks: how a message becomes words, and words a digest."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
-from boards.benches.streams import Stream
+from boards.benches.streams import StreamPorts
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.gateware.verilog import Design
 from crypto_fpga.interfaces.framing import Runs
@@ -37,8 +38,8 @@ class Reply(NamedTuple):
 class Shape:
     """A protocol, as one design has it."""
 
-    source: Stream
-    sink: Stream
+    source: StreamPorts
+    sink: StreamPorts
     reset = "rst"
     reset_cycles = 1
     # Each message needs a reset. If not, the next one is offered while the digest is still due.
@@ -64,6 +65,19 @@ class Shape:
     def port(self, role: str, lane: int = 0) -> str:
         return f"{role}_{lane}" if f"{role}_{lane}" in self.widths else role
 
+    def streams(self, lane: int = 0) -> tuple[StreamPorts, StreamPorts]:
+        """The source and the sink, with the names that their ports have on this lane."""
+
+        def on_lane(stream: StreamPorts) -> StreamPorts:
+            return stream._replace(
+                data=self.port(stream.data, lane),
+                ours=self.port(stream.ours, lane),
+                theirs=self.port(stream.theirs, lane),
+                moved=stream.moved and self.port(stream.moved, lane),
+            )
+
+        return on_lane(self.source), on_lane(self.sink)
+
     def named(self, role: str, lane: int = 0) -> str:
         """A port, as a message to the user calls it."""
         return f"`{self.port(role, lane)}` of {self.top}"
@@ -85,8 +99,8 @@ class Shape:
 class LaneShape(Shape):
     """The scope `core`; see `crypto_fpga.core.Lane`."""
 
-    source = Stream("data", "valid", "ready")
-    sink = Stream("digest", "digest_ready", "digest_valid")
+    source = StreamPorts("data", "valid", "ready")
+    sink = StreamPorts("digest", "digest_ready", "digest_valid")
     reset = "init"
 
     def __init__(self, design: Design, spec: CoreSpec):
@@ -97,13 +111,18 @@ class LaneShape(Shape):
     def steady(self, message: Message) -> Levels:
         # A core that overlaps messages need not wait for a length that it does not read.
         is_read = self.needs_reset or self.algorithm.needs_length
-        return {"variant": self.variant, "length": message.bits * is_read}
+        return {"variant": self.variant, "length": message.bits if is_read else 0}
 
     def words(self, message: Message) -> Words:
         size, first = self.algorithm.block_bits // 8, True
         for run, last in self.framing.blocks(message):
-            cuts = sorted({0, size * first, len(run) - size * last, len(run)})
-            for start, end in zip(cuts, cuts[1:]):
+            # The message's first block and its last each go alone, with their flags.
+            cuts = {0, len(run)}
+            if first:
+                cuts.add(size)
+            if last:
+                cuts.add(len(run) - size)
+            for start, end in pairwise(sorted(cuts)):
                 blocks = run[start:end]
                 if self.in_bytes > size:
                     blocks = b"".join(_filled(each, self.in_bytes) for each in _cut(blocks, size))
@@ -122,14 +141,15 @@ class LaneShape(Shape):
     @property
     def _used_bytes(self) -> int:
         """A variant's output block may be shorter than the beat."""
-        return min((self.algorithm.output_block_bits or 1 << 32) // 8, self.out_bytes)
+        block_bits = self.algorithm.output_block_bits
+        return min(block_bits // 8, self.out_bytes) if block_bits else self.out_bytes
 
 
 class FifoShape(Shape):
     """The scope `fifo`; see `crypto_fpga.interfaces.fifo.FifoInterface`."""
 
-    source = Stream("din", "din_valid", "din_ready")
-    sink = Stream("dout", "dout_ready", "dout_valid")
+    source = StreamPorts("din", "din_valid", "din_ready")
+    sink = StreamPorts("dout", "dout_ready", "dout_valid")
 
     def words(self, message: Message) -> Words:
         block_words = -(-self.algorithm.block_bits // (8 * self.in_bytes))
@@ -156,8 +176,8 @@ class FifoShape(Shape):
 class AxisShape(Shape):
     """The scope `axis`: AXI4-Stream, with the message unpadded."""
 
-    source = Stream("s_axis_tdata", "s_axis_tvalid", "s_axis_tready", first_byte_on_top=False)
-    sink = Stream("m_axis_tdata", "m_axis_tready", "m_axis_tvalid", first_byte_on_top=False)
+    source = StreamPorts("s_axis_tdata", "s_axis_tvalid", "s_axis_tready", first_byte_on_top=False)
+    sink = StreamPorts("m_axis_tdata", "m_axis_tready", "m_axis_tvalid", first_byte_on_top=False)
     whole_bytes = True
 
     def steady(self, message: Message) -> Levels:
@@ -192,8 +212,8 @@ class AxisShape(Shape):
 class UserShape(Shape):
     """A user's core at its own ports; see `crypto_fpga.external.adapters.words.WordPorts`."""
 
-    source = Stream("din", "din_valid", "din_ready", moved="taken")
-    sink = Stream("dout", "dout_ready", "dout_valid", moved="given")
+    source = StreamPorts("din", "din_valid", "din_ready", moved="taken")
+    sink = StreamPorts("dout", "dout_ready", "dout_valid", moved="given")
 
     def __init__(self, design: Design, spec: CoreSpec):
         super().__init__(design, spec)
@@ -220,7 +240,7 @@ class UserShape(Shape):
         return ((run, size) for run, _ in self.user.words.words(message))
 
     def reply(self, message: Message) -> Reply:
-        status = self.framing.status_bytes // self.out_bytes * (not self.needs_reset)
+        status = 0 if self.needs_reset else self.framing.status_bytes // self.out_bytes
         expected = self.user.expected_with_digest(message)
         return Reply(super().reply(message).words, trailing=status, expected=expected)
 

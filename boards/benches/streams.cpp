@@ -42,11 +42,11 @@ struct Mark {
     Tally before, after;
 };
 
-enum Outcome : int64_t { DONE, RUNNING, HUNGRY, HANGS, UNEXPECTED, STOPPED };
+enum StopReason : int64_t { DONE, RUNNING, HUNGRY, HANGS, UNEXPECTED, STOPPED };
 
 // Why `streams_run` returned. `words` were moved since the last mark, by the source and the sink.
-struct Status {
-    Outcome outcome;
+struct StreamsStop {
+    StopReason reason;
     uint64_t lane, cycles, words[2];
     uint8_t* port;
     uint64_t expected, found;
@@ -185,13 +185,13 @@ struct Streams : Wiring {
         return number % 2 ? lane.sink : lane.source;
     }
 
-    Status status(Outcome outcome, const Lane& lane) const {
+    StreamsStop status(StopReason reason, const Lane& lane) const {
         uint64_t number = &lane - lanes.data();
-        return {outcome, number, cycles, {lane.source.mark.words, lane.sink.mark.words}};
+        return {reason, number, cycles, {lane.source.mark.words, lane.sink.mark.words}};
     }
 
     // No cycle passes while a source waits for its steps, so counts do not depend on the host.
-    Status run(uint64_t max_cycles) {
+    StreamsStop run(uint64_t max_cycles) {
         // Steps advance only after a word or an idle cycle. Most cycles have neither.
         for (bool has_stepped = true; max_cycles--; ++cycles) {
             if (has_stepped) {
@@ -214,7 +214,7 @@ struct Streams : Wiring {
                 Tally after{cycles + 1, busy_cycles, lane.taken += lane.source.counts()};
                 has_stepped |= lane.source.sample(before, after) | lane.sink.sample(before, after);
                 if (const Step* broken = lane.sink.broken_expectation()) {
-                    Status fault = status(UNEXPECTED, lane);
+                    StreamsStop fault = status(UNEXPECTED, lane);
                     fault.port = broken->port.at, fault.expected = broken->value;
                     fault.found = value_of(broken->port);
                     return fault;
@@ -262,7 +262,7 @@ API void streams_record(Streams* streams, const Port* ports, size_t count) {
     streams->recorded.assign(ports, ports + count);
 }
 
-API void streams_run(Streams* streams, uint64_t max_cycles, Status* status) {
+API void streams_run(Streams* streams, uint64_t max_cycles, StreamsStop* status) {
     *status = streams->run(max_cycles);
 }
 

@@ -34,7 +34,7 @@ class Pauses:
 NO_PAUSES = Pauses()
 
 
-class Stream(NamedTuple):
+class StreamPorts(NamedTuple):
     """The ports of a source or a sink.
 
     ours, theirs : The handshake: `ours` is the valid of a source, or the ready of a sink.
@@ -65,7 +65,7 @@ class Mark(NamedTuple):
     taken_after: int
 
 
-class Outcome(IntEnum):
+class StopReason(IntEnum):
     DONE = 0
     RUNNING = 1
     # The lane's source has run out of steps.
@@ -77,10 +77,10 @@ class Outcome(IntEnum):
     STOPPED = 5
 
 
-class Status(NamedTuple):
+class StreamsStop(NamedTuple):
     """`taken` and `given` count the lane's words since the last marks."""
 
-    outcome: Outcome
+    reason: StopReason
     lane: int
     cycles: int
     taken: int
@@ -98,7 +98,7 @@ class Port(NamedTuple):
 class Side:
     """The steps of a source or a sink. Only `idle`, `send`, `receive` and `wait` take time."""
 
-    def __init__(self, stream: Stream, ports: Mapping[str, Port]):
+    def __init__(self, stream: StreamPorts, ports: Mapping[str, Port]):
         self.word_bytes = ports[stream.data].size
         self.steps = array("Q")
         self.words = bytearray()
@@ -144,7 +144,7 @@ class Streams:
         self,
         model: Model,
         widths: Mapping[str, int],
-        lanes: Sequence[tuple[Stream, Stream]],
+        lanes: Sequence[tuple[StreamPorts, StreamPorts]],
         watchdog_cycles: int,
         seed: int = 0,
         evaluator: tuple[ctypes.c_void_p, Any] | None = None,
@@ -191,13 +191,13 @@ class Streams:
         if is_last:
             self._api.streams_close(self._handle, lane)
 
-    def run(self) -> Status:
+    def run(self) -> StreamsStop:
         reply = (ctypes.c_uint64 * 8)()
         self._api.streams_run(self._handle, _SLICE_CYCLES, reply)
-        outcome, lane, cycles, taken, given, address, expected, found = reply
+        reason, lane, cycles, taken, given, address, expected, found = reply
         names = (name for name, port in self._ports.items() if port.address == address)
         port = next(names) if address else None
-        return Status(Outcome(outcome), lane, cycles, taken, given, port, expected, found)
+        return StreamsStop(StopReason(reason), lane, cycles, taken, given, port, expected, found)
 
     def marks(self, side: int) -> list[Mark]:
         return list(map(Mark._make, struct.iter_unpack("7Q", self._take("marks", side))))

@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from boards.benches.script import Bytes, Script
-from boards.benches.streams import Outcome, Streams
+from boards.benches.streams import StopReason, Streams
 from boards.design_hash import cached_for_core
 from boards.tools.cache import source_hash
+from boards.tools.port_rows import byte_places, row_bytes
 from boards.tools.verilator.model import Model
 from boards.tools.verilator.probe import LEFT_OUT, Probe, build_probed, variables
 from crypto_fpga.catalog import CoreSpec
@@ -36,7 +37,9 @@ class Event(IntEnum):
 
 
 class Traces(NamedTuple):
-    """samples : A row for each trace, and a column for each cycle. After a trace's end it is 0.
+    """What one run of a `TraceBench` gives.
+
+    samples : A row for each trace, and a column for each cycle. After a trace's end it is 0.
     cycles  : The length of each trace.
     counted : For each cycle, whether any trace has more in it than a plain word on its way.
     digests : For each message of a trace, a row for each trace.
@@ -114,7 +117,12 @@ class TraceBench:
         probe = Probe(
             model,
             [places[name] for name in self.names],
-            *(count, len(self.scripts), keeps_crossings, random_words, mask_seed or 0, detailed),
+            traces=count,
+            messages_per_trace=len(self.scripts),
+            keeps_crossings=keeps_crossings,
+            random_words=random_words,
+            seed=mask_seed or 0,
+            detailed=detailed,
         )
         streams = self._streams(model, probe.evaluator)
         digests = self.digests(self._replies(model, streams, messages).reshape(count, -1))
@@ -136,11 +144,10 @@ class TraceBench:
         streams = self._streams(model)
         streams.record()
         self._replies(model, streams, messages)
-        starts = np.cumsum([0, *((width + 7) // 8 for width in widths.values())])
-        rows = np.frombuffer(streams.recording(), np.uint8).reshape(-1, starts[-1])
+        rows = np.frombuffer(streams.recording(), np.uint8).reshape(-1, row_bytes(widths))
         return {
-            name: np.unpackbits(rows[:, start:], 1, width, "little").view(bool)
-            for (name, width), start in zip(widths.items(), starts)
+            name: np.unpackbits(rows[:, places.start :], 1, widths[name], "little").view(bool)
+            for name, places in byte_places(widths).items()
         }
 
     def _streams(self, model: Model, evaluator: Any = None) -> Streams:
@@ -155,8 +162,8 @@ class TraceBench:
             each[:, 2] = addresses[each[:, 2]]
         words = np.hstack([script.request(each) for script, each in zip(self.scripts, messages)])
         fed = 0
-        while (status := streams.run()).outcome in (Outcome.RUNNING, Outcome.HUNGRY):
-            if status.outcome is Outcome.HUNGRY:
+        while (status := streams.run()).reason in (StopReason.RUNNING, StopReason.HUNGRY):
+            if status.reason is StopReason.HUNGRY:
                 some = words[fed : fed + _TRACES_IN_A_FEED]
                 fed += len(some)
                 for side, each in zip(streams.sides, steps):
@@ -169,8 +176,8 @@ class TraceBench:
                     "have more. Choose a shorter message with --bytes."
                 )
         model.check_running()
-        if status.outcome is not Outcome.DONE:
-            fault = "hangs" if status.outcome is Outcome.HANGS else "breaks its protocol"
+        if status.reason is not StopReason.DONE:
+            fault = "hangs" if status.reason is StopReason.HANGS else "breaks its protocol"
             raise BoardError(
                 f"{self.core} {fault} on a message of the test. Look for the cause with "
                 "`checker soak` and `checker monitor`."
@@ -180,7 +187,7 @@ class TraceBench:
 
 def _watchable(model: Model, is_users: bool) -> dict[str, int]:
     """The core's own variables, by their names within it, with their places in `variables`."""
-    scope = "TOP.hash_leakage." + "user." * is_users
+    scope = "TOP.hash_leakage.user." if is_users else "TOP.hash_leakage."
     return {
         name: place
         for place, path in enumerate(variables(model))

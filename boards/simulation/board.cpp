@@ -15,7 +15,7 @@ static Chip* make_chip(const std::string& kind, const Socket& socket) {
     if (kind == "FifoTiming") return new FtdiFifo(socket);
     if (kind == "SyncFifo") return new FtdiSyncFifo(socket);
     if (kind == "UartTiming") return new FtdiUart(socket);
-    if (kind == "Sam3uBus") return new Sam3uBus(socket);
+    if (kind == "Sam3uBus") return new Sam3uChip(socket);
     return nullptr;
 }
 

@@ -35,7 +35,7 @@ def phases(words: Integers, bits: int) -> Integers:
     return np.asarray(np.asarray(words) << shifts >> (width - bits))
 
 
-class Terms(NamedTuple):
+class SecretTerms(NamedTuple):
     """The secret part of a sum: `constant + (selector & plus) - (selector & minus)`."""
 
     constant: Any
@@ -47,9 +47,9 @@ class Terms(NamedTuple):
 
 
 class Sum:
-    """A register that goes from `before` to `known` and some `Terms`. Each has a word a trace.
+    """A register that goes from `before` to `known` and some `SecretTerms`.
 
-    What it gives can be added to that of other traces.
+    Each has a word a trace. What it gives can be added to that of other traces.
     """
 
     def __init__(self, known: Integers, before: Integers, selector: Integers):
@@ -84,7 +84,7 @@ class Gains:
         self.width, self.dtype = len(totals), np.dtype(f"u{len(totals) // 8}")
         self._by_phase = totals @ _SQUARE_WAVE
 
-    def likeliest(self, choices: Sequence[tuple[int, int]]) -> Terms:
+    def likeliest(self, choices: Sequence[tuple[int, int]]) -> SecretTerms:
         """`choices` are what a bit of `plus` and `minus` can be together."""
         options = np.array([(bit, *each) for bit in (0, 1) for each in choices], self.dtype)
         found = []
@@ -92,19 +92,19 @@ class Gains:
             beam, scores = np.zeros((1, 3), self.dtype), np.zeros(1)
             for bit in range(self.width):
                 beam = (beam[:, None] | options << bit).reshape(-1, 3)
-                scores = scores.repeat(len(options)) + sign * self.at(bit, Terms(*beam.T))
+                scores = scores.repeat(len(options)) + sign * self.at(bit, SecretTerms(*beam.T))
                 kept = np.argsort(-scores, kind="stable")[:_BEAM]
                 beam, scores = beam[kept], scores[kept]
-            found.append((scores[0], Terms(*beam[0, :, None])))
+            found.append((scores[0], SecretTerms(*beam[0, :, None])))
         return max(found, key=lambda each: each[0])[1]
 
-    def at(self, bit: int, terms: Terms) -> Floats:
+    def at(self, bit: int, terms: SecretTerms) -> Floats:
         """What one bit adds to the score of each of many terms."""
         up = self.width - 1 - bit
         constant, plus, minus = (each[:, None] << up for each in terms)
         groups = np.arange(_GROUPS, dtype=self.dtype)
         rest = (1 << (self.width - _SELECTOR_BITS)) - 1
-        total = Terms(constant, plus, minus).added(groups << (self.width - _SELECTOR_BITS))
+        total = SecretTerms(constant, plus, minus).added(groups << (self.width - _SELECTOR_BITS))
         # The selector's lower bits are set half of the time.
         total += ((plus & rest) >> 1) - ((minus & rest) >> 1)
         rounded = (total + (1 << (self.width - _PHASE_BITS - 1))) >> (self.width - _PHASE_BITS)

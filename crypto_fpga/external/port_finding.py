@@ -11,7 +11,7 @@ from crypto_fpga.external.keys import Invalid, suggestion
 from crypto_fpga.external.manifest import Manifest
 from crypto_fpga.external.roles import Role, mask_roles, step_roles
 from crypto_fpga.external.steps import is_pulse
-from crypto_fpga.external.wiring import Piece, Wire, Wiring
+from crypto_fpga.external.wiring import Piece, RoleWire, Wiring
 from crypto_fpga.hash_function import HashFunction
 
 _PIECE = re.compile(r"(.+?)(?:\[ *(\d{1,6}) *(?:: *(\d{1,6}) *)?\])?")
@@ -32,7 +32,7 @@ def find_wiring(
     ]
     manifest = replace(manifest, ports=manifest.ports | shares | dict(manifest.program.ports))
     constants = _constants(interface, manifest, hdl, problems)
-    found: dict[str, tuple[Wire, ...]] = {}
+    found: dict[str, tuple[RoleWire, ...]] = {}
     for name, written in manifest.ports.items():
         try:
             if name not in known:
@@ -96,20 +96,20 @@ def _constants(
     return constants
 
 
-def _wire(text: str, role: Role, hdl: Hdl) -> Wire:
+def _wire(text: str, role: Role, hdl: Hdl) -> RoleWire:
     """One of `port`, `!port`, `port[7:0]`, `{a, b}`, `port = 3` and `1`."""
     if text == "1" and not role.is_input:
-        return Wire(text, ())
+        return RoleWire(text, ())
     left, equals, right = text.replace("==", "=").partition("=")
     is_inverted = left.startswith(("!", "~"))
     parts = left[is_inverted:].strip().removeprefix("{").removesuffix("}").split(",")
     pieces = tuple(_piece(part.strip(), role, hdl) for part in parts)
     if not equals:
-        return Wire(text, pieces, is_inverted)
+        return RoleWire(text, pieces, is_inverted)
     if right.strip() == "mode" and role.is_input:
-        return Wire(text, pieces, is_inverted, "mode")
+        return RoleWire(text, pieces, is_inverted, "mode")
     try:
-        wire = Wire(text, pieces, is_inverted, value := int(right, 0))
+        wire = RoleWire(text, pieces, is_inverted, value := int(right, 0))
     except ValueError:
         raise Invalid(f"`{text}` must end in a number, or for an input in `mode`.") from None
     if not 0 <= value < 1 << wire.port_bits:
@@ -134,7 +134,7 @@ def _piece(text: str, role: Role, hdl: Hdl) -> Piece:
 
 def _by_name(
     wanted: list[Role], free: list[str], hdl: Hdl, given: Iterable[str]
-) -> dict[str, tuple[Wire, ...]]:
+) -> dict[str, tuple[RoleWire, ...]]:
     """Ports that bear a role's name, and then those that end in it. They leave `free`."""
     widths = hdl.inputs | hdl.outputs
     ports: dict[str, str] = {}
@@ -151,10 +151,12 @@ def _by_name(
         if len(alike) == 1:
             ports[role.name] = alike[0]
             free.remove(alike[0])
-    return {name: (Wire(port, (Piece(port, 0, widths[port]),)),) for name, port in ports.items()}
+    return {
+        name: (RoleWire(port, (Piece(port, 0, widths[port]),)),) for name, port in ports.items()
+    }
 
 
-def _misfits(role: Role, wires: Sequence[Wire], hdl: Hdl) -> Iterator[str]:
+def _misfits(role: Role, wires: Sequence[RoleWire], hdl: Hdl) -> Iterator[str]:
     for wire in wires:
         is_input = {piece.port in hdl.inputs for piece in wire.pieces} - {role.is_input}
         if is_input or wire.width not in role.widths:

@@ -11,7 +11,7 @@ class Piece(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Wire:
+class RoleWire:
     """Bits of the core's ports, the top ones first. Without any, it is always 1.
 
     value : The role is one bit, which stands for the ports having this value.
@@ -35,12 +35,12 @@ class Wire:
 class Wiring:
     """The wires of each role that the core has, and the values of the inputs that none drives."""
 
-    inputs: dict[str, tuple[Wire, ...]]
-    outputs: dict[str, Wire]
+    inputs: dict[str, tuple[RoleWire, ...]]
+    outputs: dict[str, RoleWire]
     constants: dict[str, int]
 
     @property
-    def wires(self) -> dict[str, Wire]:
+    def wires(self) -> dict[str, RoleWire]:
         return {role: wires[0] for role, wires in self.inputs.items()} | self.outputs
 
     def has(self, *roles: str) -> bool:

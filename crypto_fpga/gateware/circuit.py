@@ -10,7 +10,7 @@ from migen.fhdl.specials import SPECIAL_INPUT, SPECIAL_OUTPUT, Special
 from migen.fhdl.verilog import _printexpr
 
 from crypto_fpga.gateware.lut_boundary import LutBoundary
-from crypto_fpga.gateware.signal_names import Origin, Variables
+from crypto_fpga.gateware.signal_names import NetOrigin, Variables
 from crypto_fpga.word import OPERATORS, Word, in_order
 
 # Of the brackets in one line of Verilog.
@@ -141,7 +141,7 @@ def _is_term(word: Word, readers: Sequence[Word], variables: Variables) -> bool:
 
 def _net(word: Word, name: str | None = None) -> Signal:
     signal = Signal(word.width)
-    signal.backtrace = Origin(name, word.call, word)
+    signal.backtrace = NetOrigin(name, word.call, word)
     return signal
 
 

@@ -32,7 +32,7 @@ _KEYWORDS = _reserved_keywords | {
 }
 
 
-class Origin(list[tuple[str, int]]):
+class NetOrigin(list[tuple[str, int]]):
     """Stands in for a signal's backtrace: the call that made it, and what that call held it as."""
 
     def __init__(self, name: str | None, call: FrameType, held: object = None):
@@ -46,7 +46,7 @@ def stable_names() -> Iterator[None]:
     saved = tracer.get_var_name, tracer.trace_back
     tracer.get_var_name = lambda frame: None
     # Past this function and `Signal.__init__`.
-    tracer.trace_back = lambda name=None: Origin(name, named_call(sys._getframe(2)))
+    tracer.trace_back = lambda name=None: NetOrigin(name, named_call(sys._getframe(2)))
     try:
         yield
     finally:
@@ -97,7 +97,7 @@ def name_nets(ports: Iterable[Signal], others: Iterable[Any]) -> None:
 
 def _name(signal: Signal, variables: Variables) -> str:
     origin = signal.backtrace
-    if not isinstance(origin, Origin):
+    if not isinstance(origin, NetOrigin):
         return str(origin[-1][0])
     call, function = origin.call, origin.call.f_code.co_name
     variable = variables.name(call, signal if origin.held is None else origin.held)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from boards.tools.synthesis.job import DEFAULT_CPU_LIMIT_S, Flag, Job, Limits, Outcome
-from boards.tools.synthesis.target import Target
+from boards.tools.synthesis.target import SynthesisTarget
 from host.parallel import open_executor
 
 POLL_S = 0.2
@@ -24,7 +24,7 @@ class Runner:
     limits: Limits
     caller: Limits
 
-    def run(self, target: Target, jobs: Sequence[Job]) -> list[Outcome]:
+    def run(self, target: SynthesisTarget, jobs: Sequence[Job]) -> list[Outcome]:
         futures = [self.executor.submit(target.run, job, self.limits) for job in jobs]
         while wait(futures, POLL_S).not_done:
             self.caller.check_cancelled()

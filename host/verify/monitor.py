@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from boards.benches.link import FIRST_CYCLE, Recording
+from boards.benches.link import FIRST_CYCLE, LinkRecording
 from crypto_fpga.catalog import CoreSpec
 from protocol.link import Link
 
@@ -32,7 +32,7 @@ class Transfer(NamedTuple):
     busy: int
 
 
-def violations(spec: CoreSpec, link: Link, recording: Recording) -> list[Violation]:
+def violations(spec: CoreSpec, link: Link, recording: LinkRecording) -> list[Violation]:
     """In the order in which they happened. The later ones often follow from the first."""
     found = list(_on_link(link, recording))
     if spec.user:
@@ -44,7 +44,7 @@ def violations(spec: CoreSpec, link: Link, recording: Recording) -> list[Violati
     return sorted(found, key=lambda violation: violation.cycle)
 
 
-def transfers(recording: Recording) -> Iterator[Transfer]:
+def transfers(recording: LinkRecording) -> Iterator[Transfer]:
     counts = {"load": 0, "fetch": 0}
     waited = busy = 0
     for cycle, wires in enumerate(recording.link[-FIRST_CYCLE:]):
@@ -57,7 +57,7 @@ def transfers(recording: Recording) -> Iterator[Transfer]:
             waited = busy = 0
 
 
-def _on_link(link: Link, recording: Recording) -> Iterator[Violation]:
+def _on_link(link: Link, recording: LinkRecording) -> Iterator[Violation]:
     latest_ack = None
     for cycle, wires in enumerate(recording.link, FIRST_CYCLE):
         if cycle < -1 or not wires["ack"]:

@@ -5,9 +5,9 @@
 
 #include "usb.h"
 
-class Sam3uBus : public Chip {
+class Sam3uChip : public Chip {
   public:
-    explicit Sam3uBus(const Socket& socket)
+    explicit Sam3uChip(const Socket& socket)
         : Chip(socket), settle(socket.settle), bus_period(1000000000000 / socket.figure("bus_hz")),
           clock(socket.pin("clock")), ce_n(socket.pin("ce_n")), rd_n(socket.pin("rd_n")),
           wr_n(socket.pin("wr_n")), data_i(socket.pin("data_i")), data_o(socket.pin("data_o")),

@@ -4,15 +4,15 @@ import json
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
-from boards.tools.run import ToolMissingError, find_tool, run_tool
-from boards.tools.synthesis.check import POWER_UP_LIST, Checked, checked_netlist
+from boards.tools.run import ToolMissingError
+from boards.tools.synthesis.check import POWER_UP_LIST, CheckedNetlist, checked_netlist
 from boards.tools.synthesis.job import Clocking, Job, Limits, Outcome
 from boards.tools.synthesis.report import reading
-from boards.tools.synthesis.step import Tool, run_step
-from boards.tools.synthesis.target import Target, require_timeable
+from boards.tools.synthesis.step import Tool, installed, run_step
+from boards.tools.synthesis.target import SynthesisTarget, require_timeable
 from boards.tools.synthesis.tcl import script_files, settings_file
 from boards.tools.synthesis.yosys import KEEP_NO_HIERARCHY, VERILOG, CellLibrary, Netlist, run_yosys
 from crypto_fpga.gateware.verilog import Design
@@ -33,7 +33,7 @@ REGISTERS = "t:$_*DFF* t:$_DLATCH* t:$_SR_*"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Asic(Target):
+class Asic(SynthesisTarget):
     """A cell library. The clock is ideal and wires have no load.
 
     Without a clock to aim for, ABC makes the logic as fast as it can.
@@ -70,7 +70,7 @@ class Asic(Target):
             return
 
         require_timeable(checked.clocking, TIMEABLE, "OpenSTA")
-        sta = _opensta()
+        sta = opensta()
         files = {
             "cells.lib": liberty,
             "netlist.v": (netlist.folder / "netlist.v").read_text(encoding="utf-8"),
@@ -82,7 +82,7 @@ class Asic(Target):
         tools = known.tools | {"opensta": sta.version}
         yield replace(known, fmax_mhz=fmax_mhz, critical_path=path, tools=tools, folder=str(folder))
 
-    def mapped(self, job: Job, limits: Limits) -> Checked:
+    def mapped(self, job: Job, limits: Limits) -> CheckedNetlist:
         liberty = self.liberty_of(job)
         return checked_netlist(
             job, limits, cell_models(liberty), partial(map_cells, liberty, limits)
@@ -187,10 +187,8 @@ def _smallest(expression: str, liberty: str, limits: Limits) -> Netlist:
     )
 
 
-@cache
-def _opensta() -> Tool:
-    path = find_tool("sta", "Install OpenSTA: sudo apt install opensta")
-    return Tool("sta", run_tool([path, "-version"], Path(path).parent, 60).strip(), (path,))
+def opensta() -> Tool:
+    return installed("sta", "Install OpenSTA: sudo apt install opensta")
 
 
 def read_timing(report: Path) -> tuple[float, list[tuple[float, str]]]:

@@ -49,7 +49,7 @@ class WrongNetlistError(ToolError):
 
 
 @dataclass(frozen=True)
-class Checked:
+class CheckedNetlist:
     """A netlist, the Yosys command that read its source, and what the check found."""
 
     netlist: Netlist
@@ -69,7 +69,9 @@ class Checked:
         )
 
 
-def checked_netlist(job: Job, limits: Limits, library: CellLibrary, mapper: Mapper) -> Checked:
+def checked_netlist(
+    job: Job, limits: Limits, library: CellLibrary, mapper: Mapper
+) -> CheckedNetlist:
     """Map with each of Yosys's readers in turn, until a netlist passes the job's recordings."""
     failures: dict[str, ToolError] = {}
     for reader in readers(job.design):
@@ -91,7 +93,7 @@ def _with_reader(
     library: CellLibrary,
     mapper: Mapper,
     reader: str,
-) -> Checked:
+) -> CheckedNetlist:
     from boards.tools.synthesis.gates.flat import NoModelError
 
     netlist = mapper(job, reader)
@@ -112,10 +114,11 @@ def _with_reader(
     if Clocking.LOOP in clocking:
         # The latch's own name is gone from the netlist.
         latches = re.findall(r"Latch inferred for signal `(.*?)'", netlist.log)
-        clocking[Clocking.LOOP] = next(
-            (f"`{name}`".replace("\\", "") for name in latches), clocking[Clocking.LOOP]
-        )
-    return Checked(netlist, reader, Check.PASSED if job.recordings else Check.NOT_RUN, clocking)
+        if latches:
+            clocking[Clocking.LOOP] = f"`{latches[0]}`".replace("\\", "")
+    return CheckedNetlist(
+        netlist, reader, Check.PASSED if job.recordings else Check.NOT_RUN, clocking
+    )
 
 
 def _examine(

@@ -12,6 +12,8 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 _LOGIC = re.compile("LUT|INV|CCU2|CARRY")
+# Stands for whatever reads an output port.
+_OUTSIDE = ""
 
 Graph = Mapping[str, set[str]]
 
@@ -29,8 +31,9 @@ def feedback_readers(module: Mapping[str, Any]) -> dict[int, set[str]] | None:
         for net in _nets(cell, "input"):
             readers[net].add(name)
     for port in module["ports"].values():
-        for net in port["bits"] if port["direction"] == "output" else ():
-            readers[net].add("")
+        if port["direction"] == "output":
+            for net in port["bits"]:
+                readers[net].add(_OUTSIDE)
     after: dict[str, set[str]] = {name: set() for name in logic}
     before: dict[str, set[str]] = {name: set() for name in logic}
     for name in logic:

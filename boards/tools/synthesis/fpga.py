@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from boards.tools.synthesis.check import Checked, checked_netlist
+from boards.tools.synthesis.check import CheckedNetlist, checked_netlist
 from boards.tools.synthesis.job import Job, Limits, Outcome
-from boards.tools.synthesis.target import Target
+from boards.tools.synthesis.target import SynthesisTarget
 from boards.tools.synthesis.yosys import KEEP_NO_HIERARCHY, CellLibrary, Netlist, run_yosys
 from crypto_fpga.gateware.verilog import LUT_SUM_SOURCE
 
@@ -24,7 +24,7 @@ MAPPERS = {"thorough": [], "quick": ["scratchpad -set abc9.nomfs 1"]}
 
 
 @dataclass(frozen=True, kw_only=True)
-class MappedFpga(Target):
+class MappedFpga(SynthesisTarget):
     """A family that Yosys maps to, which gives area and no Fmax.
 
     command   : Yosys's script for the family.
@@ -59,7 +59,7 @@ class MappedFpga(Target):
     def stages(self, job: Job, limits: Limits) -> Iterator[Outcome]:
         yield self._count(self._checked(job, limits), job)
 
-    def _checked(self, job: Job, limits: Limits) -> Checked:
+    def _checked(self, job: Job, limits: Limits) -> CheckedNetlist:
         return checked_netlist(job, limits, self.models, partial(self._map, limits))
 
     def _map(self, limits: Limits, job: Job, reader: str) -> Netlist:
@@ -81,7 +81,7 @@ class MappedFpga(Target):
             commands.insert(0, "techmap -map own_cells.v t:lut_sum")
         return run_yosys(job.design, reader, commands, limits, files)
 
-    def _count(self, checked: Checked, job: Job) -> Outcome:
+    def _count(self, checked: CheckedNetlist, job: Job) -> Outcome:
         netlist = checked.netlist
         return replace(
             checked.outcome(job),

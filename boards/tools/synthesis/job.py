@@ -7,6 +7,7 @@ from enum import StrEnum
 from mmap import mmap
 from typing import Any, NamedTuple, Protocol
 
+from boards.tools.port_rows import row_bytes
 from crypto_fpga.gateware.verilog import Design
 from protocol.errors import CheckerError
 
@@ -75,7 +76,7 @@ class Recording:
 
     @property
     def row_bytes(self) -> int:
-        return sum((width + 7) // 8 for width in self.widths.values())
+        return row_bytes(self.widths)
 
     @property
     def cycles(self) -> int:

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 from boards.tools.cache import cached, cached_value
-from boards.tools.run import ToolFailedError, ToolMissingError, find_tool, run_tool
+from boards.tools.run import ToolFailedError, ToolMissingError, run_tool
 from boards.tools.synthesis.asic import (
     ADDERS,
     TIMEABLE,
@@ -21,10 +21,10 @@ from boards.tools.synthesis.asic import (
     read_netlist,
     read_timing,
 )
-from boards.tools.synthesis.check import Checked, checked_netlist
+from boards.tools.synthesis.check import CheckedNetlist, checked_netlist
 from boards.tools.synthesis.job import Job, Limits, Outcome, Settings
 from boards.tools.synthesis.report import reading
-from boards.tools.synthesis.step import Tool, run_step
+from boards.tools.synthesis.step import Tool, installed, run_step
 from boards.tools.synthesis.target import NotTimedError, require_timeable
 from boards.tools.synthesis.tcl import Value, script_files, settings_file
 from boards.tools.synthesis.yosys import Netlist
@@ -44,12 +44,22 @@ _TURN_RULE = r"(?s)VIARULE (TURN\d+) GENERATE.*?END \1\b"
 # The clock-tree builder needs a limit on transition times. This one is in the library's unit.
 MAX_TRANSITION = 1.2
 
-# For each strategy: whether routing is detailed, and the adders.
-STRATEGIES = {
-    routing + f"-{adder}" * bool(number): (routing == "detailed", adder)
-    for routing in ("global", "detailed")
-    for number, adder in enumerate(ADDERS)
-}
+
+class LayoutStrategy(NamedTuple):
+    is_detailed: bool
+    adder: str
+
+
+def _strategies() -> Iterator[tuple[str, LayoutStrategy]]:
+    """They are named like `global-sklansky`, but the default adder is not named."""
+    default_adder, *other_adders = ADDERS
+    for routing, is_detailed in (("global", False), ("detailed", True)):
+        yield routing, LayoutStrategy(is_detailed, default_adder)
+        for adder in other_adders:
+            yield f"{routing}-{adder}", LayoutStrategy(is_detailed, adder)
+
+
+STRATEGIES = dict(_strategies())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,12 +74,13 @@ class AsicLayout(Asic):
 
     def other_strategies(self, strategy: str | None) -> list[str]:
         """A search changes the adders, and never the routing."""
-        detailed, _ = STRATEGIES[str(strategy)]
-        return [n for n in super().other_strategies(strategy) if STRATEGIES[n][0] == detailed]
+        is_detailed = STRATEGIES[str(strategy)].is_detailed
+        others = super().other_strategies(strategy)
+        return [name for name in others if STRATEGIES[name].is_detailed == is_detailed]
 
     def method_with(self, settings: Settings) -> str:
-        detailed, _ = STRATEGIES[str(settings.strategy)]
-        return f"post-layout ({'detailed' if detailed else 'global'} routing)"
+        routing = "detailed" if STRATEGIES[str(settings.strategy)].is_detailed else "global"
+        return f"post-layout ({routing} routing)"
 
     def stages(self, job: Job, limits: Limits) -> Iterator[Outcome]:
         if not job.map_only:
@@ -100,7 +111,7 @@ class AsicLayout(Asic):
         checked, folder = self.laid_out(job, limits)
         return checked.netlist, folder / "wires.spef"
 
-    def laid_out(self, job: Job, limits: Limits) -> tuple[Checked, Path]:
+    def laid_out(self, job: Job, limits: Limits) -> tuple[CheckedNetlist, Path]:
         """The layout's netlist, which has run the job's recordings, and OpenROAD's folder."""
         liberty = self.liberty_of(job)
         folder = self._run_openroad(job, liberty, limits)
@@ -125,7 +136,7 @@ class AsicLayout(Asic):
             "lefs": [name for name in files if name.endswith(".lef")],
             "nand": min(nand_gate(liberty, limits).cells),
             "period_ns": 1000 / job.settings.clock_mhz if job.settings.clock_mhz else 0,
-            "detailed": STRATEGIES[str(job.settings.strategy)][0],
+            "detailed": STRATEGIES[str(job.settings.strategy)].is_detailed,
         }
 
         def run(utilisation: float) -> Path:
@@ -158,13 +169,7 @@ def library_files(liberty: str, lefs: Sequence[str], library: Path) -> dict[str,
 
 
 def openroad() -> Tool:
-    return _versioned(find_tool("openroad", INSTALL_HINT))
-
-
-@cache
-def _versioned(path: str) -> Tool:
-    version = run_tool([path, "-version"], Path(path).parent, 60).strip()
-    return Tool("openroad", version, (path,))
+    return installed("openroad", INSTALL_HINT)
 
 
 def run_openroad(tool: Tool, script: str, files: dict[str, str], limits: Limits) -> Path:
@@ -218,7 +223,7 @@ def _area(left: float, bottom: float, right: float, top: float) -> float:
 
 
 def _for_mapping(job: Job) -> Job:
-    _, adder = STRATEGIES[str(job.settings.strategy)]
+    adder = STRATEGIES[str(job.settings.strategy)].adder
     return replace(job, settings=replace(job.settings, strategy=adder))
 
 

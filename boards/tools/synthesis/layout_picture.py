@@ -13,7 +13,7 @@ COLOURS = {"logic": "#a8cbe8", "registers": "#1f4a78", "clock tree": "#e07020"}
 
 
 def draw(layout: Mapping[str, Any], path: Path) -> None:
-    """`layout` is the report that `layout_script.py` writes."""
+    """`layout` is the report that `layout.tcl` writes."""
     figure = Figure(figsize=(8, 8.4), layout="constrained")
     axes = figure.add_subplot(aspect="equal", xlabel="µm", ylabel="µm")
     for kind, colour in COLOURS.items():

@@ -11,7 +11,7 @@ from boards.tools.synthesis.feedback import feedback_readers
 from boards.tools.synthesis.fpga import MappedFpga
 from boards.tools.synthesis.job import SMALLEST, Clocking, Job, Limits, Outcome, Status
 from boards.tools.synthesis.report import reading
-from boards.tools.synthesis.shell import MARK, Register, for_nextpnr, shell_cells
+from boards.tools.synthesis.shell import MARK, PortRegister, for_nextpnr, shell_cells
 from boards.tools.synthesis.step import run_step, yowasp
 from boards.tools.synthesis.target import NotTimedError, require_timeable
 from boards.tools.synthesis.yosys import Netlist, readers
@@ -46,7 +46,7 @@ class RoutedFpga(MappedFpga):
     lut_resource: str
     ff_resource: str
     slice_pattern: str
-    register: Register
+    register: PortRegister
     out_of_context: str = ""
     clock_pin: bool = False
 
@@ -82,7 +82,7 @@ class RoutedFpga(MappedFpga):
             *("--timing-allow-fail", "--write", ROUTED),
             *([] if feedback else leniency),
         ]
-        shelled = for_nextpnr(netlist, shell, False, self.clock_pin)
+        shelled = for_nextpnr(netlist, shell, ports=False, clock=self.clock_pin)
         folder = self._nextpnr(shelled, str(known.settings.device), options, limits)
         known = replace(known, slices=self._slices(folder / ROUTED), folder=str(folder))
         yield known
@@ -101,7 +101,7 @@ class RoutedFpga(MappedFpga):
         self, netlist: Netlist, known: Outcome, shell: int, options: Sequence[str], limits: Limits
     ) -> Outcome:
         """`known` with its LUTs, on the first wanted device that also holds `shell` registers."""
-        bare = for_nextpnr(netlist, {}, bool(self.out_of_context), self.clock_pin)
+        bare = for_nextpnr(netlist, {}, ports=bool(self.out_of_context), clock=self.clock_pin)
         wanted = known.settings.device
         for device in [name for name in self.devices if wanted in (name, SMALLEST)]:
             packed = self._nextpnr(bare, device, ["--pack-only", *options], limits) / REPORT
@@ -120,7 +120,8 @@ class RoutedFpga(MappedFpga):
         if excess:
             needs = " and ".join(excess)
             reason = f"The design needs {needs} on the {device}."
-            reason += f" That includes {shell} registers on its ports." if shell else ""
+            if shell:
+                reason += f" That includes {shell} registers on its ports."
             return replace(known, status=Status.DID_NOT_FIT, reason=reason)
         return known
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from boards.tools.synthesis.job import Outcome, Settings
-from boards.tools.synthesis.target import Target
+from boards.tools.synthesis.target import SynthesisTarget
 
 Run = Callable[[Sequence[Settings]], list[Outcome]]
 
@@ -16,7 +16,7 @@ FIRST_TARGET, FIRST_STEP = 1.6, 0.2
 CLOCK_FACTORS = (1.0, 1.1)
 
 
-def search(target: Target, settings: Settings, effort: int, run: Run) -> list[Outcome]:
+def search(target: SynthesisTarget, settings: Settings, effort: int, run: Run) -> list[Outcome]:
     """Up to `effort` outcomes, the first of them with `settings` as they are."""
     (first,) = run([settings])
     if effort == 1 or first.fmax_mhz is None:
@@ -38,7 +38,9 @@ def meets_clock(outcome: Outcome) -> bool:
     )
 
 
-def _search_options(target: Target, first: Outcome, effort: int, run: Run) -> list[Outcome]:
+def _search_options(
+    target: SynthesisTarget, first: Outcome, effort: int, run: Run
+) -> list[Outcome]:
     """After ATHENa: tool options, then target clocks, then seeds, each from the best so far."""
     outcomes = [first]
     share = -(-(effort - 1) // 3)
@@ -58,7 +60,7 @@ def _search_options(target: Target, first: Outcome, effort: int, run: Run) -> li
     return outcomes
 
 
-def _search_delays(target: Target, first: Outcome, effort: int, run: Run) -> list[Outcome]:
+def _search_delays(target: SynthesisTarget, first: Outcome, effort: int, run: Run) -> list[Outcome]:
     """After Tillich et al.: tighten the delay target after a success, relax it after a failure.
 
     A run that is out of time is a failure too. Before the target is relaxed, each kind of adder

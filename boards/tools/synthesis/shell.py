@@ -17,7 +17,7 @@ MARK = "<port>"
 
 
 @dataclass(frozen=True)
-class Register:
+class PortRegister:
     """A family's plain flip-flop: its type, its pins, and the pins that are tied to a level."""
 
     type: str
@@ -37,7 +37,7 @@ class Register:
 
 
 def shell_cells(
-    netlist: Netlist, register: Register, feedback: Mapping[int, Collection[str]]
+    netlist: Netlist, register: PortRegister, feedback: Mapping[int, Collection[str]]
 ) -> dict[str, Any]:
     """A register for each bit of a port that some cell uses or drives.
 
@@ -58,8 +58,8 @@ def shell_cells(
     for name, port in module["ports"].items():
         for index, net in enumerate(port["bits"]):
             if net in used and net != clock:
-                ends = (next(outside), net)
-                data, output = ends if port["direction"] == "input" else ends[::-1]
+                outer = next(outside)
+                data, output = (outer, net) if port["direction"] == "input" else (net, outer)
                 cells[f"{MARK}{name}[{index}]"] = register.cell(clock, data, output)
     for net, readers in feedback.items():
         held = next(outside)

@@ -9,7 +9,13 @@ from pathlib import Path
 
 from boards.tools.budget import usage_of
 from boards.tools.cache import cached
-from boards.tools.run import ToolFailedError, ToolMissingError, ToolTimeoutError, run_tool
+from boards.tools.run import (
+    ToolFailedError,
+    ToolMissingError,
+    ToolTimeoutError,
+    find_tool,
+    run_tool,
+)
 from boards.tools.synthesis.job import Limits
 
 # A tool that hangs uses no processor time, so the wall clock backs the limit up, generously.
@@ -39,13 +45,24 @@ def yowasp(name: str) -> Tool:
     from importlib.metadata import PackageNotFoundError, version
 
     try:
-        installed = version(f"yowasp-{name}")
+        release = version(f"yowasp-{name}")
     except PackageNotFoundError:
         raise ToolMissingError(
             f"{name} is not installed. Run: pip install 'sasebo-checker[synth]'"
         ) from None
     command = (sys.executable, "-P", str(Path(__file__).with_name("launch.py")), name)
-    return Tool(name, installed, command, compiles_itself=True)
+    return Tool(name, release, command, compiles_itself=True)
+
+
+def installed(name: str, install_hint: str) -> Tool:
+    """A program on the PATH that answers to `-version`."""
+    return _versioned(name, find_tool(name, install_hint))
+
+
+@cache
+def _versioned(name: str, path: str) -> Tool:
+    version = run_tool([path, "-version"], Path(path).parent, 60).strip()
+    return Tool(name, version, (path,))
 
 
 def run_step(

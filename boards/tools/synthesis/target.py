@@ -31,7 +31,7 @@ def require_timeable(
 
 
 @dataclass(frozen=True, kw_only=True)
-class Target(ABC):
+class SynthesisTarget(ABC):
     """A technology and the flow that leads to it.
 
     defaults : A setting that is `None` here does not apply, unless `optional` names it.

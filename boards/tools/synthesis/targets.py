@@ -8,8 +8,8 @@ from boards.tools.synthesis.fpga import MappedFpga
 from boards.tools.synthesis.job import Settings
 from boards.tools.synthesis.layout import AsicLayout
 from boards.tools.synthesis.routed import RoutedFpga
-from boards.tools.synthesis.shell import Register
-from boards.tools.synthesis.target import Target
+from boards.tools.synthesis.shell import PortRegister
+from boards.tools.synthesis.target import SynthesisTarget
 from boards.tools.synthesis.vendor import Ise, Quartus, Vivado
 from protocol.errors import InputError
 
@@ -76,7 +76,7 @@ def _xilinx(family: str, summary: str, rams: dict[str, int]) -> MappedFpga:
     )
 
 
-_TARGETS: list[Target] = [
+_TARGETS: list[SynthesisTarget] = [
     RoutedFpga(
         name="ecp5",
         summary="Lattice ECP5, speed grade 8",
@@ -99,7 +99,7 @@ _TARGETS: list[Target] = [
         lut_resource="TRELLIS_COMB",
         ff_resource="TRELLIS_FF",
         slice_pattern=r"X\d+/Y\d+/SLICE[A-D]",
-        register=Register(
+        register=PortRegister(
             "TRELLIS_FF",
             "CLK",
             "DI",
@@ -133,7 +133,7 @@ _TARGETS: list[Target] = [
         ff_resource="ICESTORM_LC",
         # The family has no slices. Its logic cell, a LUT and a register, stands in.
         slice_pattern=r"X\d+/Y\d+/lc\d",
-        register=Register("SB_DFF", "C", "D"),
+        register=PortRegister("SB_DFF", "C", "D"),
         clock_pin=True,
     ),
     RoutedFpga(
@@ -152,7 +152,7 @@ _TARGETS: list[Target] = [
         lut_resource="OXIDE_COMB",
         ff_resource="OXIDE_FF",
         slice_pattern=r"X\d+/Y\d+/SLICE[A-D]",
-        register=Register("FD1P3IX", "CK", "D", parameters={"GSR": "DISABLED"}),
+        register=PortRegister("FD1P3IX", "CK", "D", parameters={"GSR": "DISABLED"}),
         repairs=["techmap -max_iter 1 -map open_carry.v t:VLO t:VHI %u %co2:+[Z,CIN] t:CCU2 %i"],
         repair_files={"open_carry.v": NEXUS_OPEN_CARRY},
     ),
@@ -212,7 +212,7 @@ _TARGETS: list[Target] = [
 TARGETS = {target.name: target for target in _TARGETS}
 
 
-def find_target(name: str) -> Target:
+def find_target(name: str) -> SynthesisTarget:
     try:
         return TARGETS[name.strip().lower()]
     except KeyError:

@@ -17,7 +17,7 @@ from boards.tools.synthesis.check import checked_netlist
 from boards.tools.synthesis.job import Check, Clocking, Job, Limits, Outcome, Settings
 from boards.tools.synthesis.report import reading
 from boards.tools.synthesis.step import Tool, run_step
-from boards.tools.synthesis.target import NotTimedError, Target, require_timeable
+from boards.tools.synthesis.target import NotTimedError, SynthesisTarget, require_timeable
 from boards.tools.synthesis.tcl import Value, script_files, settings_file
 from boards.tools.synthesis.vendor_reports import read_ise, read_quartus, read_vivado
 from boards.tools.synthesis.yosys import KEEP_NO_HIERARCHY, VERILOG, Netlist, run_yosys, sources
@@ -29,7 +29,7 @@ SCRIPT = "run.tcl"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Vendor(Target):
+class Vendor(SynthesisTarget):
     """A vendor's own flow, for any of its parts.
 
     command    : Runs `SCRIPT`.

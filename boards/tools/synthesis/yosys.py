@@ -40,9 +40,8 @@ class Netlist:
     def module(self) -> dict[str, Any]:
         """The flat design, in Yosys's JSON."""
         with reading(self.folder / NETLIST):
-            module: dict[str, Any] = json.loads((self.folder / NETLIST).read_text())["modules"][
-                self.top
-            ]
+            modules = json.loads((self.folder / NETLIST).read_text())["modules"]
+            module: dict[str, Any] = modules[self.top]
             return module
 
     @property

@@ -112,8 +112,9 @@ def toolchain_key() -> tuple[object, ...]:
 
 def _verilator_options() -> tuple[str, ...]:
     """Newer versions check assertions unasked. A verdict must not depend on the version."""
-    checks_assertions = _numbers(verilator_version()) > [5, 30]
-    return (*_VERILATOR_OPTIONS, *["--no-assert"] * checks_assertions)
+    if _numbers(verilator_version()) > [5, 30]:
+        return (*_VERILATOR_OPTIONS, "--no-assert")
+    return _VERILATOR_OPTIONS
 
 
 def _numbers(version: str) -> list[int]:
@@ -176,8 +177,8 @@ def compile_model(design: Design, folder: Path, trace: bool = False, appended: s
     # One translation unit reads Verilator's headers once, which is most of a small build.
     generated = sorted(path.name for path in (folder / "generated").glob("*.cpp"))
     ports = " ".join(f"X({name})" for name in design.inputs | design.outputs)
-    lines = [f"#define VM_TRACE {trace:d}", f"#define PORTS(X) {ports}", HARNESS.read_text()]
-    lines.append(appended)
+    defines = [f"#define VM_TRACE {trace:d}", f"#define PORTS(X) {ports}"]
+    lines = [*defines, HARNESS.read_text(), appended]
     if guards := _guards(design):
         lines += guards
         for path in (folder / "generated").glob("*.cpp"):

@@ -44,7 +44,7 @@ def _tuned(algorithm: BlakeBase) -> list[Architecture]:
     best = Architecture(
         "best",
         "four G functions in two stages, with the message in LUT RAM",
-        deferred(f"{__package__}.wide:WideCore", algorithm),
+        deferred(f"{__package__}.wide:BlakeWideCore", algorithm),
         CycleFormula(steps + loading, final=1, overlap=loading),
         overlaps_messages=True,
     )
@@ -55,7 +55,7 @@ def _serial(algorithm: Blake, name: str, summary: str, **options: bool) -> Archi
     return Architecture(
         name,
         summary,
-        deferred(f"{__package__}.serial.core:SerialCore", algorithm, **options),
+        deferred(f"{__package__}.serial.core:BlakeSerialCore", algorithm, **options),
         timing.cycles(options.get("clocked_tables", False)),
         uses_block_ram=options.get("sigma_in_ram", False),
         uses_dsp=options.get("dsp", False),

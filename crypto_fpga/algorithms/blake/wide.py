@@ -30,7 +30,7 @@ from crypto_fpga.word import Word, cat, mux, pack, select, unpack
 UNITS = 4
 
 
-class WideCore(Core):
+class BlakeWideCore(Core):
     """Takes and gives 64-bit beats. The datapath is a cycle behind the sequencer."""
 
     buffers_input = True

@@ -36,7 +36,7 @@ from crypto_fpga.algorithms.luffa.luffa import (
     substitute,
     tweak,
 )
-from crypto_fpga.algorithms.luffa.wide import PAIRS, WideCore, level
+from crypto_fpga.algorithms.luffa.wide import PAIRS, LuffaWideCore, level
 from crypto_fpga.gateware.parts import clocked, select_of_four
 from crypto_fpga.sequencers.control import Counter
 from crypto_fpga.word import Word, constants, mux, xor
@@ -74,7 +74,7 @@ def twice_the_sum(halfways: Sequence[Chain], shareds: Sequence[Chain]) -> Chain:
     return [into_0, h[0] ^ word_7, h[1], h[2] ^ word_7, into_4, *s[:3]]
 
 
-class MergedCore(WideCore):
+class MergedCore(LuffaWideCore):
     """9 cycles a block, with ports of 32 bits."""
 
     def __init__(self, algorithm: Luffa):

@@ -25,7 +25,7 @@ from crypto_fpga.algorithms.luffa.luffa import (
     substitute,
     tweak,
 )
-from crypto_fpga.algorithms.luffa.wide import PAIRS, WideCore, level
+from crypto_fpga.algorithms.luffa.wide import PAIRS, LuffaWideCore, level
 from crypto_fpga.word import Word, cat
 
 BEAT_BITS = 64
@@ -43,7 +43,7 @@ def injected(j: int, chain: Chain, total: Chain, multiple: Chain) -> Chain:
     return tweak(j, add(with_block, double(total)))
 
 
-class ThreeLevelCore(WideCore):
+class ThreeLevelCore(LuffaWideCore):
     """9 cycles a block, with ports of 64 bits."""
 
     def __init__(self, algorithm: Luffa):

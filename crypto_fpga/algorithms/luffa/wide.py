@@ -17,7 +17,7 @@ def level(words: Chain) -> Chain:
     return [word.boundary() for word in words]
 
 
-class WideCore(Core):
+class LuffaWideCore(Core):
     """A turn has the eight steps and the handover. One blank turn follows the last block.
 
     block : There when the datapath does a handover. After the last block, it fills with zeros

@@ -30,7 +30,15 @@ from crypto_fpga.algorithms.sha2.sha2 import (
 from crypto_fpga.attacks import filters
 from crypto_fpga.attacks.contract import Bytes, Floats, Guesser, Observed, Ranks, Target
 from crypto_fpga.attacks.spool import Spool
-from crypto_fpga.attacks.sums import Gains, Sum, Terms, carry_totals, offsets, phases, strength
+from crypto_fpga.attacks.sums import (
+    Gains,
+    SecretTerms,
+    Sum,
+    carry_totals,
+    offsets,
+    phases,
+    strength,
+)
 from crypto_fpga.attacks.words import Words, bytes_of, words_of
 
 ATTACKED_ROUNDS = 6
@@ -92,7 +100,7 @@ def _pages(algorithm: Sha2, observed: Observed) -> Iterator[_Page]:
 
 
 class _Step(NamedTuple):
-    """In a round, `e` becomes `known` and some secret `Terms` of the `selector`."""
+    """In a round, `e` becomes `known` and some secret `SecretTerms` of the `selector`."""
 
     e: Any
     known: Any
@@ -131,7 +139,7 @@ class _Search:
             return None
         self.remembers = start.remembers
         offset = self._repaired(start)
-        terms: list[Terms] = []
+        terms: list[SecretTerms] = []
         for choices in _CHOICES:
             terms.append(self._solved(partial(self._step, offset, terms), choices))
         one, _, _, four, five = terms
@@ -144,7 +152,7 @@ class _Search:
         state = [a, b, c, d, e, f, g, h]
         return state if self._predicts_later_rounds(state) else None
 
-    def _step(self, offset: Any, terms: list[Terms], w: list[Any]) -> _Step:
+    def _step(self, offset: Any, terms: list[SecretTerms], w: list[Any]) -> _Step:
         """That of the first round whose terms are not yet found."""
         es, zero = [w[0] + offset], w[0] & 0
         while True:
@@ -214,7 +222,7 @@ class _Search:
                 break
         return offset
 
-    def _solved(self, step: _Stepper, choices: list[tuple[int, int]]) -> Terms:
+    def _solved(self, step: _Stepper, choices: list[tuple[int, int]]) -> SecretTerms:
         terms = Gains(self._totals(step, self._best_mix(step)[1])).likeliest(choices)
         # The whole word shows better than its waves which samples count.
         return Gains(self._totals(step, self._fit(step, terms))).likeliest(choices)
@@ -238,7 +246,7 @@ class _Search:
         excess = filters.excess(correlations, self.traces)
         return float(excess.max()), filters.strongest_mix(correlations, int(excess.argmax()))
 
-    def _fit(self, step: _Stepper, terms: Terms | None = None) -> Any:
+    def _fit(self, step: _Stepper, terms: SecretTerms | None = None) -> Any:
         """Each sample's correlation with the number of bits that change in e."""
 
         def products(w: list[Any], samples: Floats) -> Any:
@@ -270,7 +278,7 @@ class _Search:
         width, found = self.algorithm.word_bits, []
         errors = np.arange(256, dtype=f"u{width // 8}")
         errors = np.concatenate([errors << shift for shift in range(0, width, 8)])
-        wrong = Terms(errors, errors & 0, errors & 0)
+        wrong = SecretTerms(errors, errors & 0, errors & 0)
         for step in steps:
             for gains in map(Gains, self._totals_after(counts, step)):
                 scores = sum(gains.at(bit, wrong) for bit in range(width))
@@ -298,7 +306,7 @@ def _first_step(offset: Any, w: list[Any]) -> _Step:
     return _Step(e1, big_sigma(1, e1) + w[1], e1)
 
 
-def _first_words(terms: list[Terms]) -> tuple[Any, Any, Any, Any]:
+def _first_words(terms: list[SecretTerms]) -> tuple[Any, Any, Any, Any]:
     """The a, b, e and f that the terms of rounds 1 to 3 give."""
     one, two, three = terms[:3]
     e = two.plus

@@ -19,7 +19,7 @@ def architectures(algorithm: Skein) -> Sequence[Architecture]:
         return [staged(algorithm, 5), tillich] if algorithm.words == 4 else [tillich]
     if algorithm.name != "skein512-256":
         return ()
-    path = "crypto_fpga.algorithms.skein.serial:SerialCore"
+    path = "crypto_fpga.algorithms.skein.serial:SkeinSerialCore"
     summary = "one pipelined MIX: a quarter round a cycle"
     serial = Architecture("fold-v4", summary, deferred(path, algorithm), SERIAL_CYCLES)
     return [

@@ -38,7 +38,7 @@ WORDS = (6, 0, 4, 2, 1, 7, 3, 5)
 PARITY_SLOT = 10
 
 
-class SerialCore(Core):
+class SkeinSerialCore(Core):
     """Takes and gives 64-bit words. The datapath never stalls."""
 
     def __init__(self, algorithm: skein.Skein, dsp: bool = False):

@@ -9,7 +9,7 @@ from crypto_fpga.core import Core
 from crypto_fpga.external.adapters.commands import Commands
 from crypto_fpga.external.adapters.harshness import Harshness
 from crypto_fpga.external.adapters.module import UserModule, lengths, reordered
-from crypto_fpga.external.adapters.words import Progress, WordPorts
+from crypto_fpga.external.adapters.words import MessageProgress, WordPorts
 from crypto_fpga.external.framings import UnitFraming
 from crypto_fpga.external.user_core import UserCore
 from crypto_fpga.gateware.verilog import Design
@@ -125,7 +125,7 @@ class BlockPorts(WordPorts):
         self.submodules.core = core = resolve_name(str(user.interface.core_adapter))(user, bare)
         self.user = core.user
         [lane] = core.lanes
-        self.submodules.progress = progress = Progress(
+        self.submodules.progress = progress = MessageProgress(
             cast(UnitFraming, user.words), self._size, self.rst, lane.valid & lane.ready
         )
         counts = {"block_bytes": progress.bytes, "block_bits": progress.bits}

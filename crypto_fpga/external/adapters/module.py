@@ -10,7 +10,7 @@ from migen import Cat, ClockSignal, Constant, If, Instance, Module, Mux, Signal
 from crypto_fpga.external.masking import RANDOM
 from crypto_fpga.external.steps import is_pulse
 from crypto_fpga.external.user_core import UserCore
-from crypto_fpga.external.wiring import Wire
+from crypto_fpga.external.wiring import RoleWire
 from crypto_fpga.gateware.masks import Masks
 from crypto_fpga.gateware.verilog import Design
 from protocol.link import VARIANT_BITS
@@ -115,7 +115,7 @@ class UserModule(Module):
         outputs = {port: self.pins[port] for port in hdl.outputs}
         self._add_instance(hdl.top, hdl.parameters, clocks | inputs, outputs)
 
-    def _bits(self, wire: Wire) -> Any:
+    def _bits(self, wire: RoleWire) -> Any:
         pins = self.pins
         pieces = [
             pins[port] if width == len(pins[port]) else pins[port][low : low + width]

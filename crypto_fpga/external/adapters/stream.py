@@ -7,7 +7,7 @@ from migen import Cat, If, Mux, Replicate, Signal
 from crypto_fpga.external.adapters.commands import Commands
 from crypto_fpga.external.adapters.harshness import Harshness
 from crypto_fpga.external.adapters.module import UserModule, reordered
-from crypto_fpga.external.adapters.words import Progress, WordPorts
+from crypto_fpga.external.adapters.words import MessageProgress, WordPorts
 from crypto_fpga.external.framings import UnitFraming
 from crypto_fpga.external.interfaces.axis import has_empty_word, is_axi
 from crypto_fpga.external.steps import Step
@@ -69,7 +69,7 @@ class StreamPorts(WordPorts):
             Signal(name=name)
             for name in ("opened", "starts", "finishes", "offers", "moves", "valid", "skips")
         )
-        self.submodules.progress = progress = Progress(
+        self.submodules.progress = progress = MessageProgress(
             cast(UnitFraming, user.words), self._size, self.rst, moves
         )
         is_plain = user.has("m_axis_tready") and not user.has("start", "finish", "stop", "more")

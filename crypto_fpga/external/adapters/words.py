@@ -31,7 +31,8 @@ class WordPorts(Module):
                    counts as its reply, `is_due` says when it does.
 
     An adapter has the core as its submodule `user`, calls `user.drive`, and drives the outputs.
-    `Progress` follows the message, `_count_reply` the reply, and `_count_busy` drives `busy`.
+    `MessageProgress` follows the message, and `_count_reply` the reply. `_count_busy` drives
+    `busy`.
 
     Only a bench has `harsh`, with which the gateware does all that the core's interface allows.
     """
@@ -93,7 +94,7 @@ class WordPorts(Module):
         self.comb += self.busy.eq(running | self.taken)
 
 
-class Progress(Module):
+class MessageProgress(Module):
     """Where a message of `size` bits stands, in the units of its framing.
 
     first, last : out  The current unit is the message's first, its last.

@@ -9,8 +9,8 @@ INTERFACES: dict[str, Interface] = {
     for each in (
         link.OwnLink(),
         block.Block(),
-        chained.Permutation(),
-        chained.Compression(),
+        chained.PermutationInterface(),
+        chained.CompressionInterface(),
         fifo.Fifo(),
         lwc.Lwc(),
         axis.Axis(),

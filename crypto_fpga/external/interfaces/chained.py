@@ -64,7 +64,7 @@ class Chained(Interface):
         return [*found, {"hold_block": True}]
 
 
-class Permutation(Chained):
+class PermutationInterface(Chained):
     name = "permutation"
     channels = Channels("state_in", "state_out", *_WAITS)
     byte_order = "little"
@@ -86,7 +86,7 @@ class Permutation(Chained):
         return width in role.widths and role.widths is not WHOLE_BYTES
 
 
-class Compression(Chained):
+class CompressionInterface(Chained):
     name = "compression"
     channels = Channels("block", "chain_out", *_WAITS)
     port_words = {

@@ -13,7 +13,7 @@ from boards.benches.traces import TraceBench
 from boards.tools.cache import cached_value, source_hash
 from boards.tools.run import ToolFailedError
 from boards.tools.synthesis.asic import Asic, cell_models, map_cells
-from boards.tools.synthesis.gates.circuit import HIGH, LOW, Circuit, Net
+from boards.tools.synthesis.gates.circuit import HIGH, LOW, MuxCircuit, Net
 from boards.tools.synthesis.gates.flat import Cell, FlatDesign, flatten, net_names
 from boards.tools.synthesis.job import Job, Limits
 from boards.tools.synthesis.step import yowasp
@@ -32,7 +32,7 @@ class ProbedNetlist:
     inputs : The nets that the bench gives the core. They are taken to be free of glitches.
     """
 
-    circuit: Circuit
+    circuit: MuxCircuit
     ports: Mapping[str, Sequence[Net]]
     cells: int
     probes: list[Net]

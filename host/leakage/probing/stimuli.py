@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from boards.benches.traces import Event, TraceBench
-from boards.tools.synthesis.gates.simulator import ALL, RUNS_IN_A_WORD, Simulator, Words
+from boards.tools.synthesis.gates.simulator import ALL, RUNS_IN_A_WORD, GateSimulator, Words
 from host.leakage.probing.netlist import ProbedNetlist
 from host.leakage.schedule import Bytes, Hashes
 from protocol.errors import ToolError
@@ -52,7 +52,7 @@ class SideBySide:
         self._ports = {name: np.array(nets, np.intp) for name, nets in netlist.ports.items()}
         self._words = len(trace.messages[0]) // RUNS_IN_A_WORD
         outputs = [net for name in bench.design.outputs for net in netlist.ports[name]]
-        self._simulator = Simulator(netlist.circuit, [*netlist.probes, *outputs], self._words)
+        self._simulator = GateSimulator(netlist.circuit, [*netlist.probes, *outputs], self._words)
         self._update_outputs = self._simulator.updater(outputs)
         self.levels = self._simulator.levels
         self._recorded = bench.recorded([np.vstack([each[:1]] * 2) for each in warm_up])

@@ -21,7 +21,7 @@ class Register(NamedTuple):
     clear: Net = LOW
 
 
-class Circuit:
+class MuxCircuit:
     """Nets are numbers below `size`. One that nothing drives has an unknown, steady level.
 
     gates    : For each gate's net: its select, and its values with that low and high.
@@ -73,7 +73,7 @@ class Circuit:
         high = LOW if top == LOW else self.choose(rest, entry, base + (1 << len(rest)))
         return self.mux(top, low, high)
 
-    def add(self, part: "Circuit", joined: Mapping[Net, Net]) -> None:
+    def add(self, part: "MuxCircuit", joined: Mapping[Net, Net]) -> None:
         """Add a copy of `part`. `joined` says which of its nets are which of ours."""
         nets = [LOW, HIGH, *range(self.size, self.size + part.size - 2)]
         self.size += part.size - 2

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from boards.tools.synthesis.gates.circuit import HIGH, LOW, Circuit, Net
+from boards.tools.synthesis.gates.circuit import HIGH, LOW, MuxCircuit, Net
 from boards.tools.synthesis.gates.flat import FlatDesign, net_name
 from boards.tools.synthesis.job import Clocking
 
@@ -29,17 +29,20 @@ def find_clocking(design: FlatDesign, module: Mapping[str, Any]) -> dict[Clockin
     return {kind: net_name(module, net) for kind, net in found.items()}
 
 
-def _level(circuit: Circuit, net: Net, given: Mapping[Net, int]) -> int | None:
+def _level(circuit: MuxCircuit, net: Net, given: Mapping[Net, int]) -> int | None:
     """The level that `given` forces on a net, if it forces one."""
     return forced_levels(circuit, [net], given).get(net)
 
 
 def forced_levels(
-    circuit: Circuit, nets: Iterable[Net], given: Mapping[Net, int]
+    circuit: MuxCircuit, nets: Iterable[Net], given: Mapping[Net, int]
 ) -> dict[Net, int | None]:
     """The levels that `given` forces on `nets`, and on the gates behind them."""
     known: dict[Net, int | None] = {LOW: LOW, HIGH: HIGH, **given}
     for gate in circuit.ordered(nets):
         select, low, high = map(known.get, circuit.gates[gate])
-        known[gate] = low if select == LOW or low == high else high if select == HIGH else None
+        if select == LOW or low == high:
+            known[gate] = low
+        else:
+            known[gate] = high if select == HIGH else None
     return known

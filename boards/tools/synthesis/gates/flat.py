@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from boards.tools.synthesis.gates.circuit import HIGH, LOW, Circuit, Net
+from boards.tools.synthesis.gates.circuit import HIGH, LOW, MuxCircuit, Net
 from boards.tools.synthesis.gates.memory import add_block_ram
-from boards.tools.synthesis.gates.models import Model, adapter_model, find_models, kind_of
+from boards.tools.synthesis.gates.models import CellModel, adapter_model, find_models, kind_of
 from boards.tools.synthesis.job import Limits
 from boards.tools.synthesis.yosys import CellLibrary
 from crypto_fpga.gateware.verilog import Design
@@ -26,7 +26,7 @@ class Cell(NamedTuple):
 
     type: str
     pins: Mapping[str, Sequence[Net]]
-    model: Model
+    model: CellModel
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class FlatDesign:
     cells : All but the block RAMs.
     """
 
-    circuit: Circuit
+    circuit: MuxCircuit
     ports: Mapping[str, Sequence[Net]]
     cells: Sequence[Cell]
     own_nets: int
@@ -48,14 +48,14 @@ def flatten(module: Mapping[str, Any], library: CellLibrary, limits: Limits) -> 
     wires = [wire["bits"] for wire in module["netnames"].values()]
     wires += [bits for cell in cells for bits in cell["connections"].values()]
     own_nets = 1 + max((n for bits in wires for n in bits if isinstance(n, int)), default=1)
-    circuit = Circuit(own_nets)
+    circuit = MuxCircuit(own_nets)
+
+    def net_of(bit: int | str) -> Net:
+        """Where the netlist leaves a level open, the design must work with either."""
+        return circuit.new_net() if bit in ("x", "z") else int(bit)
 
     def nets(bits: Sequence[int | str]) -> list[Net]:
-        """Where the netlist leaves a level open, the design must work with either."""
-        return [
-            bit if isinstance(bit, int) else int(bit) if bit in "01" else circuit.new_net()
-            for bit in bits
-        ]
+        return list(map(net_of, bits))
 
     ports = {name: nets(port["bits"]) for name, port in module["ports"].items()}
     inputs = [name for name, port in module["ports"].items() if port["direction"] == "input"]
@@ -97,7 +97,10 @@ def behind_adapter(
     for pin, nets in pins.items():
         is_input = module["ports"][pin]["direction"] == "input"
         for outer, inner in zip((ours[net] for net in nets), design.ports[pin]):
-            circuit.connect(*((inner, outer) if is_input else (outer, inner)))
+            if is_input:
+                circuit.connect(inner, outer)
+            else:
+                circuit.connect(outer, inner)
     outside = {**model.inputs, **model.outputs}
     ports = {port: [ours[net] for net in nets] for port, nets in outside.items()}
     circuit.open_loops(ours)

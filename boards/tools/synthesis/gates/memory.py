@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from boards.tools.synthesis.gates.circuit import HIGH, LOW, Circuit, Net, Register
+from boards.tools.synthesis.gates.circuit import HIGH, LOW, MuxCircuit, Net, Register
 
 Pins = Mapping[str, Sequence[Net]]
 # Which of a memory's bits is a given bit of a given word.
@@ -29,20 +29,14 @@ class Memory:
     A bit that no port can write is a constant, so a ROM costs no registers.
     """
 
-    def __init__(self, circuit: Circuit, contents: str, writes: Sequence[Write]):
+    def __init__(self, circuit: MuxCircuit, contents: str, writes: Sequence[Write]):
         self.circuit = circuit
         self.bits = [HIGH if bit == "1" else LOW for bit in contents]
         registers: dict[int, Register] = {}
         for port in writes:
-            chosen = {0: HIGH} if any(enable != LOW for enable in port.enables) else {}
-            for place, net in enumerate(port.address):
-                chosen = {
-                    word | level << place: select
-                    for word, earlier in chosen.items()
-                    for level, matches in enumerate((circuit.inverse(net), net))
-                    if (select := circuit.both(matches, earlier)) != LOW
-                }
-            for word, select in chosen.items():
+            if all(enable == LOW for enable in port.enables):
+                continue
+            for word, select in _decoded(circuit, port.address).items():
                 for bit, (enable, data) in enumerate(zip(port.enables, port.data)):
                     index = port.layout(word, bit)
                     if index not in registers:
@@ -57,6 +51,19 @@ class Memory:
 
     def read(self, address: Sequence[Net], bit: int, layout: Layout) -> Net:
         return self.circuit.choose(address, lambda word: self.bits[layout(word, bit)])
+
+
+def _decoded(circuit: MuxCircuit, address: Sequence[Net]) -> dict[int, Net]:
+    """For each word that the address can reach, a net that is high when it does."""
+    selects = {0: HIGH}
+    for place, net in enumerate(address):
+        selects = {
+            word | level << place: select
+            for word, lower_bits_match in selects.items()
+            for level, matches in enumerate((circuit.inverse(net), net))
+            if (select := circuit.both(matches, lower_bits_match)) != LOW
+        }
+    return selects
 
 
 @dataclass(frozen=True)
@@ -76,7 +83,9 @@ class _Port:
     after_reset: str = ""
 
 
-def add_block_ram(circuit: Circuit, kind: str, parameters: Mapping[str, Any], pins: Pins) -> bool:
+def add_block_ram(
+    circuit: MuxCircuit, kind: str, parameters: Mapping[str, Any], pins: Pins
+) -> bool:
     """Add the cell, if it is one of the block RAMs that are known here."""
     if kind == "DP16KD":
         contents, ports = _ecp5(circuit, parameters, pins)
@@ -112,7 +121,9 @@ def _layout(width: int) -> tuple[int, Layout]:
     return width.bit_length() - 1, lambda word, bit: (word * width + bit) * 9 // 8
 
 
-def _ecp5(circuit: Circuit, parameters: Mapping[str, Any], pins: Pins) -> tuple[str, list[_Port]]:
+def _ecp5(
+    circuit: MuxCircuit, parameters: Mapping[str, Any], pins: Pins
+) -> tuple[str, list[_Port]]:
     def pin(name: str) -> Net:
         return (pins.get(name) or [LOW])[0]
 
@@ -149,7 +160,7 @@ def _ecp5(circuit: Circuit, parameters: Mapping[str, Any], pins: Pins) -> tuple[
 
 
 def _spartan3(
-    circuit: Circuit, widths: Sequence[int], parameters: Mapping[str, Any], pins: Pins
+    circuit: MuxCircuit, widths: Sequence[int], parameters: Mapping[str, Any], pins: Pins
 ) -> tuple[str, list[_Port]]:
     def with_ninth(data: Sequence[Any], parity: Sequence[Any], width: int) -> list[Any]:
         return [parity[n // 9] if n % 9 == 8 else data[n - n // 9] for n in range(width)]

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from boards.tools.synthesis.gates.circuit import HIGH, LOW, Circuit, Net, Register
+from boards.tools.synthesis.gates.circuit import HIGH, LOW, MuxCircuit, Net, Register
 from boards.tools.synthesis.gates.memory import Memory, Pins, Write
 from boards.tools.synthesis.job import Limits
 from boards.tools.synthesis.report import reading
@@ -33,10 +33,10 @@ _EXPAND = [
 
 
 @dataclass(frozen=True)
-class Model:
+class CellModel:
     """A cell's logic and the nets of its pins."""
 
-    circuit: Circuit
+    circuit: MuxCircuit
     inputs: Mapping[str, Sequence[Net]]
     outputs: Mapping[str, Sequence[Net]]
 
@@ -47,7 +47,7 @@ def kind_of(cell: Mapping[str, Any]) -> Kind:
 
 def find_models(
     cells: Mapping[Kind, Mapping[str, Any]], library: CellLibrary, limits: Limits
-) -> dict[Kind, Model]:
+) -> dict[Kind, CellModel]:
     """A model for each kind that has one, given a cell of each."""
     models = {kind: _lut(cell) for kind, cell in cells.items() if _LUT.fullmatch(kind[0])}
     kinds = sorted(cells.keys() - models.keys())
@@ -68,7 +68,7 @@ def find_models(
     return models
 
 
-def adapter_model(adapter: Design, inner: str, limits: Limits) -> tuple[Model, Pins]:
+def adapter_model(adapter: Design, inner: str, limits: Limits) -> tuple[CellModel, Pins]:
     """A module's logic, and the nets at the pins of the module `inner`, which it lacks."""
     commands = [f"read_verilog {' '.join(adapter.files)}", f"hierarchy -top {adapter.top}"]
     report = _expand(commands, adapter.files, limits)
@@ -88,21 +88,21 @@ def _expand(commands: Sequence[str], files: Mapping[str, str], limits: Limits) -
     )
 
 
-def _lut(cell: Mapping[str, Any]) -> Model:
+def _lut(cell: Mapping[str, Any]) -> CellModel:
     (text,) = cell["parameters"].values() or ["0"]
     table = int(text, 16) if text.startswith("0x") else int(text.replace("x", "0"), 2)
     (output,) = (pin for pin, way in cell["port_directions"].items() if way == "output")
     size = int(cell["type"][-1])
     names = [f"I{n}" for n in range(size)] if output == "O" else "ABCDEF"[:size]
-    circuit = Circuit()
+    circuit = MuxCircuit()
     inputs = {name: [circuit.new_net()] for name in names}
     value = circuit.choose([net for (net,) in inputs.values()], lambda row: table >> row & 1)
     return _finished(circuit, inputs, {output: [value]})
 
 
 def _finished(
-    circuit: Circuit, inputs: Mapping[str, Sequence[Net]], outputs: Mapping[str, Sequence[Net]]
-) -> Model:
+    circuit: MuxCircuit, inputs: Mapping[str, Sequence[Net]], outputs: Mapping[str, Sequence[Net]]
+) -> CellModel:
     """Each output bit must be a net of its own, since it becomes a net of the design."""
     unclaimed = circuit.gates.keys() | {each.output for each in circuit.registers}
 
@@ -113,7 +113,7 @@ def _finished(
         circuit.connect(copy := circuit.new_net(), net)
         return copy
 
-    return Model(circuit, inputs, {pin: list(map(own, nets)) for pin, nets in outputs.items()})
+    return CellModel(circuit, inputs, {pin: list(map(own, nets)) for pin, nets in outputs.items()})
 
 
 def _has_logic(module: Mapping[str, Any]) -> bool:
@@ -135,10 +135,10 @@ class _Translation:
 
     def __init__(self, module: Mapping[str, Any]):
         self.module = module
-        self.circuit = Circuit()
+        self.circuit = MuxCircuit()
         self.nets: dict[int | str, Net] = {"0": LOW, "1": HIGH, "x": LOW, "z": LOW}
 
-    def translate(self) -> Model:
+    def translate(self) -> CellModel:
         inputs, outputs = (
             {
                 name: list(map(self.net, port["bits"]))

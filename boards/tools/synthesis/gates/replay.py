@@ -1,13 +1,13 @@
 """Giving a netlist the inputs that its source had, and comparing the outputs."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate
 
 import numpy as np
 
+from boards.tools.port_rows import byte_places
 from boards.tools.synthesis.gates.circuit import Net
 from boards.tools.synthesis.gates.flat import FlatDesign
-from boards.tools.synthesis.gates.simulator import ALL, RUNS_IN_A_WORD, Simulator, Words
+from boards.tools.synthesis.gates.simulator import ALL, RUNS_IN_A_WORD, GateSimulator, Words
 from boards.tools.synthesis.job import Limits, Recording
 from protocol.errors import ToolError
 
@@ -31,7 +31,7 @@ class Replay:
     def __init__(self, design: FlatDesign, watched: Sequence[Net] = (), words: int = 1):
         self._ports, self._watched = design.ports, len(watched)
         outside = [net for nets in design.ports.values() for net in nets]
-        self._simulator = Simulator(design.circuit, [*watched, *outside], words)
+        self._simulator = GateSimulator(design.circuit, [*watched, *outside], words)
         self._power_up = self._simulator.levels.copy()
 
     def run(
@@ -57,7 +57,8 @@ class Replay:
                     seen.append(simulator.read()[: self._watched])
                 if is_compared and (wrong := (levels[outputs] ^ expected) & heeded).any():
                     bit, word = np.argwhere(wrong)[0]
-                    run = recordings[RUNS_IN_A_WORD * word + int(wrong[bit, word]).bit_length() - 1]
+                    run_in_word = int(wrong[bit, word]).bit_length() - 1
+                    run = recordings[RUNS_IN_A_WORD * word + run_in_word]
                     raise DifferenceError(f"{names[bit]} is wrong in cycle {cycle} of {run.name}.")
             if observe:
                 observe(cycle, *seen)
@@ -68,11 +69,9 @@ def _cycles(
 ) -> Iterator[tuple[Words, Words, Words]]:
     """For each cycle, a row for each bit: the inputs, the outputs, and which of those matter."""
     first = recordings[0]
-    sizes = ((width + 7) // 8 for width in first.widths.values())
-    starts = accumulate(sizes, initial=0)
     columns = {
-        name: range(8 * start, 8 * start + width)
-        for (name, width), start in zip(first.widths.items(), starts)
+        name: range(8 * place.start, 8 * place.start + first.widths[name])
+        for name, place in byte_places(first.widths).items()
     }
     last = max(each.cycles for each in recordings)
     for start in range(0, last, WINDOW_CYCLES):

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from boards.tools.synthesis.gates.circuit import HIGH, LOW, Circuit, Net
+from boards.tools.synthesis.gates.circuit import HIGH, LOW, MuxCircuit, Net, Register
 from boards.tools.synthesis.gates.kernel import bound
 from boards.tools.synthesis.gates.table import gates_behind, operands_of
 from protocol.errors import ToolError
@@ -26,7 +26,7 @@ class UnsteadyError(ToolError):
     """A loop of logic never comes to rest."""
 
 
-class Simulator:
+class GateSimulator:
     """Set inputs in `levels`, call `settle`, and look at the `watched` nets with `read`.
 
     levels : A row of `words` words for each net. Run n is bit n % 64 of word n // 64.
@@ -36,23 +36,24 @@ class Simulator:
     own logic to `circuit`.
     """
 
-    def __init__(self, circuit: Circuit, watched: Sequence[Net], words: int = 1):
+    def __init__(self, circuit: MuxCircuit, watched: Sequence[Net], words: int = 1):
         registers = circuit.registers
         # For each clock, a net with the level that it had in the pass before.
         earlier = {clock: circuit.new_net() for clock in {each.clock for each in registers}}
         rises = {clock: circuit.mux(was, clock, LOW) for clock, was in earlier.items()}
-        nexts, causes = [], set(rises.values())
-        for output, data, clock, enable, preset, clear in registers:
-            value = circuit.mux(circuit.either(enable, rises[clock]), output, data)
-            nexts.append(circuit.mux(clear, circuit.mux(preset, value, HIGH), LOW))
-            causes.update((enable, preset, clear))
+        nexts = [_next_level(circuit, each, rises[each.clock]) for each in registers]
+        # While all of these nets are low, no register can change.
+        causes = set(rises.values())
+        for register in registers:
+            causes.update((register.enable, register.preset, register.clear))
 
         self.levels: Words = np.random.default_rng(0).integers(
             ALL, size=(circuit.size, words), dtype=np.uint64, endpoint=True
         )
         # With every clock high before the start, nothing sees an edge in the first moment.
         first = {LOW: 0, HIGH: 1, **circuit.power_up, **dict.fromkeys(earlier.values(), 1)}
-        self.levels[list(first)] = np.array(list(first.values()), np.uint64)[:, None] * ALL
+        self.levels[list(first)] = 0
+        self.levels[[net for net, level in first.items() if level]] = ALL
 
         self._outputs = _indices(each.output for each in registers)
         self._nexts = _indices(nexts)
@@ -94,6 +95,14 @@ class Simulator:
         if words == 1:
             return bound(_evaluate_word, self.levels, rows)
         return bound(_evaluate_words, self.levels, rows, np.array([words]))
+
+
+def _next_level(circuit: MuxCircuit, register: Register, clock_rises: Net) -> Net:
+    """Adds the gates that give a register's level after this pass."""
+    takes_data = circuit.either(register.enable, clock_rises)
+    level = circuit.mux(takes_data, register.output, register.data)
+    level = circuit.mux(register.preset, level, HIGH)
+    return circuit.mux(register.clear, level, LOW)
 
 
 def _indices(nets: Iterable[Net]) -> NDArray[np.intp]:

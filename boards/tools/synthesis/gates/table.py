@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from boards.tools.synthesis.gates.circuit import Circuit, Net
+from boards.tools.synthesis.gates.circuit import MuxCircuit, Net
 from boards.tools.synthesis.gates.kernel import bound
 
 Table = NDArray[np.int32]
@@ -14,7 +14,7 @@ Table = NDArray[np.int32]
 NO_GATE = -1
 
 
-def operands_of(circuit: Circuit) -> Table:
+def operands_of(circuit: MuxCircuit) -> Table:
     """A row for each net: its gate's select and two values, or else `NO_GATE`."""
     operands, gates = np.full((circuit.size, 3), NO_GATE, np.int32), circuit.gates
     rows = np.fromiter(chain.from_iterable(gates.values()), np.int32).reshape(-1, 3)
@@ -23,7 +23,7 @@ def operands_of(circuit: Circuit) -> Table:
 
 
 def gates_behind(operands: Table, wanted: Iterable[Net]) -> Table:
-    """`Circuit.ordered` at a kernel's speed. A row is a gate's net, and then its operands."""
+    """`MuxCircuit.ordered` at a kernel's speed. A row is a gate's net, and then its operands."""
     order, path, met = np.zeros((3, len(operands)), np.int32)
     count = bound(_order, operands, np.fromiter(wanted, np.int32), order, path, met)()
     return np.column_stack([order[:count], operands[order[:count]]])

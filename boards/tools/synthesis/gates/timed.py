@@ -16,7 +16,7 @@ from boards.tools.synthesis.gates.circuit import HIGH, LOW, Net, in_order
 from boards.tools.synthesis.gates.clocking import forced_levels
 from boards.tools.synthesis.gates.flat import FlatDesign
 from boards.tools.synthesis.gates.kernel import bound
-from boards.tools.synthesis.gates.models import Model
+from boards.tools.synthesis.gates.models import CellModel
 from boards.tools.synthesis.gates.simulator import RUNS_IN_A_WORD, Words
 
 Integers = NDArray[np.int32]
@@ -130,10 +130,11 @@ class _Half:
                 pins += [source, *ticks]
         self._given, self._levels, self._changes = np.array(given, np.intp), levels, changes
         self._lists = np.zeros(2 * size, np.int32)
-        self._arrays: list[NDArray[Any]] = [
-            *(np.array(rows, np.int32), np.array(pins, np.int32), np.frombuffer(tables, np.uint8)),
-            *(levels, self._lists, np.zeros(_MAX_PINS, np.int32), np.zeros_like(changes)),
-        ]
+        self._counts = np.zeros_like(changes)
+        cursors = np.zeros(_MAX_PINS, np.int32)
+        wiring = np.array(rows, np.int32), np.array(pins, np.int32), np.frombuffer(tables, np.uint8)
+        # The arguments of `_propagate`, but for the last.
+        self._arrays = (*wiring, levels, self._lists, cursors, self._counts)
         self._used = _FIRST_FREE
         self._make_room(8 * size)
 
@@ -143,9 +144,9 @@ class _Half:
         self._lists[size + given] = (levels[given] ^ goals[given]) * _CHANGE_AT_ONCE
         while (used := self._propagate()) == _OUT_OF_ROOM:
             self._make_room(4 * len(self._times))
-        self._used, counts = used, self._arrays[-1]
-        self._changes += counts
-        levels[:size] ^= counts.astype(np.uint8) & 1
+        self._used = used
+        self._changes += self._counts
+        levels[:size] ^= self._counts.astype(np.uint8) & 1
 
     def times(self) -> Integers:
         times = self._times[_FIRST_FREE : self._used]
@@ -225,14 +226,15 @@ def _propagate(
     return used
 
 
-def _truth_table(model: Model, pin: str) -> bytes:
+def _truth_table(model: CellModel, pin: str) -> bytes:
     """As in `_Gate`. A latch that lets nothing through keeps its level."""
     circuit, (output,) = model.circuit, model.outputs[pin]
     inputs = [nets[0] for nets in model.inputs.values()]
     rows = np.arange(2 << len(inputs))
+    zeros, ones = np.zeros_like(rows), np.ones_like(rows)
 
     def evaluate(held: Mapping[Net, NDArray[Any]]) -> dict[Net, NDArray[Any]]:
-        known = dict.fromkeys(range(circuit.size), rows & 0) | {HIGH: rows & 0 | 1, **held}
+        known = dict.fromkeys(range(circuit.size), zeros) | {HIGH: ones, **held}
         known |= {net: rows >> number & 1 for number, net in enumerate(inputs, 1)}
         for net in circuit.ordered(circuit.gates):
             select, low, high = (known[each] for each in circuit.gates[net])
@@ -240,7 +242,7 @@ def _truth_table(model: Model, pin: str) -> bytes:
         return known
 
     def from_state(level: int) -> NDArray[Any]:
-        old = evaluate({each.output: rows & 0 | level for each in circuit.registers})
+        old = evaluate({each.output: np.full_like(rows, level) for each in circuit.registers})
         new = {
             each.output: (np.where(old[each.enable], old[each.data], level) | old[each.preset])
             & ~old[each.clear]
@@ -258,7 +260,9 @@ def _closed_latches(design: FlatDesign, clock: Mapping[Net, int]) -> set[Net]:
     latches = [each for each in design.circuit.registers if each.enable != LOW]
     levels = forced_levels(design.circuit, [each.enable for each in latches], clock)
     shut = {each.output for each in latches if levels.get(each.enable) == LOW}
-    for _, pins, model in design.cells if shut else ():
+    if not shut:
+        return closed
+    for _, pins, model in design.cells:
         if model.circuit.registers:
             outputs = [net for pin in model.outputs for net in pins.get(pin, ())]
             behind = design.circuit.ordered(outputs)

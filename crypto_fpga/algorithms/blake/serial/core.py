@@ -27,7 +27,7 @@ from crypto_fpga.word import Word, cat, select, xor
 LOADING_PASSES = 4
 
 
-class SerialCore(Core):
+class BlakeSerialCore(Core):
     """Takes and gives 32-bit words. The package's docstring has the schedule.
 
     A turn starts with its block's first word, and the others load during its first passes. If one
