@@ -82,8 +82,8 @@ def compare(
             advice = "`checker report --only comparison` ranks them. Ask again to go on."
             print(f"The finished cores are stored, and {advice}", file=sys.stderr)
         raise
-    for core, error in answer.failures.items():
-        print(f"Error: {core}: {error}", file=sys.stderr)
+    for complaint in answer.complaints():
+        print(f"Error: {complaint}", file=sys.stderr)
     report = Report.of(answer.parts())
     if answer.rows:
         report = report.edited(columns, caption or ())

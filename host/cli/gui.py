@@ -35,7 +35,7 @@ def gui(
     if sys.platform == "linux" and not any(map(os.environ.get, screens)):
         raise ToolError("There is no display. Run this on a desktop, or log in with `ssh -X`.")
     try:
-        from host.gui.window import run
+        from host.gui.application import run
     except ImportError as error:
         raise ToolError(_explained(f"{error}.")) from None
     run(port, results, None if theme is None else theme is ThemeName.DARK, _give_up)

@@ -73,18 +73,20 @@ def report(
 ) -> None:
     """Make tables and figures of the stored results."""
     from host.report import FORMATS, Options, render, save, stored_report
+    from host.report.files import require_formats
     from host.results.store import Store
     from host.studies import parse_links
 
     store, form = Store(results), Format.JSON if json else form
-    is_latex = any(path.is_dir() or path.suffix.lower() in ("", ".tex") for path in out or [])
-    if fragments and (form not in (None, Format.LATEX) or out and not is_latex):
-        raise InputError("Fragments are LaTeX. Give --out a .tex file or a folder.")
+    if fragments and form not in (None, Format.LATEX):
+        raise InputError(f"Fragments are LaTeX, and not {form}.")
     for path in out or []:
         if form and path.suffix.lower() != FORMATS[form][0]:
             raise InputError(f"The suffix of --out names the format: use {FORMATS[form][0]}.")
         if path.exists() and store.path.exists() and path.samefile(store.path):
             raise InputError(f"The report would overwrite the results {path}. Name another file.")
+    if out:
+        require_formats(out, needs_latex=fragments)
     options = Options(
         cores or (), parse_links(links or []), runs or (), clock, normalise, published
     )

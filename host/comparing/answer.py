@@ -1,5 +1,6 @@
 """The rows of a comparison, and what they say."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -44,6 +45,13 @@ class Answer:
 
     def __str__(self) -> str:
         return "\n".join(each for contest in self.contests for each in contest.sentences())
+
+    def complaints(self) -> list[str]:
+        """Each error once, after the cores that it stopped."""
+        cores = defaultdict(list)
+        for core, error in self.failures.items():
+            cores[str(error)].append(core)
+        return [f"{', '.join(stopped)}: {error}" for error, stopped in cores.items()]
 
     def parts(self) -> list[Part]:
         """A table and a figure for each contest."""

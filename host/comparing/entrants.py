@@ -69,7 +69,7 @@ def entrant_of(spec: CoreSpec, question: Question) -> Entrant | None:
     if question.calls is None:
         return Entrant([spec])
     modes = [each for each in all_modes(spec) if each.algorithm.name in question.algorithms]
-    if spec.user and modes[1:]:
+    if spec.user and len(modes) > 1:
         # Behind a link, each mode of a user's core has gateware of its own.
         modes = [each for each in modes if hash_of(each, question) == hash_of(modes[0], question)]
     return Entrant(modes) if modes else None
@@ -80,7 +80,8 @@ def with_shares(entrants: Sequence[Entrant], question: Question) -> list[Entrant
     if question.calls is None:
         return list(entrants)
     served = [each.algorithms for each in entrants]
-    least = sorted({tuple(sorted(one)) for one in served if not any(e < one for e in served)})
+    smallest = [each for each in served if not any(other < each for other in served)]
+    least = sorted({tuple(sorted(each)) for each in smallest})
     return [
         replace(each, shares=[share for share in least if each.algorithms.issuperset(share)])
         for each in entrants

@@ -28,9 +28,9 @@ def work_s(entrant: Entrant, question: Question, is_built: bool) -> float:
     bits = sum(int(top) + 1 for top in tops)
     if spec.user:
         bits = max(bits, _BITS_A_BLOCK_BIT * spec.algorithm.block_bits)
-    slower = _SLOWER.get(find_target(question.target).method, 1)
+    synthesis_s = 0 if is_built else _SLOWER.get(find_target(question.target).method, 1) * _BIT_S
     shapes = set().union(*entrant.tasks(question).values()) if question.has_energy else ()
-    return _VERIFYING_S + bits * ((0 if is_built else slower * _BIT_S) + len(shapes) * _SHAPE_S)
+    return _VERIFYING_S + bits * (synthesis_s + len(shapes) * _SHAPE_S)
 
 
 def in_order(guesses_s: Mapping[str, float], workers: int) -> list[str]:
@@ -62,5 +62,5 @@ class Estimate:
         pace = max(sum(self.spent_s.values()) / done, 0.5) if self.spent_s else 1
         minutes = round(pace * max(sum(left) / self.workers, *left) / 60)
         wait = f"about {minutes} minutes" if minutes > 1 else "a minute or less"
-        designs = f"{len(left)} design{'s' if left[1:] else ''}"
+        designs = f"{len(left)} designs" if len(left) > 1 else "1 design"
         self.progress(done / sum(self.guesses_s), f"{designs} to measure: {wait}{news}")

@@ -32,9 +32,11 @@ class CompareForm(Form):
 
     def measure(self, cores: Sequence[str], context: RunContext) -> None:
         workload = self.workload or None
-        question = Question(self.bits, self.output_bits, workload, None, self.target, self.link)
-        if failures := compare(cores, question, context).failures:
-            raise InputError("\n".join(f"{core}: {error}" for core, error in failures.items()))
+        question = Question(
+            self.bits, self.output_bits, workload, target=self.target, link=self.link
+        )
+        if complaints := compare(cores, question, context).complaints():
+            raise InputError("\n".join(complaints))
 
     @classmethod
     def of(cls, entries: Sequence[Entry[Figures]]) -> Self:

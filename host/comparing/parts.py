@@ -50,7 +50,8 @@ def _columns(rows: Sequence[Row], unit: str, is_workload: bool) -> list[Column]:
         return Column(key, heading, "derived", digits_for(values), printed and any(values))
 
     return [
-        *(text("core"), text("operation", printed=is_workload)),
+        text("core"),
+        text("operation", printed=is_workload),
         Column("output_bits", "Output bits", printed=len({e["output_bits"] for e in rows}) > 1),
         Column("cycles", "Cycles", digits=0),
         Column("fmax_mhz", "Fmax, MHz", digits=1, printed=any(e["fmax_mhz"] for e in rows)),
@@ -74,13 +75,8 @@ def _chart(name: str, standings: Standings, rows: Sequence[Row], remark: str) ->
             Series(e["core"], e["core"], [e["area"]], [e[key]], stands_out=e["front"])
             for e in shown
         ]
-        # A core that is on the front only for its energy lies off the line.
-        line: list[tuple[float, float]] = []
-        for area, time in sorted((each["area"], each[key]) for each in shown):
-            if not line or time < line[-1][1]:
-                line += [(area, line[-1][1]), (area, time)] if line else [(area, time)]
         if points:
-            front = Series("Front", "front", [x for x, _ in line], [y for _, y in line])
+            front = _front_line([(each["area"], each[key]) for each in shown])
             x_label = f"Area ({standings.area_unit}s)"
             panels.append(Panel(in_words(operations), x_label, y_label, points, outlines=[front]))
     note = "Filled marks are on the front, and the line is the least time for each area."
@@ -92,6 +88,19 @@ def _chart(name: str, standings: Standings, rows: Sequence[Row], remark: str) ->
     )
     title = f"Time against area for {standings.subject}"
     return Chart(name, title, "points", panels, f"{note} {remark}".strip())
+
+
+def _front_line(points: Sequence[tuple[float, float]]) -> Series:
+    """Steps down to the least time for each area. It misses a core that leads only in energy."""
+    areas: list[float] = []
+    times: list[float] = []
+    for area, time in sorted(points):
+        if not times:
+            areas, times = [area], [time]
+        elif time < times[-1]:
+            areas += [area, area]
+            times += [times[-1], time]
+    return Series("Front", "front", areas, times)
 
 
 def _method(standings: Standings, rows: Sequence[Row]) -> str:
@@ -106,6 +115,10 @@ def _method(standings: Standings, rows: Sequence[Row]) -> str:
         note += f" {standings.contest.target} gives no Fmax, and so no time."
     if standings.contest.workload:
         note += " Only hashing counts, one call after the other."
+        if has_energy:
+            note += (
+                " Between calls that differ only in a last block of output, energy is interpolated."
+            )
     if others := sorted({name for each in rows for name in each["other_algorithms"]}):
         note += f" Calls of {', '.join(others)} are left out, as not all of these cores serve them."
     wired = (

@@ -10,6 +10,7 @@ from msgspec import structs
 from boards.cores import find_core, find_cores, is_pattern
 from boards.design_hash import revision
 from boards.tools.synthesis.job import DEFAULT_CPU_LIMIT_S, Status
+from boards.tools.synthesis.step import yowasp
 from boards.tools.synthesis.targets import find_target
 from crypto_fpga.catalog import CoreSpec, manifest_and_choice
 from crypto_fpga.message import Message, output_bits
@@ -75,6 +76,9 @@ def compare(
             built = _known_synthesis(spec, question, circuit, known)
             if built and cpu_limit_s > DEFAULT_CPU_LIMIT_S and built.status is not Status.OK:
                 built = None
+            if not built:
+                # Every flow checks its netlist with Yosys. Without it, verifying would be in vain.
+                yowasp("yosys")
             work[circuit] = work_s(entrant, question, is_built=bool(built))
         except CheckerError as error:
             failures[spec.reference] = error

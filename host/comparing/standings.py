@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -49,7 +49,7 @@ class Standings:
     def subject(self) -> str:
         contest, bits = self.contest, self.contest.message_bits
         if bits is not None:
-            what = f"{bits} bits" if bits % 8 else f"{bits // 8} byte{'s' * (bits != 8)}"
+            what = f"{bits} bits" if bits % 8 else "1 byte" if bits == 8 else f"{bits // 8} bytes"
         elif any(each.result.other_algorithms for each in self.entries):
             what = f"the {_listed(contest.algorithms)} calls of {contest.workload}"
         else:
@@ -61,7 +61,7 @@ class Standings:
     def fastest(self) -> str | None:
         totals = self._totals()
         lead = self._lead(totals, "time_us" if self.is_timed else "cycles")
-        return lead[0] if lead and totals[1:] else None
+        return lead[0] if lead and len(totals) > 1 else None
 
     def alike_operations(self) -> list[list[str | None]]:
         """In groups that cost every core the same, as those with the same calls do."""
@@ -81,25 +81,24 @@ class Standings:
         return row.area if row.area_unit == self.area_unit else None
 
     def rows(self) -> list[Json]:
-        costs = [(each.result.operation, self._costs(each.result)) for each in self.entries]
-        return [
-            each.result.to_json()
-            | {
-                "label": self.label(each),
-                "front": _is_on_front(own, (c for o, c in costs if o == at)),
-            }
-            for each, (at, own) in zip(self.entries, costs)
-        ]
+        rivals = defaultdict(list)
+        for each in self.entries:
+            rivals[each.result.operation].append(self._costs(each.result))
+        rows = []
+        for each in self.entries:
+            front = _is_on_front(self._costs(each.result), rivals[each.result.operation])
+            rows.append(each.result.to_json() | {"label": self.label(each), "front": front})
+        return rows
 
     def sentences(self) -> list[str]:
         """The answer. For a workload, a second sentence has each operation."""
         totals, operations = self._totals(), [each for each in self.operations if each]
         opening = f"For {self.subject}"
         if operations:
-            together = f"{_listed(operations)} together" if operations[1:] else operations[0]
+            together = f"{_listed(operations)} together" if len(operations) > 1 else operations[0]
             opening += f" ({together})"
         if len(totals) < 2:
-            return list(self._each_core(totals))
+            return [self._alone(each) for each in totals or self._totals(whole=False)]
         claims: dict[str, list[str]] = defaultdict(list)
         for field, claim in (
             ("time_us", "is the fastest") if self.is_timed else ("cycles", "takes fewest cycles"),
@@ -110,30 +109,32 @@ class Standings:
                 names, margin = lead
                 claims[names].append(f"{claim} ({margin})")
         said = "; ".join(f"{names} {_listed(each)}" for names, each in claims.items())
+        sentences = [f"{opening}, {said}."]
         frugal = min(totals, key=lambda each: each.energy_nj or math.inf)
-        details = (
-            self._each_core([frugal], opens=False) if operations[1:] and frugal.energy_nj else ()
-        )
-        return [f"{opening}, {said}.", *details]
+        if len(operations) > 1 and frugal.energy_nj:
+            sentences.append(f"{frugal.label} takes {self._each_operation(frugal.label)}.")
+        return sentences
 
-    def _each_core(self, totals: Sequence[Totals], opens: bool = True) -> Iterator[str]:
-        for core in totals or self._totals(whole=False):
-            costs: dict[str, list[str | None]] = defaultdict(list)
-            for row in (each.result for each in self.entries if self.label(each) == core.label):
-                field = "time_us" if row.time_us else "cycles"
-                figures = [
-                    self._amount(n, getattr(row, n))
-                    for n in (field, "energy_nj")
-                    if getattr(row, n)
-                ]
-                costs[" and ".join(figures)].append(row.operation)
-            said = (f"{cost} for {in_words(at)}" if at[0] else cost for cost, at in costs.items())
-            takes = f"takes {', '.join(said)}"
-            if opens:
-                area = f"has {self._amount('area', core.area)} and " if core.area else ""
-                yield f"For {self.subject}, {core.label} {area}{takes}."
+    def _alone(self, core: Totals) -> str:
+        """For a core without a rival."""
+        area = f"has {self._amount('area', core.area)} and " if core.area else ""
+        return f"For {self.subject}, {core.label} {area}takes {self._each_operation(core.label)}."
+
+    def _each_operation(self, label: str) -> str:
+        """Like `5.29 µs and 4.01 µJ for sign`. Operations of equal cost are named together."""
+        operations: dict[str, list[str | None]] = defaultdict(list)
+        for row in (each.result for each in self.entries if self.label(each) == label):
+            if row.time_us:
+                cost = self._amount("time_us", row.time_us)
             else:
-                yield f"{core.label} {takes}."
+                cost = self._amount("cycles", row.cycles)
+            if row.energy_nj:
+                cost += f" and {self._amount('energy_nj', row.energy_nj)}"
+            operations[cost].append(row.operation)
+        return ", ".join(
+            f"{cost} for {in_words(named)}" if any(named) else cost
+            for cost, named in operations.items()
+        )
 
     def _totals(self, whole: bool = True) -> list[Totals]:
         """With `whole`, only of the cores that have every operation."""
@@ -178,7 +179,9 @@ class Standings:
         if field in ("cycles", "area"):
             return f"{value:,.0f} {'cycle' if field == 'cycles' else self.area_unit}s"
         units = ("ns", "µs", "ms", "s") if field == "time_us" else ("pJ", "nJ", "µJ", "mJ")
-        step = min(max(math.floor(math.log10(float(f"{value:.3g}")) / 3), -1), 2)
+        # Rounded first, so that 999.9 ns is 1.00 µs. A field is in the second of its units.
+        thousands = math.floor(math.log10(float(f"{value:.3g}")) / 3)
+        step = min(max(thousands, -1), 2)
         scaled = value / 1000**step
         return f"{scaled:.{digits_for([scaled])}f} {units[step + 1]}"
 
@@ -215,8 +218,8 @@ def _is_on_front(own: Sequence[float], every: Iterable[Sequence[float]]) -> bool
 def in_words(operations: Sequence[str | None]) -> str:
     """Like `sign`, or `each of encaps and decaps`. A message has no operation."""
     names = [each or "" for each in operations]
-    return f"each of {_listed(names)}" if names[1:] else names[0]
+    return f"each of {_listed(names)}" if len(names) > 1 else names[0]
 
 
 def _listed(words: Sequence[str]) -> str:
-    return f"{', '.join(words[:-1])} and {words[-1]}" if words[1:] else words[0]
+    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else words[0]

@@ -109,6 +109,13 @@ def _identify(port: str) -> Setup:
     with closing(open_transport(port)) as transport:
         device = Device(transport)
         board, found = device.info(), device.descriptor()
-    core = f"{found.algorithms[0]}:{found.architecture}"
-    design = (core, found.algorithms[0], found.link, found.design_hash)
-    return Setup(*design, board.name, board.clock_hz, "simulated" if board.simulated else "board")
+    algorithm = found.algorithms[0]
+    return Setup(
+        core=f"{algorithm}:{found.architecture}",
+        algorithm=algorithm,
+        link=found.link,
+        design_hash=found.design_hash,
+        board=board.name,
+        clock_hz=board.clock_hz,
+        source="simulated" if board.simulated else "board",
+    )

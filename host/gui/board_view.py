@@ -57,13 +57,18 @@ class BoardView(View):
     @property
     def rig(self) -> Rig | None:
         """What is filled in, without the port. `None` until a kind of board is chosen."""
-        model, typed = self.model.currentText().strip(), (self.device, self.pins, self.cable)
-        device, pins, cable = (each.text().strip() or None for each in typed)
+        model = self.model.currentText().strip()
         if not model:
             return None
-        baud, seed = (int(each.value()) or None for each in (self.baud, self.build_seed))
-        clock_mhz = self.clock.value() or None
-        return Rig(model, None, device, pins, clock_mhz, cable, baud=baud, build_seed=seed)
+        return Rig(
+            model,
+            device=self.device.text().strip() or None,
+            pins=self.pins.text().strip() or None,
+            clock_mhz=self.clock.value() or None,
+            cable=self.cable.text().strip() or None,
+            baud=int(self.baud.value()) or None,
+            build_seed=int(self.build_seed.value()) or None,
+        )
 
     @property
     def _follows_board(self) -> bool:
@@ -164,9 +169,15 @@ class BoardView(View):
         self.load_button = self.starter(
             "Build and load", self.build_and_load, "Put the chosen core on the chosen board"
         )
-        self.fields = {"kind": self.model, "device": self.device, "clock": self.clock}
-        self.fields |= {"pins": self.pins, "cable": self.cable}
-        self.fields |= {"baud": self.baud, "build_seed": self.build_seed}
+        self.fields = {
+            "kind": self.model,
+            "device": self.device,
+            "clock": self.clock,
+            "pins": self.pins,
+            "cable": self.cable,
+            "baud": self.baud,
+            "build_seed": self.build_seed,
+        }
         fields.on_change(self.fields | {"in_sweeps": self.in_sweeps}, self._share_rig)
         board = ("Kind", self.model, "  FPGA", self.device, "  Clock", self.clock)
         return column(

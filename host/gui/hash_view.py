@@ -5,12 +5,12 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QTextEdit, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QTextEdit
 
 from boards.tools.own_files import write_files
 from host.gui import tasks
+from host.gui.cycle_bar import CycleBar
 from host.gui.picker import Picker
 from host.gui.requests import MessageInput
 from host.gui.view import View
@@ -22,14 +22,10 @@ from host.gui.widgets import (
     choices,
     column,
     fixed_font,
-    hover,
     label,
-    output_field,
     panel,
     row,
 )
-from host.measurement import Cycles
-from host.results.split import SPLIT, split_cycles
 from protocol.errors import InputError
 
 _BYTES_A_LINE = 32
@@ -40,41 +36,6 @@ _HINTS = {
     "file": "A file's path",
 }
 _MAX_TYPED_CHARACTERS = 1 << 24
-
-
-class CycleBar(QWidget):
-    """A message's cycles as one bar, with a key below it."""
-
-    def __init__(self) -> None:
-        super().__init__(minimumHeight=52, mouseTracking=True)
-        self.parts: list[tuple[str, str, int]] = []
-
-    def show_cycles(self, cycles: Cycles | None) -> None:
-        parts = zip(SPLIT.items(), split_cycles(cycles)) if cycles else ()
-        self.parts = [(name, colour, count) for (name, colour), count in parts if count]
-        self.update()
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        total, text = sum(count for *_, count in self.parts), ""
-        cycle = event.position().x() / self.width() * total
-        for name, _, count in self.parts:
-            if 0 <= cycle < count and event.position().y() <= 24:
-                text = f"{name}: {count} of {total} cycles, {count / total:.0%}"
-            cycle -= count
-        hover(self, event.position().toPoint(), text)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        total = sum(count for *_, count in self.parts)
-        with QPainter(self) as painter:
-            painter.setOpacity(1 if self.isEnabled() else 0.25)
-            bar = key = 0.0
-            for name, colour, count in self.parts:
-                width, text = (self.width() - 1) * count / total, f"{name} {count}"
-                painter.setBrush(QColor(colour))
-                painter.drawRects([QRectF(bar, 0, width, 24), QRectF(key, 34, 12, 12)])
-                painter.drawText(QRectF(key + 18, 30, 300, 20), Qt.AlignmentFlag.AlignVCenter, text)
-                bar += width
-                key += painter.fontMetrics().horizontalAdvance(text) + 42
 
 
 class HashView(View):
@@ -90,7 +51,8 @@ class HashView(View):
         self.bits = QLineEdit(placeholderText="all")
         self.bits.setMaximumWidth(80)
         self.bits.setToolTip("Hash only this many bits of the message")
-        self.output = output_field()
+        self.output = QLineEdit(placeholderText="default")
+        self.output.setToolTip("Bits to ask of an extendable output, such as SHAKE's")
         self.output.setMaximumWidth(80)
         self.browse_button = button("Choose file…", self._ask_for_file)
         self.key = QLineEdit(placeholderText="In hex", maxLength=_MAX_TYPED_CHARACTERS)
@@ -111,12 +73,11 @@ class HashView(View):
         result = QFormLayout()
         result.setContentsMargins(0, 12, 0, 12)
         for name, field in (
-            *(
-                ("Core's digest", self.digest),
-                ("Expected", self.expected),
-                ("", row(self.agreement, None, self.save_button)),
-            ),
-            *(("Cycles", self.cycles), ("", self.bar)),
+            ("Core's digest", self.digest),
+            ("Expected", self.expected),
+            ("", row(self.agreement, None, self.save_button)),
+            ("Cycles", self.cycles),
+            ("", self.bar),
         ):
             result.addRow(label(name, bold=True), field)
         sizes = (" Bits", self.bits, " Output bits", self.output)
@@ -141,7 +102,7 @@ class HashView(View):
     @property
     def given(self) -> MessageInput:
         form: Any = self.form.currentText().lower()
-        output = self.output.text() * self.picker.extends
+        output = self.output.text() if self.picker.extends else ""
         takes = self.picker.function.takes
         key = self.key.text() if "key" in takes else ""
         string = self.customisation.text() if "customisation" in takes else ""
@@ -269,8 +230,8 @@ class HashView(View):
 
 def _digits(digest: bytes) -> str:
     """The start of a long output; all of it was compared."""
-    more = f" … of {len(digest)} bytes" * (len(digest) > _SHOWN_DIGEST_BYTES)
-    return digest[:_SHOWN_DIGEST_BYTES].hex(" ", -32) + more
+    shown = digest[:_SHOWN_DIGEST_BYTES].hex(" ", -_BYTES_A_LINE)
+    return f"{shown} … of {len(digest)} bytes" if len(digest) > _SHOWN_DIGEST_BYTES else shown
 
 
 def _words(data: bytes, first: int, stop: int) -> str:

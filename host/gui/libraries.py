@@ -42,4 +42,5 @@ def _missing(platforms: Sequence[str]) -> list[str]:
 
 def _debian_package(library: str) -> str:
     name, _, version = library.lower().partition(".so.")
-    return _PACKAGES.get(library, name + "-" * name[-1].isdigit() + version)
+    package = f"{name}-{version}" if name[-1].isdigit() else name + version
+    return _PACKAGES.get(library, package)

@@ -3,40 +3,36 @@
 import os
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QSortFilterProxyModel, Qt, Signal
-from PySide6.QtGui import QColor, QPalette, QStandardItem, QStandardItemModel
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import (
-    QAbstractItemView,
     QComboBox,
-    QLineEdit,
-    QListView,
     QMenu,
     QPushButton,
     QWidget,
 )
 
-from boards.cores import find_cores, is_pattern
+from boards.cores import find_cores
 from crypto_fpga.catalog import algorithms, architectures
 from crypto_fpga.hash_function import HashFunction
 from host.checker import SIMULATOR
 from host.gui.requests import CoreChoice
 from host.gui.settings import WindowSettings
-from host.gui.widgets import ask_for_file, button, choices, column, plain_tip, row
+from host.gui.widgets import ask_for_file, button, choices, plain_tip, row
 from host.measurement import Setup
 from host.on_board import Rig
-from host.results.published import kobayashi
 from protocol.errors import CheckerError
 from protocol.link import Link
 
 FIRST_CORE = "sha256"
 RECENT_CORES = 10
 _SIMULATED = "Simulated board"
-_REFERENCE = Qt.ItemDataRole.UserRole
-_SEARCHED = _REFERENCE + 1
+# What an item of `compared` holds besides its title: its core, and the text that a search reads.
+REFERENCE_ROLE = Qt.ItemDataRole.UserRole
+SEARCHED_ROLE = REFERENCE_ROLE + 1
 
 
 def core_title(core: str) -> str:
@@ -126,7 +122,7 @@ class Picker(QWidget):
 
     def compared_cores(self) -> list[str]:
         return [
-            i.data(_REFERENCE) for i in self._items() if i.checkState() == Qt.CheckState.Checked
+            i.data(REFERENCE_ROLE) for i in self._items() if i.checkState() == Qt.CheckState.Checked
         ]
 
     def compare(self, cores: list[str]) -> None:
@@ -144,11 +140,11 @@ class Picker(QWidget):
         """List these too, in place of those that were last offered and are not ticked."""
         for item in self._items():
             if (
-                item.data(_REFERENCE) in self._offered
+                item.data(REFERENCE_ROLE) in self._offered
                 and item.checkState() != Qt.CheckState.Checked
             ):
                 self.compared.removeRow(item.row())
-        listed = {item.data(_REFERENCE) for item in self._items()}
+        listed = {item.data(REFERENCE_ROLE) for item in self._items()}
         new = [core for each in cores if (core := each.removesuffix(":basic")) not in listed]
         self._offered = set(new)
         for core in new:
@@ -178,8 +174,10 @@ class Picker(QWidget):
         """Without the cores whose manifests are gone."""
 
         def exists(core: str) -> bool:
-            manifest = _manifest(core)
-            return os.path.exists(manifest) if manifest else core.partition(":")[0] in algorithms()  # noqa: PTH110
+            if manifest := _manifest(core):
+                # `Path.exists` raises for a folder that may not be read.
+                return os.path.exists(manifest)  # noqa: PTH110
+            return core.partition(":")[0] in algorithms()
 
         if exists(settings.core):
             self.choose(settings.core)
@@ -215,8 +213,8 @@ class Picker(QWidget):
             self._own_functions[spec.reference] = spec.algorithm
             if self.algorithm.findData(spec.reference) < 0:
                 is_taken = self.algorithm.findText(spec.name) >= 0
-                folder = f" ({Path(path).parent.name})" * is_taken
-                self.algorithm.addItem(spec.name + folder, spec.reference)
+                name = f"{spec.name} ({Path(path).parent.name})" if is_taken else spec.name
+                self.algorithm.addItem(name, spec.reference)
         for spec in reversed(specs):
             self.algorithm.setCurrentIndex(self.algorithm.findData(spec.reference))
             self._tick(self.algorithm.currentText(), spec.reference)
@@ -246,16 +244,16 @@ class Picker(QWidget):
 
     def _tick(self, name: str, reference: str) -> None:
         for item in self._items():
-            if item.data(_REFERENCE) == reference:
+            if item.data(REFERENCE_ROLE) == reference:
                 name = item.text()
                 self.compared.removeRow(item.row())
         self._list(name, reference, 0).setCheckState(Qt.CheckState.Checked)
 
     def _list(self, name: str, reference: str, position: int) -> QStandardItem:
         item = QStandardItem(name)
-        item.setData(reference, _REFERENCE)
+        item.setData(reference, REFERENCE_ROLE)
         is_basic = ":" not in name and not _manifest(reference)
-        item.setData(f"{name}\n{name}:basic" if is_basic else name, _SEARCHED)
+        item.setData(f"{name}\n{name}:basic" if is_basic else name, SEARCHED_ROLE)
         item.setCheckable(True)
         item.setToolTip(plain_tip(reference) if _manifest(reference) else "")
         self.compared.insertRow(position, item)
@@ -263,53 +261,3 @@ class Picker(QWidget):
 
     def _items(self) -> list[QStandardItem]:
         return [self.compared.item(index) for index in range(self.compared.rowCount())]
-
-
-class CoreList(QWidget):
-    """A view of the picker's cores to compare."""
-
-    def __init__(self, picker: Picker):
-        super().__init__()
-        self.picker = picker
-        self.shown = shown = QSortFilterProxyModel(self, filterRole=_SEARCHED)
-        shown.setSourceModel(picker.compared)
-        self.search = QLineEdit(
-            placeholderText="Find a core, or shake128:*", clearButtonEnabled=True
-        )
-        self.search.textChanged.connect(self._find)
-        self.search.returnPressed.connect(self.tick_found)
-        self.cores = QListView()
-        self.cores.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
-        self.cores.setModel(shown)
-        # Tick boxes are outlined in a shade of this colour, which would vanish in the dark theme.
-        outline = QPalette()
-        outline.setColor(QPalette.ColorRole.Window, QColor("#b8b8b8"))
-        self.cores.setPalette(outline)
-        self.cores.setToolTip("An architecture or a core.toml chosen at the top joins this list")
-        nine = button("The paper's nine", lambda: picker.compare(list(kobayashi())))
-        found = button("Found", self.tick_found, "Tick the cores that the search has found")
-        buttons = row(found, nine, button("None", lambda: picker.compare([])))
-        layout = column(self.search, self.cores, buttons, grow=self.cores)
-        layout.setContentsMargins(0, 0, 0, 0)
-        self.setLayout(layout)
-
-    def tick_found(self) -> None:
-        rows = range(self.shown.rowCount() if self.search.text().strip() else 0)
-        found = [self.shown.index(each, 0).data(_REFERENCE) for each in rows]
-        self.picker.compare(list(dict.fromkeys([*found, *self.picker.compared_cores()])))
-
-    def _find(self, typed: str) -> None:
-        """Any part of a name, or a pattern. Architectures join the list while they are found."""
-        typed, cores = typed.strip(), []
-        with suppress(CheckerError, OSError):
-            if is_pattern(typed) or ":" in typed:
-                pattern = typed if "*" in typed else f"{typed}*"
-                cores = [each.reference for each in find_cores(pattern)]
-        self.picker.offer(cores)
-        if "/" in typed and cores:
-            wanted = "|".join(re.escape(core_title(each)) for each in cores)
-        else:
-            wanted = ".*".join(map(re.escape, typed.split("*")))
-        self.shown.setFilterRegularExpression(
-            f"(?im)^({wanted})$" if "*" in typed else f"(?i){wanted}"
-        )

@@ -174,23 +174,24 @@ class ReportPane(QWidget):
         self.figure.setVisible(chart is not None)
         self.figure.show_chart(chart)
         if isinstance(part, Table):
-            old, model = self.table.model(), TableModel(part, self)
-            header = self.table.horizontalHeader()
-            if isinstance(old, TableModel) and (old.table.name, old.shown) == (
-                part.name,
-                model.shown,
-            ):
-                model.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
-            else:
-                header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-            self.table.setModel(model)
-            self.table.resizeColumnsToContents()
-            for index in range(model.columnCount()):
-                header.resizeSection(index, header.sectionSize(index) + _COLUMN_GAP_PIXELS)
-            self.note.setText(f"Rows: {len(part.rows)}. {model.note}")
-            if old:
-                old.deleteLater()
+            self._show_table(part)
         self.shown_changed.emit()
+
+    def _show_table(self, table: Table) -> None:
+        """A later state of the same table keeps its order."""
+        old, model = self.table.model(), TableModel(table, self)
+        header = self.table.horizontalHeader()
+        if isinstance(old, TableModel) and (old.table.name, old.shown) == (table.name, model.shown):
+            model.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
+        else:
+            header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self.table.setModel(model)
+        self.table.resizeColumnsToContents()
+        for index in range(model.columnCount()):
+            header.resizeSection(index, header.sectionSize(index) + _COLUMN_GAP_PIXELS)
+        self.note.setText(f"Rows: {len(table.rows)}. {model.note}")
+        if old:
+            old.deleteLater()
 
     def _export_shown(self) -> None:
         part = self.shown

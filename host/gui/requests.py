@@ -26,17 +26,13 @@ def command(*words: object, **options: object) -> str:
     return shlex.join(line)
 
 
-def whole_number(typed: str, unit: str, when_empty: str) -> int | None:
+def _bits(typed: str, when_empty: str) -> int | None:
     digits = typed.strip()
     if digits and not (digits.isdecimal() and len(digits) < 20):
         raise InputError(
-            f"{digits[:40]!r} is not a number of {unit}. Leave it empty for {when_empty}."
+            f"{digits[:40]!r} is not a number of bits. Leave it empty for {when_empty}."
         )
     return int(digits) if digits else None
-
-
-def output_bits(typed: str) -> int | None:
-    return whole_number(typed, "bits", "the default output")
 
 
 @dataclass(frozen=True)
@@ -82,9 +78,8 @@ class MessageInput:
         return replace(choice, core=keying.applied_to(choice.core))
 
     def message(self) -> Message:
-        return self._read(whole_number(self.bits, "bits", "all")).with_output(
-            output_bits(self.output)
-        )
+        message = self._read(_bits(self.bits, "all"))
+        return message.with_output(_bits(self.output, "the default output"))
 
     def _read(self, bits: int | None) -> Message:
         if self.form == "text":
@@ -126,5 +121,6 @@ class Study:
             options["port"] = self.choice.port_option
             options |= self.choice.rig.to_json() if self.choice.rig else {}
         options["results"] = self.choice.results
-        turns = [[core] for core in self.cores] if form.one_core else []
-        return " && ".join(command(*words, *cores, **options) for cores in turns or [self.cores])
+        if form.one_core and self.cores:
+            return " && ".join(command(*words, core, **options) for core in self.cores)
+        return command(*words, *self.cores, **options)

@@ -9,7 +9,7 @@ from host.gui.picker import Picker
 from host.gui.report_pane import ReportPane
 from host.gui.requests import command
 from host.gui.view import View
-from host.gui.widgets import button, choices, clock_choice, column, row
+from host.gui.widgets import button, choices, column, row
 from host.gui.worker import Ended
 from host.report import Options, Report
 from host.results.chart import Chart
@@ -30,7 +30,7 @@ class ResultsView(View):
     def __init__(self, picker: Picker):
         super().__init__(picker)
         self.cores = QLineEdit(placeholderText="All; or names like sha256 shake128:*")
-        self.link, self.clock = choices(["any", *Link]), clock_choice()
+        self.link, self.clock = choices(["any", *Link]), _clock_choice()
         self.published = QCheckBox("Beside the published")
         self.published.setChecked(True)
         self.normalise = QCheckBox("Relative to SHA-256")
@@ -45,18 +45,20 @@ class ResultsView(View):
         self.pane = ReportPane(self, "")
         self._runs: list[RunInfo] = []
         self._is_behind = self._has_report = False
-        top = row(
-            *("Cores", self.cores, " Link", self.link, " Clock", self.clock),
-            *(self.published, self.normalise, button("Refresh", self.refresh)),
-            grow=self.cores,
-        )
+        filters = ("Cores", self.cores, " Link", self.link, " Clock", self.clock)
+        refresh = button("Refresh", self.refresh)
+        top = row(*filters, self.published, self.normalise, refresh, grow=self.cores)
         runs = row("Run", self.runs, self.open_button, grow=self.runs)
         self.fill(column(top, runs, self.pane, grow=self.pane))
         editor = self.clock.lineEdit()
         assert editor
         for changed in (
-            *(self.cores.editingFinished, editor.returnPressed, self.clock.activated),
-            *(self.link.currentTextChanged, self.published.toggled, self.normalise.toggled),
+            self.cores.editingFinished,
+            editor.returnPressed,
+            self.clock.activated,
+            self.link.currentTextChanged,
+            self.published.toggled,
+            self.normalise.toggled,
             self.runs.currentIndexChanged,
         ):
             changed.connect(self.refresh)
@@ -90,7 +92,7 @@ class ResultsView(View):
             "report",
             *options.cores,
             only=part and part.name,
-            out=isinstance(part, Chart) and f"{part.name}.png",
+            out=f"{part.name}.png" if isinstance(part, Chart) else None,
             link=",".join(options.links),
             run=self.run and self.run.id,
             clock=options.clock,
@@ -145,3 +147,14 @@ class ResultsView(View):
             self.start(stored_tasks.reopen, self.picker.results, self.run)
         else:
             self.complain("Choose one run in the list first.")
+
+
+def _clock_choice() -> QComboBox:
+    """Its text is a `--clock`; empty for the default."""
+    widget = choices(["", "board", "ecp5", "asic180", "100"], editable=True)
+    widget.setToolTip("The board's clock, a target's Fmax, or any frequency in MHz")
+    editor = widget.lineEdit()
+    assert editor
+    editor.setPlaceholderText("The design's ecp5 Fmax")
+    widget.setMinimumWidth(190)
+    return widget

@@ -40,9 +40,8 @@ class SignalsView(View):
     def begin(self, choice: CoreChoice, given: MessageInput) -> None:
         self._run = (choice, given) if choice.port == SIMULATOR else None
         self.message.say("")
-        self.heading.setText(
-            "A core's own ports have no link to draw" * (choice.link == Link.PORTS)
-        )
+        has_link = choice.link != Link.PORTS
+        self.heading.setText("" if has_link else "A core's own ports have no link to draw")
         self.diagram.show_wires({})
 
     def show_signals(self, signals: tasks.Signals) -> None:

@@ -5,7 +5,8 @@ from dataclasses import replace
 from PySide6.QtWidgets import QComboBox
 
 from host.gui import fields, study_tasks
-from host.gui.picker import CoreList, Picker
+from host.gui.core_list import CoreList
+from host.gui.picker import Picker
 from host.gui.report_pane import ReportPane
 from host.gui.requests import Study
 from host.gui.stored_tasks import Reopened

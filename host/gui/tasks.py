@@ -99,17 +99,19 @@ def save_waveform(reporter: Reporter, choice: CoreChoice, given: MessageInput, p
 
 def run_vectors(reporter: Reporter, choice: CoreChoice, files: Sequence[str] | None) -> None:
     """Known-answer files (the shipped one if the list is empty), or else random messages."""
-    latest: list[Verdict] = []
+    latest: Verdict | None = None
     listed: list[Mismatch] = []
 
     def list_failure(mismatch: Mismatch | None) -> None:
         if mismatch and not any(mismatch is each for each in listed):
             listed.append(mismatch)
-            looks_inside = len(listed) <= TRACED_FAILURES or mismatch is latest[0].shortest
+            is_shortest = latest is not None and mismatch is latest.shortest
+            looks_inside = len(listed) <= TRACED_FAILURES or is_shortest
             reporter.send(_failure(replace(mismatch, looks_inside=looks_inside)))
 
     def on_progress(verdict: Verdict) -> None:
-        latest[:] = [verdict]
+        nonlocal latest
+        latest = verdict
         if len(listed) < LISTED_FAILURES:
             list_failure(verdict.latest)
         if reporter.is_due():
@@ -123,9 +125,9 @@ def run_vectors(reporter: Reporter, choice: CoreChoice, files: Sequence[str] | N
             else:
                 verify(checker, files, on_progress)
     finally:
-        for verdict in latest:
-            reporter.send(VectorCounts(verdict.passed, verdict.failed, verdict.skip_reasons))
-            list_failure(verdict.shortest)
+        if latest is not None:
+            reporter.send(VectorCounts(latest.passed, latest.failed, latest.skip_reasons))
+            list_failure(latest.shortest)
 
 
 def export(

@@ -1,6 +1,7 @@
 """The link's wires against time."""
 
 from bisect import bisect_right
+from math import ceil
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
@@ -70,7 +71,9 @@ class TimingDiagram(QAbstractScrollArea):
         across, text = event.position().x() - _NAMES, ""
         cycle = int(across / self.cycle_pixels) + self.horizontalScrollBar().value()
         if across >= 0 and cycle < self.cycles:
-            values = (f"{w.name} {self._values[w.name][cycle]:0{-(-w.width // 4)}x}" for w in WIRES)
+            values = (
+                f"{w.name} {self._values[w.name][cycle]:0{ceil(w.width / 4)}x}" for w in WIRES
+            )
             text = "\n".join([f"Cycle {cycle - self._origin}", *values])
         hover(self.viewport(), event.position().toPoint(), text)
 
@@ -136,7 +139,8 @@ class TimingDiagram(QAbstractScrollArea):
             )
             value = self._values[wire.name][cycle]
             painter.setPen(colour)
-            if following > 1 and changes[following - 1] == cycle or box.width() < 1:
+            starts_with_edge = following > 1 and changes[following - 1] == cycle
+            if starts_with_edge or box.width() < 1:
                 painter.drawLine(box.topLeft(), box.bottomLeft())
             if wire.width > 1 or value:
                 painter.drawLine(box.topLeft(), box.topRight())

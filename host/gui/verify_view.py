@@ -59,15 +59,19 @@ class VerifyView(View):
         self.failures.currentRowChanged.connect(self._open_failure)
         self.clear()
 
+    @property
+    def _chosen_files(self) -> list[str]:
+        return self.files if self.own.isChecked() else []
+
     def command(self) -> str:
         choice = self.picker.choice
         options = {"link": choice.link, "port": choice.port_option}
         if self.random.isChecked():
             return command("soak", choice.core, "--count", 0, **options)
-        return command("verify", choice.core, *self.files * self.own.isChecked(), **options)
+        return command("verify", choice.core, *self._chosen_files, **options)
 
     def input_files(self) -> list[Path]:
-        return [Path(each) for each in self.files * self.own.isChecked()]
+        return [Path(each) for each in self._chosen_files]
 
     def use_files(self, files: list[str]) -> None:
         self.files = files
@@ -79,7 +83,7 @@ class VerifyView(View):
         if self.own.isChecked() and not self.files:
             self.refuse("Choose the vector files first.")
             return
-        files = None if self.random.isChecked() else self.files * self.own.isChecked()
+        files = None if self.random.isChecked() else self._chosen_files
         self.picker.note_use([self.picker.choice.core])
         self.measure(tasks.run_vectors, self.picker.choice, files, board=True)
 

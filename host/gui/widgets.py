@@ -13,7 +13,6 @@ from PySide6.QtWidgets import (
     QFileDialog,
     QLabel,
     QLayout,
-    QLineEdit,
     QPushButton,
     QToolTip,
     QWidget,
@@ -62,28 +61,31 @@ def choices(items: Sequence[str], editable: bool = False) -> QComboBox:
     return widget
 
 
-def clock_choice() -> QComboBox:
-    """Its text is a `--clock`; empty for the default."""
-    widget = choices(["", "board", "ecp5", "asic180", "100"], editable=True)
-    widget.setToolTip("The board's clock, a target's Fmax, or any frequency in MHz")
-    editor = widget.lineEdit()
-    assert editor
-    editor.setPlaceholderText("The design's ecp5 Fmax")
-    widget.setMinimumWidth(190)
-    return widget
-
-
-def output_field() -> QLineEdit:
-    """Its text is an `--output-bits`; empty for the default."""
-    widget = QLineEdit(placeholderText="default")
-    widget.setToolTip("Bits to ask of an extendable output, such as SHAKE's")
-    return widget
-
-
 def fixed_font() -> QFont:
     font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
     font.setPointSizeF(QApplication.font().pointSizeF())
     return font
+
+
+def set_theme(dark: bool) -> None:
+    role = QPalette.ColorRole
+    palette = QPalette(QColor("#3a3a3a" if dark else "#efefef"))
+    for each, (in_light, in_dark) in {
+        role.Window: ("#f3f3f3", "#303030"),
+        role.Base: ("white", "#242424"),
+        role.AlternateBase: ("#f4f6f8", "#2c2c2c"),
+        role.PlaceholderText: ("#767676", "#a0a0a0"),
+        role.Highlight: ("#0b5fa5", "#2f74b5"),
+        role.HighlightedText: ("white", "white"),
+        role.ToolTipBase: ("#ffffe8", "#484848"),
+        role.ToolTipText: ("black", "white"),
+    }.items():
+        palette.setColor(each, QColor(in_dark if dark else in_light))
+    for each in (role.Text, role.ButtonText, role.WindowText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor("#909090"))
+    palette.setColor(QPalette.ColorGroup.Disabled, role.Base, palette.color(role.Window))
+    QApplication.setPalette(palette)
+    QToolTip.setPalette(palette)
 
 
 def is_dark() -> bool:

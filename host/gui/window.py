@@ -1,13 +1,10 @@
 """The main window."""
 
-import signal
-import sys
-from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer, QtMsgType, qInstallMessageHandler
-from PySide6.QtGui import QCloseEvent, QColor, QPalette
-from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QTabWidget, QToolTip, QWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QTabWidget, QWidget
 
 from host.checker import SIMULATOR
 from host.gui import fields
@@ -18,13 +15,13 @@ from host.gui.new_core_view import NewCoreView
 from host.gui.picker import Picker
 from host.gui.requests import MessageInput
 from host.gui.results_view import ResultsView
-from host.gui.settings import WindowSettings, users_settings
+from host.gui.settings import WindowSettings
 from host.gui.signals_view import SignalsView
 from host.gui.stored_tasks import Reopened
 from host.gui.study_views import CompareView, MeasureView, SynthesisView
 from host.gui.verify_view import VerifyView
 from host.gui.view import View
-from host.gui.widgets import VerdictLabel, button, column, fixed_font, is_dark, row
+from host.gui.widgets import VerdictLabel, button, column, fixed_font, is_dark, row, set_theme
 from host.measurement import Setup
 from protocol.link import Link
 
@@ -49,8 +46,17 @@ class Window(QWidget):
         self.synthesis, self.results = SynthesisView(picker), ResultsView(picker)
         self.board, self.new_core = BoardView(picker), NewCoreView(picker)
         self.compare = CompareView(picker)
-        self.views: list[View] = [self.hash, self.signals, self.verify, self.measure]
-        self.views += [self.synthesis, self.compare, self.results, self.board, self.new_core]
+        self.views: list[View] = [
+            self.hash,
+            self.signals,
+            self.verify,
+            self.measure,
+            self.synthesis,
+            self.compare,
+            self.results,
+            self.board,
+            self.new_core,
+        ]
         self.tabs, self.connection = QTabWidget(), VerdictLabel()
         self.connection.setContentsMargins(0, 0, 2, 4)
         self.tabs.setCornerWidget(self.connection)
@@ -143,7 +149,7 @@ class Window(QWidget):
         self.command.setText(self.current.command()[:_SHOWN_COMMAND_CHARACTERS])
         self.command.setCursorPosition(0)
         for index, view in enumerate(self.views):
-            self.tabs.setTabText(index, view.title + " ●" * view.job.running)
+            self.tabs.setTabText(index, f"{view.title} ●" if view.job.running else view.title)
 
     def _copy(self) -> None:
         QApplication.clipboard().setText(self.current.command())
@@ -194,58 +200,3 @@ class Window(QWidget):
         self.board.colour_findings()
         for each in self.findChildren(VerdictLabel):
             each.say(each.text(), each.good)
-
-
-def set_theme(dark: bool) -> None:
-    role = QPalette.ColorRole
-    palette = QPalette(QColor("#3a3a3a" if dark else "#efefef"))
-    for each, (in_light, in_dark) in {
-        role.Window: ("#f3f3f3", "#303030"),
-        role.Base: ("white", "#242424"),
-        role.AlternateBase: ("#f4f6f8", "#2c2c2c"),
-        role.PlaceholderText: ("#767676", "#a0a0a0"),
-        role.Highlight: ("#0b5fa5", "#2f74b5"),
-        role.HighlightedText: ("white", "white"),
-        role.ToolTipBase: ("#ffffe8", "#484848"),
-        role.ToolTipText: ("black", "white"),
-    }.items():
-        palette.setColor(each, QColor(in_dark if dark else in_light))
-    for each in (role.Text, role.ButtonText, role.WindowText):
-        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor("#909090"))
-    palette.setColor(QPalette.ColorGroup.Disabled, role.Base, palette.color(role.Window))
-    QApplication.setPalette(palette)
-    QToolTip.setPalette(palette)
-
-
-def run(
-    port: str, results: Path | None, dark: bool | None, give_up: Callable[[str], object]
-) -> None:
-    """Show the window until it is closed. With `dark` unset, the theme is that of last time.
-
-    `give_up` is called with a reason if Qt can open no window, and must end the process.
-    """
-    application, settings = _application(give_up), users_settings()
-    application.setStyle("Fusion")
-    dark = WindowSettings.read(settings).dark if dark is None else dark
-    set_theme(is_dark() if dark is None else dark)
-    # Python's own handler would wait for Qt's loop to end. Workers get the signal too, and stop.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    window = Window(port, results, settings)
-    window.show()
-    window.look_for_boards_soon()
-    application.exec()
-
-
-def _application(give_up: Callable[[str], object]) -> QApplication:
-    warnings: list[str] = []
-
-    def on_message(kind: QtMsgType, _: object, text: str) -> None:
-        warnings.append(text)
-        if kind == QtMsgType.QtFatalMsg:
-            give_up(f"{warnings[0].splitlines()[0].rstrip(' .')}.")
-
-    qInstallMessageHandler(on_message)
-    application = QApplication(["checker"])
-    qInstallMessageHandler(None)
-    sys.stderr.writelines(f"{each}\n" for each in warnings)
-    return application

@@ -34,20 +34,29 @@ class Report:
     @property
     def parts(self) -> list[Part]:
         """In a document's order: each answer with its figure, the leading tables, and the rest."""
-        answers = [each.name for each in self.tables if each.is_answer]
+        answers = [each for each in self.tables if each.is_answer]
+        first: list[Part] = []
+        for answer in answers:
+            first += [answer, *(each for each in self.charts if each.name == answer.name)]
+        answered = {each.name for each in answers}
+        tables = [each for each in self.tables if not each.is_answer]
+        return [
+            *first,
+            *(each for each in tables if each.leads),
+            *(each for each in self.charts if each.name not in answered),
+            *(each for each in tables if not each.leads),
+        ]
 
-        def place(part: Part) -> int:
-            if part.name in answers:
-                return answers.index(part.name) - len(answers)
-            return 1 if isinstance(part, Chart) else 0 if part.leads else 2
-
-        return sorted([*self.tables, *self.charts], key=place)
+    @property
+    def names(self) -> list[str]:
+        """A table and its figure may share one."""
+        tables, charts = [each.name for each in self.tables], [each.name for each in self.charts]
+        return list(dict.fromkeys(tables + charts))
 
     def only(self, names: Sequence[str]) -> "Report":
         """The tables and figures with these names."""
-        known = dict.fromkeys([*(t.name for t in self.tables), *(c.name for c in self.charts)])
-        if unknown := [name for name in names if name not in known]:
-            raise InputError(f"The report has no {unknown[0]!r}. It has: {', '.join(known)}.")
+        if unknown := [name for name in names if name not in self.names]:
+            raise InputError(f"The report has no {unknown[0]!r}. It has: {', '.join(self.names)}.")
         return Report(
             [each for each in self.tables if each.name in names],
             [each for each in self.charts if each.name in names],
@@ -59,28 +68,28 @@ class Report:
         A caption is `NAME=TEXT` for a table or a figure, `NAME-figure=TEXT` for the figure alone,
         or the bare text if there is one name.
         """
-        tables, charts = list(self.tables), list(self.charts)
+        tables = self.tables
         if columns is not None:
             if not tables:
                 raise InputError("Only a table has columns. Choose one with --only.")
             # A heading may have a comma, if a space follows it.
             wanted = re.split(r",(?! )" if "=" in columns else ",", columns)
             tables = [each.with_columns(wanted) for each in tables]
-        names = dict.fromkeys([*(t.name for t in tables), *(c.name for c in charts)])
-        titles = {}
-        for typed in captions:
-            name, _, title = typed.partition("=")
-            if name.removesuffix("-figure") not in names:
-                if len(names) > 1:
-                    known = ", ".join(names)
-                    raise InputError(f"Give each caption as NAME=TEXT. The report has: {known}.")
-                name, title = next(iter(names)), typed
-            titles[name] = title
-        tables = [replace(each, title=titles.get(each.name, each.title)) for each in tables]
-        for index, each in enumerate(charts):
+        titles = dict(map(self._named_caption, captions))
+        charts = []
+        for each in self.charts:
             title = titles.get(f"{each.name}-figure", titles.get(each.name, each.title))
-            charts[index] = replace(each, title=title)
-        return Report(tables, charts)
+            charts.append(replace(each, title=title))
+        return Report([replace(e, title=titles.get(e.name, e.title)) for e in tables], charts)
+
+    def _named_caption(self, typed: str) -> tuple[str, str]:
+        name, _, title = typed.partition("=")
+        if name.removesuffix("-figure") in self.names:
+            return name, title
+        if len(self.names) > 1:
+            known = ", ".join(self.names)
+            raise InputError(f"Give each caption as NAME=TEXT. The report has: {known}.")
+        return self.names[0], typed
 
 
 @collector_paused()
@@ -93,7 +102,7 @@ def stored_report(store: Store, options: Options, only: Sequence[str] = ()) -> R
     used = {each.run for each in selection.entries}
     notes = [*selection.left_out, store.warning]
     tables = list(report.tables)
-    if not only or not {each.name for each in report.parts}.issuperset(only):
+    if not only or not set(only) <= set(report.names):
         tables.append(designs(selection.entries, store.source_notes()))
     tables.append(_runs([run for run in store.runs() if run.id in used], notes))
     if "literature" in only:

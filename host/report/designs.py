@@ -59,10 +59,16 @@ def designs(entries: Sequence[Entry[Any]], notes: Mapping[tuple[int, str], Json]
         for board, source in row["places"] or [(None, None)]
     ]
     columns = [
-        *(text("core"), text("link"), text("scope")),
-        *(Column("input_bits", "Input port, bits"), Column("output_bits", "Output port, bits")),
-        *(text("commit", "Git commit"), text("board"), text("source")),
-        *(text("design_hash"), text("runs")),
+        text("core"),
+        text("link"),
+        text("scope"),
+        Column("input_bits", "Input port, bits"),
+        Column("output_bits", "Output port, bits"),
+        text("commit", "Git commit"),
+        text("board"),
+        text("source"),
+        text("design_hash"),
+        text("runs"),
     ]
     note_text = "The ports are those for the message and the digest; a user's core has its own."
     return Table("designs", "The measured designs", columns, listed, note_text)

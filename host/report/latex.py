@@ -16,6 +16,8 @@ Label = Callable[[Table | Chart], str]
 # A table with more columns spans both columns of a paper.
 _NARROW_COLUMNS = 4
 _HEADING_CHARACTERS = 11
+# A column with longer text is folded.
+_PROSE_CHARACTERS = 60
 # LaTeX can shrink a table to the page's width only if it fits on one page.
 _PAGE_ROWS = 45
 # A longer note goes below the caption, in small print.
@@ -109,18 +111,24 @@ def _page(printed: Printed, start: int, label: str) -> str:
             else stacked
         )
 
-    shapes = [
-        "r" if numeric else "p{9cm}" if any(len(r[n]) > 60 for r in printed.rows) else "l"
-        for n, numeric in enumerate(printed.is_numeric)
-    ]
+    def shape(column: int) -> str:
+        if printed.is_numeric[column]:
+            return "r"
+        is_prose = any(len(each[column]) > _PROSE_CHARACTERS for each in printed.rows)
+        return "p{9cm}" if is_prose else "l"
+
+    shapes = [*map(shape, range(len(printed.headings)))]
     title = _text(printed.title)
     lines = [
         rf"\caption{{{title} (continued)}}" if start else _caption(printed.title, "tab", label),
         r"\small\smallskip\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{''.join(shapes)}}}",
-        *(r"\toprule", row([*map(heading, printed.headings, printed.is_numeric)]), r"\midrule"),
+        r"\toprule",
+        row([*map(heading, printed.headings, printed.is_numeric)]),
+        r"\midrule",
         *(row([*map(_text, each)]) for each in printed.rows[start : start + _PAGE_ROWS]),
-        *(r"\bottomrule", r"\end{tabular}}"),
+        r"\bottomrule",
+        r"\end{tabular}}",
         _small_print(without_advice(printed.note)),
     ]
     return _float("table*" if len(shapes) > _NARROW_COLUMNS else "table", lines)

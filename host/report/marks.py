@@ -27,13 +27,17 @@ _MAX_MARKED_POINTS = 20
 _MARKERS = "os^Dv<>PXp*hd"
 _DASHES = ("-", "--", "-.", ":")
 _HATCHES = ("", "////", "", "\\\\\\\\", "....", "xx")
+# For helper lines, which must not move the limits.
+_FIXED: dict[str, Any] = {"scalex": False, "scaley": False}
 
 
 def draw_panel(axes: Axes, chart: Chart, panel: Panel, colours: Sequence[str]) -> dict[str, Any]:
     """Returns what the legend must list."""
-    # A core has the same look in whatever order it was measured.
-    order: Any = list if chart.panels[0].rows else sorted
-    keys = list(dict.fromkeys(k for p in chart.panels for k in order(s.key for s in p.series)))
+    keys: list[str] = []
+    for each in chart.panels:
+        own = [series.key for series in each.series if series.key not in keys]
+        # A core has the same look in whatever order it was measured.
+        keys += dict.fromkeys(own if each.rows else sorted(own))
     looks = [_look(keys.index(each.key), colours) for each in panel.series]
     if chart.form == "bars":
         return _bars(axes, panel, _longest_bar(chart, panel))
@@ -57,9 +61,10 @@ def _lines(axes: Axes, panel: Panel, looks: list[dict[str, Any]]) -> None:
     for each, look in zip(panel.series, looks):
         xs = [x or 0 for x in each.x]
         path = each.steps.path(xs, each.y) if each.steps else list(zip(xs, each.y))
-        axes.plot(*np.array(path).T, linewidth=1.1, **look)[0].set_marker("")
-        marked = slice(None if len(xs) <= _MAX_MARKED_POINTS else -1, None)
-        axes.plot(xs[marked], each.y[marked], markersize=4.5, **look)[0].set_linestyle("")
+        axes.plot(*np.array(path).T, linewidth=1.1, **(look | {"marker": ""}))
+        first_marked = 0 if len(xs) <= _MAX_MARKED_POINTS else -1
+        marks = look | {"linestyle": ""}
+        axes.plot(xs[first_marked:], each.y[first_marked:], markersize=4.5, **marks)
     _scale_lines(axes, panel)
     ends = [(each.x[-1] or 0, each.y[-1]) for each in panel.series]
     shares = _shares(axes, ends)
@@ -96,7 +101,7 @@ def _scale_lines(axes: Axes, panel: Panel) -> None:
 def _curves(axes: Axes, panel: Panel, looks: list[dict[str, Any]]) -> None:
     # Dashes are kept for the thresholds.
     for each, look, line in zip(panel.series, looks, cycle((".-", ".:"))):
-        size = 3 * (len(each.x) <= 10 * _MAX_MARKED_POINTS)
+        size = 3 if len(each.x) <= 10 * _MAX_MARKED_POINTS else 0
         xs = [x or 0 for x in each.x]
         axes.plot(xs, each.y, line, color=look["color"], lw=1, markersize=size, label=each.label)
     if panel.series[1:]:
@@ -185,10 +190,6 @@ def _name_rows(axes: Axes, panel: Panel) -> None:
     across = axes.get_yaxis_transform()
     for row, name in enumerate(panel.rows):
         axes.text(-0.015, row, name, ha="right", va="center", transform=across)
-
-
-# For helper lines, which must not move the limits.
-_FIXED: dict[str, Any] = {"scalex": False, "scaley": False}
 
 
 def _shares(axes: Axes, points: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:

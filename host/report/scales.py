@@ -40,7 +40,8 @@ def scale(
     low, high = _limits(axes, name)
     low = min(values) if has_zero else low
     decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
-    inches_a_decade = plot_inches(axes)[name == "y"] / (math.log10(high / low) + has_zero)
+    zero_decades = 1 if has_zero else 0
+    inches_a_decade = _axis_inches(axes, name) / (math.log10(high / low) + zero_decades)
     choices = [[mark * 10.0**n for n in decades for mark in marks] for marks in _MARKS]
     choices += [[10.0**n for n in decades[::stride]] for stride in range(2, len(decades) + 1)]
     for choice in choices:
@@ -78,13 +79,18 @@ def text_inches(text: str, points: float) -> float:
     return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0] / 72
 
 
+def _axis_inches(axes: Axes, name: str) -> float:
+    width, height = plot_inches(axes)
+    return width if name == "x" else height
+
+
 def _limits(axes: Axes, name: str) -> tuple[float, float]:
     return axes.get_xlim() if name == "x" else axes.get_ylim()
 
 
 def _steps(axes: Axes, name: str, largest: float) -> int:
     room = _room(name, float(f"{largest:.3g}"))
-    return max(int(plot_inches(axes)[name == "y"] / room), 1)
+    return max(int(_axis_inches(axes, name) / room), 1)
 
 
 def _room(name: str, tick: float) -> float:

@@ -50,7 +50,7 @@ def web_page(report: Report) -> str:
     )
     items = [f"<li>{escape(text)} {_link(t.name, 'Table')}</li>" for t, text in headlines(report)]
     opening = ['<h2 id="summary">Summary</h2>', "<ul>", *items, "</ul>"] if items else []
-    hint = " Point at a figure for its values." * bool(report.charts)
+    hint = " Point at a figure for its values." if report.charts else ""
     opening += [f'<p class="note">{SOURCES}{hint}</p>']
     opening += ["<nav><details><summary>Contents</summary><ul>", *links, "</ul></details></nav>"]
     return "\n".join([head, *opening, *body(report, _table, _figure), "</html>\n"])
@@ -62,7 +62,7 @@ def _link(target: str, text: str) -> str:
 
 def _table(table: Table) -> str:
     printed = table.printed()
-    kinds = [' class="number"' * numeric for numeric in printed.is_numeric]
+    kinds = [' class="number"' if numeric else "" for numeric in printed.is_numeric]
 
     def row(tag: str, cells: list[str]) -> str:
         inner = (f"<{tag}{kind}>{escape(cell)}</{tag}>" for kind, cell in zip(kinds, cells))
@@ -86,6 +86,6 @@ def _figure(chart: Chart) -> str:
     for each in spots:
         place = f"left:{each.x / width:.2%};top:{each.y / height:.2%}"
         size = f"width:{each.width / width:.2%};height:{each.height / height:.2%}"
-        side = ' class="right"' * (each.x > width / 2)
+        side = ' class="right"' if each.x > width / 2 else ""
         lines.append(f'<b{side} style="{place};{size}" data-values="{escape(each.text)}"></b>')
     return "\n".join([f'<figure id="figure-{escape(chart.name)}">', *lines, "</figure>"])
