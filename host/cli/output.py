@@ -9,10 +9,6 @@ from contextlib import contextmanager
 from shutil import get_terminal_size
 
 PIPE_COLUMNS = 80
-_GAP = 2
-_ONE_LINE_HEADING = 10
-# Text that is wider than this may fold.
-_PROSE = 32
 
 
 def print_json(value: object) -> None:
@@ -20,91 +16,29 @@ def print_json(value: object) -> None:
 
 
 def print_text(text: str) -> None:
-    print(_filled(text, get_terminal_size().columns if sys.stdout.isatty() else PIPE_COLUMNS))
+    print(_filled(text, _room()))
 
 
 def print_table(
     headings: Sequence[str], rows: Iterable[Sequence[object]], title: str = "", note: str = ""
 ) -> None:
-    """Numbers are set to the right, and `None`, an unknown, is a dash. Text is never markup.
-
-    A table that is too wide is turned on its side, or set closer. If neither helps, it goes on
-    below itself, with the columns that name its rows.
-    """
-    from rich import box
+    """Numbers are set to the right, and `None`, an unknown, is a dash. Text is never markup."""
     from rich.console import Console
-    from rich.table import Table
     from rich.text import Text
 
-    cells = [["-" if cell is None else str(cell) for cell in row] for row in rows]
-    console = Console(width=None if sys.stdout.isatty() else PIPE_COLUMNS, highlight=False)
-    widths = _widths(headings, cells)
-    is_numeric = [all(row[n][:1] in "0123456789-" for row in cells) for n in range(len(headings))]
-    gap = _GAP
-    if len(_parts(cells, widths, is_numeric, console.width, gap)) > 1:
-        names, *figures = [list(each) for each in zip(headings, *cells)]
-        # A name stays on one line, so that it can be copied.
-        turned = _widths(names, [names, *figures])
-        if sum(each + _GAP for each in turned) - _GAP <= console.width:
-            headings, cells, widths = names, figures, turned
-            is_numeric = [False, *(True for _ in names[1:])]
-        elif len(_parts(cells, widths, is_numeric, console.width, 1)) == 1:
-            gap = 1
+    from host.cli.grid import Grid, print_fitted
+
+    console = Console(width=_room(), highlight=False)
     if title:
         console.print(Text(_filled(title, console.width), "bold"), soft_wrap=True)
-    for number, part in enumerate(_parts(cells, widths, is_numeric, console.width, gap)):
-        # The box has one space of the gap.
-        padding = 0, 0, 0, gap - 1
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=padding, pad_edge=False)
-        spare = console.width - sum(widths[column] + gap for column in part) + gap
-        for column in part:
-            # A heading folds before its cells have to.
-            wanted = min(len(headings[column]), _ONE_LINE_HEADING) - widths[column]
-            extra = max(min(wanted, spare), 0) if gap == _GAP else 0
-            spare -= extra
-            heading = textwrap.fill(
-                headings[column], widths[column] + extra, break_on_hyphens=False
-            )
-            table.add_column(
-                Text(heading),
-                justify="right" if is_numeric[column] else "left",
-                no_wrap=is_numeric[column] or widths[column] <= _PROSE,
-                overflow="fold",
-            )
-        for row in cells:
-            table.add_row(*(Text(row[column]) for column in part))
-        if number:
-            console.line()
-        console.print(table)
+    cells = [["-" if cell is None else str(cell) for cell in row] for row in rows]
+    print_fitted(Grid.of(headings, cells), console)
     if note:
         console.print(Text(_filled(note, console.width), "dim"), soft_wrap=True)
 
 
-def _widths(headings: Sequence[str], cells: Sequence[Sequence[str]]) -> list[int]:
-    return [
-        max(map(len, [*(row[column] for row in cells), *heading.split(), "-"]))
-        for column, heading in enumerate(headings)
-    ]
-
-
-def _parts(
-    cells: Sequence[Sequence[str]],
-    widths: Sequence[int],
-    is_numeric: Sequence[bool],
-    room: int,
-    gap: int,
-) -> list[list[int]]:
-    """The columns of each piece of the table. Long text folds instead of taking a piece."""
-    needs = [width if numeric else min(width, _PROSE) for width, numeric in zip(widths, is_numeric)]
-    tell_apart = (n for n in (1, 2) if len({tuple(row[:n]) for row in cells}) == len(cells))
-    keys = list(range(min(next(tell_apart, 3), len(widths))))
-    parts = [list(keys)]
-    for column in range(len(keys), len(widths)):
-        is_full = sum(needs[each] + gap for each in parts[-1]) + needs[column] > room
-        if is_full and parts[-1] != keys:
-            parts.append(list(keys))
-        parts[-1].append(column)
-    return parts
+def _room() -> int:
+    return get_terminal_size().columns if sys.stdout.isatty() else PIPE_COLUMNS
 
 
 def _filled(text: str, width: int) -> str:

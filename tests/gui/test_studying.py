@@ -3,11 +3,17 @@
 import csv
 import hashlib
 import shlex
+from types import SimpleNamespace
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
+from host.gui import study_tasks
+from host.gui.requests import CoreChoice, Study
+from host.gui.worker import Reporter
+from host.report import Report
 from host.results.store import Store
+from host.studies.forms import LatencyForm
 from tests.gui.reading import cells, show
 from tests.report.made_up import add_sweep, findings
 from tests.report.reading import chart
@@ -27,19 +33,28 @@ def tick(user, view, name):
     user.qtbot.keyClick(cores, Qt.Key.Key_Space)
 
 
+def test_a_sweep_is_shown_after_its_first_core_and_at_its_end(monkeypatch):
+    # With one worker, the second core cannot finish before the first is reported.
+    monkeypatch.setattr("os.cpu_count", lambda: 1)
+    sent = []
+    choice = CoreChoice("sim", "sha256", None, Store().path)
+    options = LatencyForm().typed() | {"bits": "0,1024"}
+    asked = Study(LatencyForm, ["luffa256", "sha256"], options, choice)
+
+    study_tasks.measure(Reporter(SimpleNamespace(send=sent.append)), asked)
+
+    reports = [each for each in sent if isinstance(each, Report)]
+    assert [len(each.charts[0].panels[0].series) for each in reports] == [1, 2]
+
+
 def test_a_latency_sweep_fills_its_plot_and_sorts_its_table(user, window, cli):
     view = user.open(window.measure)
     tick(user, view, "luffa256")
     user.type(view.form.fields["bits"], "0,1024")
-    curves = []
-    view.pane.shown_changed.connect(
-        lambda: curves.extend(len(each.panels[0].series) for each in view.pane.report.charts[:1])
-    )
     assert user.run(view.run_button) == ""
     user.wait_until(lambda: view.pane.figure.drawn is view.pane.shown)
 
-    # Results are shown less often the longer that takes, so a busy machine may skip the first.
-    assert curves in ([1, 2], [2])
+    assert len(view.pane.shown.panels[0].series) == 2
     assert not view.pane.figure.picture.pixmap().isNull()
     show(view.pane, "Table: Measurements")
     click_heading(user, view.pane, "total_cycles")
