@@ -24,9 +24,12 @@ def beside_tillich(figures: Figures) -> list[Row]:
         rows.append(
             [
                 *(f"`{name}`", whole(area) if ours else "not run", whole(paper.number("area"))),
-                *(number(core and core / 1e6, ".2f"), number(share, ".0%")),
-                *(number(fmax, ".1f"), number(paper.number("fmax_mhz"), ".1f")),
-                *(whole(mbps), whole(paper.number("throughput_mbps_core"))),
+                number(core and core / 1e6, ".2f"),
+                number(share, ".0%"),
+                number(fmax, ".1f"),
+                number(paper.number("fmax_mhz"), ".1f"),
+                whole(mbps),
+                whole(paper.number("throughput_mbps_core")),
             ]
         )
     return rows
@@ -42,7 +45,9 @@ def energy(figures: Figures) -> list[Row]:
         parts = ours.energy_nj, ours.clock_nj, ours.registers_nj, ours.logic_nj, ours.leakage_nj
         rows.append(
             [
-                *(f"`{core}`", whole(ours.area_ge), whole(ours.cycles)),
+                f"`{core}`",
+                whole(ours.area_ge),
+                whole(ours.cycles),
                 *(number(each, ",.1f") for each in (*parts, ours.glitch_nj)),
                 number(1000 * ours.power_mw, ".1f"),
                 _share(ours, figures[f"{core.partition(':')[0]}:basic/energy"]),

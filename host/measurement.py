@@ -40,6 +40,11 @@ class Cycles(NamedTuple):
         """
         return self.total - self.input - self.output
 
+    @property
+    def core_bound(self) -> int | None:
+        """Only in place of an unknown `core`."""
+        return self.not_moving_words if self.core is None else None
+
 
 class InARow(NamedTuple):
     """What a message costs among others like it: all cycles, and those with `busy` high."""

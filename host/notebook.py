@@ -86,7 +86,6 @@ def dataframe(results: Any, name: str | None = None) -> "pandas.DataFrame":
 
 def register(shell: Any) -> None:
     """Most calls return a list, so lists are looked into. Others' lists show as they always do."""
-
     formatters = shell.display_formatter.formatters
     html, plain = formatters["text/html"], formatters["text/plain"]
     print_list = plain.lookup_by_type(list)

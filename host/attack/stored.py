@@ -27,6 +27,13 @@ class AttackKind(Kind[Recovery]):
     def place(self, entry: Entry[Recovery]) -> Hashable:
         return entry.design.view
 
+    def replaces(self, later: Recovery, earlier: Recovery) -> bool:
+        """A failure disproves no success, unless it is of a file that has been captured anew."""
+        is_as_long = later.traces >= earlier.traces
+        if earlier.recovered and not later.recovered:
+            return is_as_long and later.source == "file"
+        return later.recovered or is_as_long
+
     def title(self, entry: Entry[Recovery]) -> str:
         return ", ".join(["key recovery", *entry.result.options])
 

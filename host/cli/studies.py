@@ -169,7 +169,7 @@ def begin_study(
     from host.history.select import known_results
     from host.results.store import Store
     from host.studies.clocks import check_clock
-    from host.studies.sweep import tool_versions
+    from host.studies.counting import tool_versions
     from host.synthesis import Synthesis
 
     check_clock(clock)

@@ -9,14 +9,13 @@ from typing import Self
 from boards.tools.synthesis.targets import find_target
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.external.keys import plain
+from host.results.lengths import USUAL_BITS
 from host.results.store import Json
 from host.studies.workloads import Workload, find_workload
 from host.synthesis.energy_result import EnergyRequest
 from host.synthesis.request import Request, as_measured
 from protocol.errors import InputError
 from protocol.link import Link
-
-USUAL_BITS = 512
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from host.report import Options, Report, make_report
 from host.results.context import RunContext
 from host.results.form import Form
 from host.results.store import Run, Store
-from host.studies.sweep import tool_versions
+from host.studies.counting import tool_versions
 
 
 class Unused(NamedTuple):

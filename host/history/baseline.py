@@ -14,6 +14,7 @@ from host.history.reading import collector_paused, read_entries
 from host.history.select import Stored, teams
 from host.results.entry import Entry
 from host.results.inputs import INPUTS
+from host.results.notes import first_few
 from host.results.rows import FAILURE, is_path
 from host.results.store import Json, Record
 from protocol.errors import InputError
@@ -21,7 +22,6 @@ from protocol.errors import InputError
 FORMAT = {"format": "sasebo-checker baseline", "version": 1}
 # Room for 250,000 results.
 MAX_FILE_BYTES = 1 << 27
-_NAMED_RESULTS = 5
 
 
 class SavedBaseline(NamedTuple):
@@ -95,13 +95,10 @@ def _unguarded(why: str, entries: Sequence[Entry[Any]], kept: Sequence[Entry[Any
     for reference, kind, title in map(identity, entries):
         if (reference, kind, title) not in guarded:
             cores[reference][title if kind in title else f"{kind}, {title}"] = None
-    sentences = []
-    for reference, titles in cores.items():
-        named = list(titles)[:_NAMED_RESULTS]
-        if more := len(titles) - len(named):
-            named.append(f"and {more} more")
-        sentences.append(f"Results of {reference} are not guarded, as {why}: {'; '.join(named)}.")
-    return sentences
+    return [
+        f"Results of {reference} are not guarded, as {why}: {first_few(list(titles))}."
+        for reference, titles in cores.items()
+    ]
 
 
 def _portable(entries: Iterable[Entry[Any]], folder: Path) -> Iterator[Json]:

@@ -1,14 +1,15 @@
 """Which of its stored designs a user's core is now, though it has not been measured again."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from boards.cores import find_core
 from boards.design_hash import revision
 from host.results.entry import Entry
-from host.results.inputs import UNSURE, Inputs
+from host.results.inputs import UNSURE, Inputs, is_manifest
 from host.results.names import keyed_revision
+from host.results.notes import listing
 from protocol.errors import CheckerError
 
 
@@ -26,6 +27,19 @@ def present_revisions(entries: Iterable[Entry[Any]]) -> dict[str, str]:
         elif now.files:
             present[reference] = keyed_revision(_revision(reference), now.keying)
     return present
+
+
+def unchecked_note(entries: Iterable[Entry[Any]], present: Collection[str]) -> str:
+    """Names the users' cores that may have been edited, for all that the store can tell."""
+    labels = {
+        each.name.label
+        for each in entries
+        if each.name.is_current
+        and is_manifest(each.design.reference)
+        and each.design.reference not in present
+    }
+    lead = "Not checked for later edits, as their files have moved or were not noted"
+    return listing(lead, sorted(labels)).strip()
 
 
 def _revision(reference: str) -> str:

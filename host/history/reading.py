@@ -20,6 +20,9 @@ from protocol.errors import InputError
 
 OnDamage = Callable[[Record, str], object]
 
+# Of a row that goes by its kind's `basis`, until that is found.
+_UNKNOWN = DesignId("", "", "", "", "")
+
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
@@ -87,14 +90,11 @@ def read_entries(records: Sequence[Record], on_damage: OnDamage) -> list[Entry[A
             hashed = str(entry.stored.get("design_hash")), entry.inputs.keying
             where = kind.basis or kind, entry.request["core"], kind.place(entry), hashed
             if kind.basis:
-                dependent.append((record, entry, where))
+                dependent.append((record, entry, kind.basis, where))
             else:
                 designs[where] = entry.design
-    for record, entry, where in dependent:
+    for record, entry, basis, where in dependent:
         entry.design = designs.get(where, _UNKNOWN)
         if entry.design is _UNKNOWN:
-            on_damage(record, f"whose {where[0].name} is lost")
+            on_damage(record, f"whose {basis.name} is lost")
     return [each for each in entries if each.design is not _UNKNOWN]
-
-
-_UNKNOWN = DesignId("", "", "", "", "")

@@ -118,13 +118,24 @@ def _compare(entry: Entry[Any], fresh: Json, allowed: float) -> Iterator[Differe
     for name, stored in before.items():
         if stored != (now := after.get(name)):
             is_worse = name in kind.worse and kind.worse[name](stored, now, allowed)
-            what = entry.run, entry.design.core, kind.title(entry), name
-            yield Difference(*what, stored, now, is_worse, entry.request["core"], caveat)
+            yield Difference(
+                run=entry.run,
+                core=entry.design.core,
+                result=kind.title(entry),
+                field=name,
+                stored=stored,
+                now=now,
+                worse=is_worse,
+                reference=entry.request["core"],
+                caveat=caveat,
+            )
 
 
 def _flat(result: Json) -> Json:
     flat: Json = {}
     for name, value in result.items():
-        nested = isinstance(value, dict)
-        flat |= {f"{name}.{key}": each for key, each in value.items()} if nested else {name: value}
+        if isinstance(value, dict):
+            flat |= {f"{name}.{key}": each for key, each in value.items()}
+        else:
+            flat[name] = value
     return flat

@@ -9,7 +9,7 @@ from typing import Any
 
 from boards.cores import find_cores, is_pattern, matches
 from crypto_fpga.keying import Keying
-from host.history.edits import present_revisions
+from host.history.edits import present_revisions, unchecked_note
 from host.history.kinds import KINDS, kind_of
 from host.history.reading import collector_paused, stored_entries
 from host.results.entry import Entry, Selection
@@ -29,9 +29,13 @@ class NoResultsError(InputError):
 
 @dataclass
 class Stored(Selection):
-    """`named` has the designs that each of the user's names stands for."""
+    """`named` has the designs that each of the user's names stands for.
+
+    `unchecked` is a sentence on the cores that could not be compared with their present sources.
+    """
 
     named: dict[str, set[DesignId]] = field(default_factory=dict)
+    unchecked: str = ""
 
 
 @collector_paused()
@@ -45,7 +49,8 @@ def select(
     every = stored_entries(store, runs or None)
     history = [each for each in every if not runs or each.run in runs]
     failures = [each for each in history if isinstance(each.result, FailureRow)]
-    names = design_names([each.design for each in history], present=present_revisions(history))
+    present = present_revisions(history)
+    names = design_names([each.design for each in history], present=present)
     known = [each for each in trusted(every) if not runs or each.run in runs]
     for each in known:
         each.name = names[each.design]
@@ -56,7 +61,7 @@ def select(
     if links:
         candidates = [e for e in candidates if kind_of(e).link(e.result) in (None, *links)]
     candidates, lacking = _with_teams(candidates, known)
-    entries = _newest(candidates, lambda each: each.design[:2])
+    entries = _newest(candidates, lambda each: (each.design.reference, each.design.core))
     if not entries:
         which = " of that choice" if cores or links or runs else ""
         advice = store.warning or "Measure some cores first."
@@ -76,7 +81,7 @@ def select(
         "for want of a core's share": lacking,
     }
     notes = [f"Left out {why}: {', '.join(sorted(each))}." for why, each in reasons.items() if each]
-    return Stored(entries, known, notes, named)
+    return Stored(entries, known, notes, named, unchecked_note(shown.values(), present))
 
 
 def known_results(store: Store) -> Selection:
@@ -158,13 +163,13 @@ def _with_teams(chosen: Entries, every: Entries) -> tuple[list[Entry[Any]], set[
 def _newest(entries: Entries, whose: Callable[[Entry[Any]], Hashable]) -> list[Entry[Any]]:
     """At each of a core's places its last design, and of that the last result for each key."""
     fellows = {id(each): tuple(map(whose, team)) for team in teams(entries) for each in team}
-    places = [(whose(e), fellows.get(id(e)), kind_of(e).place(e)) for e in entries]
+    kinds = list(map(kind_of, entries))
+    places = [(whose(e), fellows.get(id(e)), kind.place(e)) for e, kind in zip(entries, kinds)]
     last = {place: each.design for place, each in zip(places, entries)}
     newest: dict[object, Entry[Any]] = {}
-    for place, each in zip(places, entries):
+    for each, kind, place in zip(entries, kinds, places):
         design, latest = each.design, last[place]
         if design.design_hash == latest.design_hash and design.keying == latest.keying:
-            kind = kind_of(each)
             key = place, kind, kind.key(each)
             earlier = newest.setdefault(key, each)
             if earlier is not each and kind.replaces(each.result, earlier.result):

@@ -28,6 +28,12 @@ class LeakageKind(Kind[Assessment]):
     def place(self, entry: Entry[Assessment]) -> Hashable:
         return self.name, entry.design.view, entry.result.order
 
+    def replaces(self, later: Assessment, earlier: Assessment) -> bool:
+        """Only a verdict on as many traces takes back a leak."""
+        if earlier.leaks and not later.leaks:
+            return later.leaks is not None and later.traces >= earlier.traces
+        return True
+
     def title(self, entry: Entry[Assessment]) -> str:
         return ", ".join([f"leakage, order {entry.result.order}", *entry.result.options])
 

@@ -100,7 +100,7 @@ def stored_report(store: Store, options: Options, only: Sequence[str] = ()) -> R
     selection = select(store, options.cores, options.links, options.runs)
     report = make_report(with_implied(selection), options)
     used = {each.run for each in selection.entries}
-    notes = [*selection.left_out, store.warning]
+    notes = [*selection.left_out, selection.unchecked, store.warning]
     tables = list(report.tables)
     if not only or not set(only) <= set(report.names):
         tables.append(designs(selection.entries, store.source_notes()))
@@ -123,4 +123,6 @@ def _runs(runs: Sequence[RunInfo], notes: Sequence[str]) -> Table:
         run._asdict() | {"run": run.id, "tools": ", ".join(map(" ".join, run.tools.items()))}
         for run in runs
     ]
-    return Table("runs", "The runs that gave these results", columns, rows, " ".join(notes).strip())
+    return Table(
+        "runs", "The runs that gave these results", columns, rows, " ".join(filter(None, notes))
+    )

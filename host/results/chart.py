@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from statistics import median_low
 from typing import Literal
 
+from host.results.notes import listing
 from host.results.steps import Steps
 from host.results.table import printable
 from protocol.errors import InputError
@@ -56,20 +57,21 @@ class Chart:
     def normalised(self) -> "Chart":
         """Relative to SHA-256 in each panel. A panel that has no SHA-256 keeps its units."""
         panels = [self._relative(panel) or panel for panel in self.panels]
-        lost = {
-            each.label: None
+        lost = [
+            each.label
             for before, after in zip(self.panels, panels)
             for each in before.series
             if each.label not in {kept.label for kept in after.series}
-        }
-        note = f" Left out, with no length in common with SHA-256: {'; '.join(lost)}."
-        return replace(self, panels=panels, note=self.note + note * bool(lost))
+        ]
+        note = self.note + listing("Left out, with no length in common with SHA-256", lost)
+        return replace(self, panels=panels, note=note)
 
     @property
     def caption(self) -> str:
         """The note, and what it takes to read the lines."""
-        has_steps = any(each.steps for panel in self.panels for each in panel.series)
-        return f"{self.note.strip()}{' Steps between lengths are derived.' * has_steps}"
+        if any(each.steps for panel in self.panels for each in panel.series):
+            return f"{self.note.strip()} Steps between lengths are derived."
+        return self.note.strip()
 
     def with_long_lines_apart(self) -> "Chart":
         """A panel ends where most of its lines do. Those that go on have another panel too."""
@@ -113,13 +115,7 @@ class Chart:
             return f"{text.partition(' (')[0]}, relative to {name}"
 
         if panel.rows:
-            units = [each.x[index] for each in panel.series]
-            if self.form == "bars":
-                units = [sum(filter(None, units))] * len(units)
-            series = [
-                replace(each, x=[x / unit if unit and x is not None else None for x in each.x])
-                for each, unit in zip(panel.series, units)
-            ]
+            series = _rows_relative(panel.series, index, is_stacked=self.form == "bars")
             return replace(panel, x_label=label(panel.x_label), series=series)
         base = panel.series[index]
         if self.form == "points":
@@ -128,15 +124,8 @@ class Chart:
                 for each in panel.series
             ]
             return Panel(panel.title, label(panel.x_label), label(panel.y_label), series)
-        at = dict(zip(base.x, base.y))
-        series = [
-            # A ratio steps at the blocks of both cores, so only its points are known.
-            Series(each.label, each.key, shared, [y / at[x] for x, y in points if x in at])
-            for each in panel.series
-            for points in [zip(each.x, each.y)]
-            if (shared := [x for x in each.x if x in at])
-        ]
-        return replace(panel, y_label=label(panel.y_label), series=series)
+        lines = (_line_relative(each, base) for each in panel.series)
+        return replace(panel, y_label=label(panel.y_label), series=[e for e in lines if e.x])
 
 
 def normalised(charts: Sequence[Chart]) -> list[Chart]:
@@ -144,6 +133,24 @@ def normalised(charts: Sequence[Chart]) -> list[Chart]:
     if charts and relative == list(charts):
         raise InputError(f"Normalising needs results of SHA-256: `checker latency {REFERENCE}`.")
     return relative
+
+
+def _rows_relative(series: Sequence[Series], row: int, is_stacked: bool) -> list[Series]:
+    """The unit of stacked bars is the row's whole bar."""
+    units = [each.x[row] for each in series]
+    if is_stacked:
+        units = [sum(filter(None, units))] * len(units)
+    return [
+        replace(each, x=[x / unit if unit and x is not None else None for x in each.x])
+        for each, unit in zip(series, units)
+    ]
+
+
+def _line_relative(line: Series, base: Series) -> Series:
+    """A ratio steps at the blocks of both cores, so only its points are known."""
+    units = dict(zip(base.x, base.y))
+    ratios = {x: y / units[x] for x, y in zip(line.x, line.y) if x in units}
+    return Series(line.label, line.key, list(ratios), list(ratios.values()))
 
 
 def _by_reach(panel: Panel) -> list[Panel]:

@@ -1,6 +1,7 @@
 """A result under its design's name, and a choice of such results."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 import msgspec
@@ -43,7 +44,13 @@ class Selection:
     left_out: list[str] = field(default_factory=list)
 
     def of(self, result: type[Result]) -> list[Entry[Result]]:
-        return [each for each in self.entries if isinstance(each.result, result)]
+        types = {each for each in self._types if issubclass(each, result)}
+        return [each for each in self.entries if type(each.result) in types] if types else []
 
     def consult(self, result: type[Result]) -> list[Result]:
         return [each.result for each in self.known if isinstance(each.result, result)]
+
+    @cached_property
+    def _types(self) -> set[type]:
+        """Every kind asks for its results, and most have none among a sweep's many."""
+        return {type(each.result) for each in self.entries}

@@ -109,7 +109,9 @@ class Form(msgspec.Struct):
         return cls(**values)
 
     def typed(self) -> dict[str, Any]:
-        return {
-            name: value if isinstance(value, bool) else "" if value is None else str(value)
-            for name, value in msgspec.structs.asdict(self).items()
-        }
+        def as_typed(value: object) -> bool | str:
+            if isinstance(value, bool):
+                return value
+            return "" if value is None else str(value)
+
+        return {name: as_typed(value) for name, value in msgspec.structs.asdict(self).items()}

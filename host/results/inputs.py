@@ -55,6 +55,10 @@ class Inputs(Struct, frozen=True, omit_defaults=True):
         return cls(files, keying and _checksum(keying)[:8], is_withheld)
 
 
+def is_manifest(reference: str) -> bool:
+    return ".toml" in reference.lower()
+
+
 def without_key(reference: str) -> str:
     """With zeros for any key. They take as many cycles."""
     key = Keying.split_off(reference)[1].key

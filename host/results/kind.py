@@ -122,6 +122,7 @@ class Kind(ABC, Generic[Result]):
         return None
 
     def replaces(self, later: Result, earlier: Result) -> bool:
+        """Of two results with one `key`. A later one that shows less may leave the earlier."""
         return True
 
     def can_be_repeated(self, result: Result) -> bool:

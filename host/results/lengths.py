@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from protocol.errors import InputError
 
 MAX_LENGTHS = 100_000
+# The short message that cores are most often compared on: 64 bytes.
+USUAL_BITS = 512
 
 
 def parse_lengths(text: str, unit_bits: int = 1) -> list[int]:
@@ -18,11 +20,8 @@ def parse_lengths(text: str, unit_bits: int = 1) -> list[int]:
         match = re.fullmatch(r"(0|[1-9]\d{0,18})(?:(?:-|\.\.)(\d{1,18})(?::(\d{1,18}))?)?", item)
         if not match:
             raise InputError(f"{item[:40]!r} is not a length or a range. Try 128,256 or 0-4096:64.")
-        first, last, step = (
-            int(match[1]),
-            int(match[2] or match[1]),
-            int(match[3] or 8 // unit_bits),
-        )
+        first, last = int(match[1]), int(match[2] or match[1])
+        step = int(match[3] or 8 // unit_bits)
         if last < first or step == 0:
             raise InputError(f"The range {item} is empty. Write FIRST-LAST:STEP, like 0-4096:64.")
         lengths.update(range(first, last + 1, step)[: MAX_LENGTHS + 1])
@@ -37,12 +36,19 @@ def typed_lengths(measured: Iterable[int]) -> str:
     """As `parse_lengths` reads them. Five or more at even distances are a range."""
     lengths, items, start = sorted(set(measured)), [], 0
     while start < len(lengths):
-        end, step = start + 1, 0
-        while end < len(lengths) and step in (0, lengths[end] - lengths[end - 1]):
-            end, step = end + 1, lengths[end] - lengths[end - 1]
-        is_range = end - start >= 5
-        items.append(
-            f"{lengths[start]}-{lengths[end - 1]}:{step}" if is_range else str(lengths[start])
-        )
-        start = end if is_range else start + 1
+        end = _end_of_even_steps(lengths, start)
+        if end - start >= 5:
+            step = lengths[start + 1] - lengths[start]
+            items.append(f"{lengths[start]}-{lengths[end - 1]}:{step}")
+            start = end
+        else:
+            items.append(str(lengths[start]))
+            start += 1
     return ",".join(items)
+
+
+def _end_of_even_steps(lengths: list[int], start: int) -> int:
+    for end in range(start + 2, len(lengths)):
+        if lengths[end] - lengths[end - 1] != lengths[start + 1] - lengths[start]:
+            return end
+    return len(lengths)

@@ -76,13 +76,15 @@ def design_names(
     hash. With `join_copies`, the same sources in two folders get one label. `present` has the
     revision that some references have now; for the others it is the last one that was measured.
     """
+    # Each once, in the order of its last result.
     designs = list(dict.fromkeys(reversed(history)))[::-1]
     revisions = {(each.core, each.reference): each.revision for each in designs}
     if present:
-        revisions = {whose: present.get(whose[1], last) for whose, last in revisions.items()}
+        revisions = {(core, at): present.get(at, last) for (core, at), last in revisions.items()}
     newest = {each._replace(design_hash=""): each.design_hash for each in designs}
 
     def state(design: DesignId) -> tuple[str, str]:
+        """The hash that names it, and the folder if that counts."""
         # An upgrade can change the gateware around a core in one view alone.
         is_newest = newest[design._replace(design_hash="")] == design.design_hash
         folder = "" if join_copies else design.reference

@@ -22,6 +22,11 @@ def listing(lead: str, labels: Iterable[str]) -> str:
     return f" {lead}: {listed}." if listed else ""
 
 
+def first_few(items: Sequence[str], most: int = 5) -> str:
+    listed = "; ".join(items[:most])
+    return f"{listed}; and {len(items) - most} more" if len(items) > most else listed
+
+
 def without_advice(note: str) -> str:
     """For a paper, whose readers have no use for commands and paths."""
     return re.sub(r"(?<=that was measured): .*?give --clock MHZ", "", note)

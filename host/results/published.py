@@ -1,6 +1,7 @@
 """Figures from the literature, exactly as printed (`data/published.csv`)."""
 
 import csv
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -15,6 +16,8 @@ TILLICH = "Tillich et al. 2010"
 # The length for which Kobayashi's Table 2 gives a latency.
 TABLE_BITS = 1024
 
+_FILE = Path(__file__).parents[1] / "data" / "published.csv"
+
 
 @dataclass(frozen=True)
 class Published:
@@ -28,6 +31,10 @@ class Published:
     def number(self, column: str) -> float | None:
         text = self[column]
         return int(text) if text.isdigit() else float(text) if text else None
+
+    def numbers(self, columns: Mapping[str, str]) -> dict[str, float | None]:
+        """By our key for each of these columns."""
+        return {key: self.number(column) for key, column in columns.items()}
 
     @property
     def name(self) -> str:
@@ -51,9 +58,7 @@ class Published:
 
 @cache
 def published_rows() -> list[Published]:
-    with (Path(__file__).parents[1] / "data/published.csv").open(
-        encoding="utf-8", newline=""
-    ) as file:
+    with _FILE.open(encoding="utf-8", newline="") as file:
         return [Published(row) for row in csv.DictReader(file)]
 
 

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from host.measurement import Cycles, Setup
+from host.results.inputs import is_manifest
 from host.results.store import Json
 from protocol.link import Link
 
@@ -51,7 +52,7 @@ class SetupRow(Struct):
 
     @property
     def setup(self) -> Setup:
-        return Setup(*msgspec.structs.astuple(self)[: len(SetupRow.__struct_fields__)])
+        return Setup(**{name: getattr(self, name) for name in SetupRow.__struct_fields__})
 
 
 class FailureRow(SetupRow):
@@ -61,17 +62,18 @@ class FailureRow(SetupRow):
     scope: str = "link"
 
 
-def as_json(value: Any) -> Json:
-    """A struct or a dataclass, as it reads back from the store."""
+def as_json(value: Any, *derived: str) -> Json:
+    """A struct or a dataclass as it reads back from the store, and then these properties of it."""
     # Of a dataclass that it has read, msgspec would omit the fields that were absent.
-    entry = msgspec.to_builtins(value if isinstance(value, Struct) else asdict(value))
-    return {name: _listed(each) for name, each in entry.items()}
+    fields = msgspec.to_builtins(value if isinstance(value, Struct) else asdict(value))
+    entry = {name: _listed(each) for name, each in fields.items()}
+    return entry | {name: getattr(value, name) for name in derived}
 
 
 def is_path(reference: str) -> bool:
     """Whether a request's `core` is a manifest or another file, and no built-in name."""
     is_relative = reference.startswith(("./", "../"))
-    return is_relative or ".toml" in reference.lower() or Path(reference).is_absolute()
+    return is_relative or is_manifest(reference) or Path(reference).is_absolute()
 
 
 def _listed(value: object) -> object:

@@ -24,11 +24,11 @@ def split_cycles(cycles: Cycles) -> tuple[int, ...]:
     total = cycles.total
     output, core = min(cycles.output, total), min(cycles.core or 0, total)
     loading = min(cycles.input, total - output)
-    idle = total - loading - core - output
-    with_input = min(max(-idle, 0), loading)
-    with_output = max(-idle, 0) - with_input
-    alone = core - with_input - with_output
-    return loading - with_input, with_input, alone, with_output, output - with_output, max(idle, 0)
+    idle = max(total - loading - core - output, 0)
+    overlap = max(loading + core + output - total, 0)
+    with_input = min(overlap, loading)
+    with_output = overlap - with_input
+    return loading - with_input, with_input, core - overlap, with_output, output - with_output, idle
 
 
 def split_series(bars: Iterable[Cycles]) -> list[Series]:

@@ -20,7 +20,8 @@ from typing import Any, NamedTuple
 import msgspec
 from platformdirs import user_data_path
 
-from host.results.inputs import INPUTS, Inputs, command_without_key, without_key
+from host.results.inputs import INPUTS, Inputs, command_without_key, is_manifest, without_key
+from host.results.notes import first_few
 from protocol.errors import InputError
 
 Json = dict[str, Any]
@@ -29,7 +30,6 @@ SCHEMA_VERSION = 1
 # Tells our files from other programs' databases: "SHCK".
 APPLICATION_ID = 0x5348434B
 LOCK_TIMEOUT_S = 60
-_NAMED_DAMAGE = 5
 
 _SCHEMA = (
     """CREATE TABLE runs (
@@ -85,8 +85,7 @@ class Store:
     def warning(self) -> str:
         if not self.damage:
             return ""
-        named, more = sorted(self.damage)[:_NAMED_DAMAGE], len(self.damage) - _NAMED_DAMAGE
-        listed = "; ".join(named + [f"and {more} more"] * (more > 0))
+        listed = first_few(sorted(self.damage))
         return f"{self.path} is damaged. Left out: {listed}. Measure those again."
 
     def leave_out(self, record: Record, reason: str) -> None:
@@ -129,7 +128,7 @@ class Store:
             "results", "id, run, kind, CAST(request AS BLOB), CAST(result AS BLOB)", **wanted
         )
         # A sweep stores one request thousands of times.
-        requests = {text: _parsed(text) for text in {row[3] for row in rows}}
+        requests = {text: _parsed(text) for text in {asked for _, _, _, asked, _ in rows}}
         records = []
         for number, its_run, its_kind, asked, found in rows:
             request, result = requests[asked], _parsed(found)
@@ -234,26 +233,27 @@ class Run:
         if not texts:
             return
         core = str(request.get("core", ""))
+        public = without_key(core)
         if inputs := msgspec.to_builtins(Inputs.of(core, self.started)):
-            request = request | {"core": without_key(core), INPUTS: inputs}
-        if without_key(core) != core:
+            request = request | {"core": public, INPUTS: inputs}
+        if public != core:
             # A result may name its core too.
-            secret, public = (json.dumps(each)[1:-1] for each in (core, without_key(core)))
-            texts = [text.replace(secret, public) for text in texts]
+            with_key, with_zeros = (json.dumps(each)[1:-1] for each in (core, public))
+            texts = [text.replace(with_key, with_zeros) for text in texts]
         asked = json.dumps(request)
         rows = [(self.id, kind, asked, text) for text in texts]
         note = self._first_note(core)
         with self.store._writing() as database:
             if note:
                 database.execute(_SOURCES)
-                noted = self.id, os.fsencode(without_key(core)), note
+                noted = self.id, os.fsencode(public), note
                 database.execute("INSERT INTO sources (run, core, note) VALUES (?, ?, ?)", noted)
             database.executemany(
                 "INSERT INTO results (run, kind, request, result) VALUES (?, ?, ?, ?)", rows
             )
 
     def _first_note(self, core: str) -> str | None:
-        if core in self._noted or ".toml" not in core.lower():
+        if core in self._noted or not is_manifest(core):
             return None
         # Imported here, since most runs never meet a user's core.
         from host.results.sources import source_note

@@ -105,15 +105,11 @@ class Table:
             if not column.printed:
                 continue
             first = self.rows[0].get(column.key) if self.rows else None
-            may_go = index and (column.kind == "text" or column.key == "core_bound")
-            if (
-                may_go
-                and not self.keeps_columns
-                and all(row.get(column.key) == first for row in self.rows)
-            ):
-                shared += [f"{column.heading}: {column.format(first)}."] if first else []
-            else:
+            may_go = index > 0 and column.kind == "text" and not self.keeps_columns
+            if not may_go or any(row.get(column.key) != first for row in self.rows):
                 shown.append(index)
+            elif first:
+                shared.append(f"{column.heading}: {column.format(first)}.")
         derived = [self.columns[n].heading for n in shown if self.columns[n].kind == "derived"]
         notes = [*shared, self.note, _derived_note(derived)]
         return shown, printable(" ".join(each.strip() for each in notes if each))

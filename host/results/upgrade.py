@@ -156,10 +156,8 @@ def _add_revisions(records: Sequence[Record]) -> None:
     placed = []
     for record in records:
         result = record.result
-        revisions, scope = (
-            cores[result["core"], record.request["core"]],
-            result.get("scope", "link"),
-        )
+        revisions = cores[result["core"], record.request["core"]]
+        scope = result.get("scope", "link")
         views = {str(result.get("link") if scope == "link" else scope)}
         if result.get("link_hashes"):
             views.update(WIRED_LINKS)

@@ -21,6 +21,15 @@ class Clock(NamedTuple):
     mhz: float | None
     name: str
 
+    @property
+    def is_fmax(self) -> bool:
+        return "Fmax" in self.name
+
+    @property
+    def title(self) -> str:
+        """For a note on several designs, each of which may have another Fmax."""
+        return self.name if self.is_fmax or not self.mhz else f"{self.mhz:g} MHz ({self.name})"
+
 
 def is_of(synthesis: Synthesis, setup: Setup) -> bool:
     """Whether it is of the very design that was measured: the same Verilog, on the same link."""
@@ -83,5 +92,5 @@ def _fmax(setup: Setup, target: str, usable: Sequence[Synthesis]) -> Clock:
     found = next((each for each in usable[::-1] if is_of(each, setup)), None)
     if found is None:
         return Clock(None, f"no {target} Fmax")
-    name = f"{found.library or target} {found.source} Fmax ({setup.link})"
+    name = f"{found.technology} {found.source} Fmax ({setup.link})"
     return Clock(found.fmax_mhz, name)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeVar
 
 from crypto_fpga.message import Message
 from host.results.lengths import MAX_LENGTHS
@@ -10,6 +11,8 @@ from host.studies.mix_file import read_mix
 from host.studies.traffic import Mix, parse_packets
 from protocol.errors import InputError
 from protocol.link import WIRED_LINKS, Link
+
+Item = TypeVar("Item")
 
 # The lengths of Kobayashi's Figures 16 and 17, and the packets that routers are tested with.
 DEFAULT_LENGTHS = "128,256,384,512,1024"
@@ -61,10 +64,11 @@ class Plan:
 
     def pieces(self) -> list["Plan"]:
         """Parts that can run side by side, each stored as soon as it ends."""
-        starts = range(0, len(self.mixes), _PIECE_MIXES)
         runs = _runs_of(self.lengths, self.output_bits or 0)
         pieces = [replace(self, lengths=lengths, mixes=()) for lengths in runs]
-        pieces += [replace(self, lengths=(), mixes=self.mixes[n:][:_PIECE_MIXES]) for n in starts]
+        pieces += [
+            replace(self, lengths=(), mixes=some) for some in batches(self.mixes, _PIECE_MIXES)
+        ]
         return pieces or [self]
 
 
@@ -77,7 +81,9 @@ def packet_plan(
     """Sizes like `40,imix` and the mixes in CSV files; with neither, `DEFAULT_PACKETS`."""
     mixes = parse_packets(packets or ("" if files else DEFAULT_PACKETS))
     mixes = list(dict.fromkeys([*mixes, *map(read_mix, files)]))
-    return Plan(mixes=mixes + [mix.with_hmac() for mix in mixes if hmac], output_bits=output_bits)
+    if hmac:
+        mixes += [mix.with_hmac() for mix in mixes]
+    return Plan(mixes=mixes, output_bits=output_bits)
 
 
 def parse_links(texts: Iterable[str]) -> list[Link]:
@@ -88,6 +94,10 @@ def parse_links(texts: Iterable[str]) -> list[Link]:
             raise InputError(f"Unknown link {name!r}. Choose from: {', '.join(Link)}, all.")
         links += WIRED_LINKS if name == "all" else [Link(name)]
     return list(dict.fromkeys(links))
+
+
+def batches(items: Sequence[Item], size: int) -> list[Sequence[Item]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]
 
 
 def _runs_of(lengths: Sequence[int], output_bits: int) -> Iterator[list[int]]:

@@ -1,7 +1,7 @@
 """What a further block costs, and what is spent once a message, read from the counters."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from crypto_fpga.message import Message
 from host.checker import Checker
@@ -45,31 +45,44 @@ def measure_profile(checker: Checker) -> Profile:
     span = _span(checker, of_blocks) or SLOPE_BLOCKS[-1]
     short, long, table = checker.hash_many([*map(of_blocks, span), sample_message(TABLE_BITS)])
     blocks = short.padded_bits // block_bits
-    total, i_core, i_in, _ = _slopes(span, short.cycles, long.cycles)
-    assert total is not None and i_in is not None
+    block = _slopes(span, short.cycles, long.cycles)
+    output_block = _output_slopes(checker)
 
     # A core that pads is sent only the blocks of the message.
     sent_blocks = span[0] if checker.spec.pads else blocks
-    i_length = _header_cycles(short.cycles.input - sent_blocks * i_in)
-    i_final = None if i_core is None else _tidy((short.cycles.core or 0) - blocks * i_core)
+    i_core = i_final = None
+    if "core" in block and short.cycles.core is not None:
+        i_core, i_final = _tidy(block["core"]), _tidy(short.cycles.core - blocks * block["core"])
     terms = LatencyTerms(
-        _tidy(i_in), i_core and _tidy(i_core), i_final, short.cycles.output, i_length
+        i_in=_tidy(block["input"]),
+        i_core=i_core,
+        i_final=i_final,
+        i_out=short.cycles.output,
+        i_length=_header_cycles(short.cycles.input - sent_blocks * block["input"]),
+        i_squeeze=output_block.get("core"),
+        i_fetch=output_block.get("output"),
     )
-    one_block = _tidy(short.cycles.total - (blocks - 1) * total)
-    per_output_block, i_squeeze, _, i_fetch = (n and _tidy(n) for n in _output_slopes(checker))
-    terms = replace(terms, i_squeeze=i_squeeze, i_fetch=i_fetch)
-    return Profile(block_bits, terms, _tidy(total), one_block, table.cycles, per_output_block)
+    return Profile(
+        block_bits,
+        terms,
+        cycles_per_block=_tidy(block["total"]),
+        one_block_cycles=_tidy(short.cycles.total - (blocks - 1) * block["total"]),
+        table_cycles=table.cycles,
+        cycles_per_output_block=output_block.get("total"),
+    )
 
 
-def _output_slopes(checker: Checker) -> list[float | None]:
+def _output_slopes(checker: Checker) -> dict[str, float]:
+    """For a further block of output. Empty unless the output extends."""
     output_block = checker.algorithm.output_block_bits
 
     def asking(blocks: int) -> Message:
         return sample_message(TABLE_BITS).with_output(blocks * (output_block or 0))
 
     if not output_block or not (span := _span(checker, asking)):
-        return [None] * len(Cycles._fields)
-    return _slopes(span, *(each.cycles for each in checker.hash_many(map(asking, span))))
+        return {}
+    short, long = checker.hash_many(map(asking, span))
+    return {name: _tidy(each) for name, each in _slopes(span, short.cycles, long.cycles).items()}
 
 
 def _span(checker: Checker, message: Callable[[int], Message]) -> tuple[int, int] | None:
@@ -80,10 +93,13 @@ def _span(checker: Checker, message: Callable[[int], Message]) -> tuple[int, int
     return next(iter(counted or taken), None)
 
 
-def _slopes(span: tuple[int, int], short: Cycles, long: Cycles) -> list[float | None]:
-    """What each counter gains with a block."""
-    further = span[1] - span[0]
-    return [None if a is None or b is None else (b - a) / further for a, b in zip(short, long)]
+def _slopes(span: tuple[int, int], short: Cycles, long: Cycles) -> dict[str, float]:
+    """What each counter that is known gains with a block."""
+    return {
+        name: (more - fewer) / (span[1] - span[0])
+        for name, fewer, more in zip(Cycles._fields, short, long)
+        if fewer is not None and more is not None
+    }
 
 
 def _header_cycles(beyond_blocks: float) -> float | None:

@@ -1,6 +1,6 @@
 """Cycle counts as the store holds them."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Annotated, Any, NamedTuple, Self
 
 from msgspec import Meta, Struct
@@ -82,8 +82,8 @@ class ProfileRow(OriginRow, kw_only=True):
 
     @property
     def profile(self) -> Profile:
-        speeds = self.cycles_per_block, self.one_block_cycles, self.table_cycles.cycles
-        return Profile(self.block_bits, self.terms, *speeds, self.cycles_per_output_block)
+        figures = {each.name: getattr(self, each.name) for each in fields(Profile)}
+        return Profile(**figures | {"table_cycles": self.table_cycles.cycles})
 
 
 class LatencyRow(SetupRow, kw_only=True):
@@ -99,8 +99,10 @@ class LatencyRow(SetupRow, kw_only=True):
         bytes.fromhex(self.digest)
 
     def measurement(self, setup: Setup) -> Measurement:
-        sizes, digest = (self.message_bits, self.padded_bits), bytes.fromhex(self.digest)
-        return Measurement(setup, *sizes, digest, self.cycles.cycles, self.output_bits or 0)
+        digest, cycles = bytes.fromhex(self.digest), self.cycles.cycles
+        return Measurement(
+            setup, self.message_bits, self.padded_bits, digest, cycles, self.output_bits or 0
+        )
 
 
 class TrafficRow(SetupRow, kw_only=True):
@@ -133,6 +135,7 @@ class TrafficRow(SetupRow, kw_only=True):
 
     @property
     def traffic(self) -> Traffic:
-        cycles = self.total_cycles, self.core_cycles
         mix = self.mix if self.counts_gaps else replace(self.mix, name=self.workload + WITHOUT_GAPS)
-        return Traffic(mix, self.payload_bits, self.padded_bits, *cycles)
+        return Traffic(
+            mix, self.payload_bits, self.padded_bits, self.total_cycles, self.core_cycles
+        )

@@ -14,12 +14,13 @@ from host.results.names import DesignId
 from host.results.rows import SetupRow, as_json
 from host.results.store import Json
 from host.studies.clocks import is_of
+from host.studies.counting import place_from
 from host.studies.findings import Findings, gathered
 from host.studies.forms import LatencyForm, ThroughputForm
 from host.studies.parts.every import every_part
-from host.studies.plan import MAX_MIXES, Plan
+from host.studies.plan import MAX_MIXES, Plan, batches
 from host.studies.rows import GAPS_CAVEAT, LatencyRow, ProfileRow, StudyRequest, TrafficRow
-from host.studies.sweep import place_from, study
+from host.studies.sweep import study
 from host.synthesis import Synthesis, shipped
 from protocol.link import Link
 
@@ -42,8 +43,8 @@ class _Counted(Kind[Row]):
         lengths = sorted({row.message_bits for row in rows if isinstance(row, LatencyRow)})
         mixes = list({row.mix for row in rows if isinstance(row, TrafficRow)})
         output = request.get("output_bits")
-        plans = [Plan(some, (), output) for some in _batches(lengths, MAX_LENGTHS)]
-        plans += [Plan((), some, output) for some in _batches(mixes, MAX_MIXES)]
+        plans = [Plan(some, (), output) for some in batches(lengths, MAX_LENGTHS)]
+        plans += [Plan((), some, output) for some in batches(mixes, MAX_MIXES)]
         # A manifest that has come to list several cores is refused, as it names no one of them.
         core, link = find_core(request["core"]).reference, Link(request["link"])
         found, *more = (
@@ -96,11 +97,15 @@ class ProfileKind(_Counted[ProfileRow]):
         for each in profiles:
             row, setup = each.result, each.result.setup
             # Two names can share their Verilog, as SHA3-256 and Keccak do, but not their cycles.
-            ours: Json = {"core": row.core, "block_bits": row.block_bits, "streams": 1}
-            ours |= dict.fromkeys(
-                ("cycles_per_block", "single_cycles_per_block"), row.cycles_per_block
-            )
-            ours |= {"latency_cycles": None, "period_cycles": None}
+            ours: Json = {
+                "core": row.core,
+                "block_bits": row.block_bits,
+                "streams": 1,
+                "cycles_per_block": row.cycles_per_block,
+                "single_cycles_per_block": row.cycles_per_block,
+                "latency_cycles": None,
+                "period_cycles": None,
+            }
             yield from (area(each, replace(one, **ours)) for one in known if is_of(one, setup))
         for each in profiles:
             for one in shipped():
@@ -157,7 +162,3 @@ def _fresh(found: Findings, row: SetupRow) -> Json:
     if isinstance(row, TrafficRow):
         return as_json(TrafficRow.of(found.setup, found.traffic[row.mix]))
     return as_json(found.row)
-
-
-def _batches(items: Sequence[Any], size: int) -> list[Sequence[Any]]:
-    return [items[start : start + size] for start in range(0, len(items), size)]

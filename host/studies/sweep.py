@@ -1,30 +1,25 @@
 """Running a plan on several cores and links."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
 from boards.cores import cores_of
-from boards.design_hash import revision
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.message import output_bits
 from host.checker import SIMULATOR, Checker
-from host.on_board import BoardCheck, BoardChecker, Place, Rig, in_turn
+from host.on_board import BoardChecker, Place, Rig, in_turn
 from host.parallel import in_parallel
 from host.results.context import OnProgress, silent
-from host.results.rows import FAILURE
 from host.results.store import Json, Run
+from host.studies.counting import board_check, place_json, saying_what_is_kept, verified
 from host.studies.findings import Findings
 from host.studies.plan import MAX_MEASUREMENTS, Plan
 from host.studies.profile import measure_profile
-from host.studies.rows import DesignOrigin
 from host.studies.traffic import measure_traffic
-from host.verify import require_known_answers
 from host.verify.known_answers import require_consecutive_messages, sample_message
-from protocol.errors import BoardError, InputError, ToolError, WrongDigestError
-from protocol.link import WIRED_LINKS, Link
+from protocol.errors import BoardError, InputError, ToolError
+from protocol.link import Link
 
 
 def study(
@@ -85,77 +80,6 @@ def study(
         with saying_what_is_kept(run):
             in_turn(port, turns, measure_on_board, task=repr(plan))
     return list(found.values())
-
-
-def place_json(place: Place) -> Json:
-    """The part of a request that says where it ran."""
-    if isinstance(place, Rig):
-        return {"port": place.port or "", "rig": place.to_json()}
-    return {"port": place}
-
-
-def place_from(request: Json) -> Place:
-    port: str = request["port"]
-    return Rig(**request["rig"], port=port or None) if request.get("rig") else port
-
-
-def board_check(checker: Checker, simulate: bool = True) -> BoardCheck | None:
-    return checker.check(simulate) if isinstance(checker, BoardChecker) else None
-
-
-@contextmanager
-def saying_what_is_kept(run: Run | None) -> Iterator[None]:
-    """Around work on a board, so that an error also says what the store has of it."""
-    try:
-        yield
-    except (BoardError, ToolError) as error:
-        if run:
-            error.args = (f"{error}\n{_kept(run)}",)
-        raise
-
-
-def tool_versions(port: Place) -> dict[str, str]:
-    """The tools that take part in a study, beyond those that every run records."""
-    from boards.tools.verilator.build import verilator_version
-
-    return {"verilator": verilator_version()} if port == SIMULATOR else {}
-
-
-@contextmanager
-def verified(
-    checker: Checker, request: Json, run: Run | None
-) -> Iterator[tuple[Json, DesignOrigin]]:
-    """Once the core has passed its vectors: the request with its link filled in, and its origin.
-
-    A wrong digest, then or later, is stored in `run` and so withdraws the design's results.
-    """
-    spec, setup = checker.spec, checker.setup
-    scope = "link" if setup.link in WIRED_LINKS else "core" if spec.user else "fifo"
-    request, origin = request | {"link": setup.link}, DesignOrigin(revision(spec), spec.pads, scope)
-    try:
-        require_known_answers(checker)
-        yield request, origin
-    except InputError as error:
-        raise InputError(f"{spec.name}: {error}") from None
-    except WrongDigestError as error:
-        if run:
-            failure = vars(setup) | origin._asdict() | {"error": str(error)}
-            run.add(FAILURE, request, [failure])
-        raise
-
-
-def _kept(run: Run) -> str:
-    records = [each for each in run.store.records(run=run.id) if each.kind != FAILURE]
-    if not records:
-        return "No result had reached the store yet."
-    kinds = Counter(each.kind for each in records)
-    names = {"latency": "lengths", "throughput": "packet mixes", "workload": "operations"}
-    counts = [f"{kinds[kind]} {name}" for kind, name in names.items() if kinds[kind]]
-    cores = ", ".join(dict.fromkeys(each.result["core"] for each in records))
-    return (
-        f"Kept as run {run.id} in {run.store.path}: {', '.join(counts) or 'the cost of a block'} "
-        f"of {cores}. `checker report --run {run.id}` shows them."
-    )
 
 
 def _output(spec: CoreSpec, plan: Plan) -> Json:

@@ -14,10 +14,10 @@ Built = Entry[Synthesis]
 
 def by_technology(built: Sequence[Built]) -> list[list[Built]]:
     """The groups within which areas can be compared."""
-    groups: dict[str, list[Built]] = {}
+    alike: dict[str, list[Built]] = {}
     for each in built:
-        groups.setdefault(short_technology(each.result), []).append(each)
-    return list(groups.values())
+        alike.setdefault(short_technology(each.result), []).append(each)
+    return list(alike.values())
 
 
 def short_technology(result: Synthesis) -> str:
@@ -25,14 +25,10 @@ def short_technology(result: Synthesis) -> str:
     return result.target + (f"-{result.library[-6:]}" if result.library else "")
 
 
-def scope_title(result: Synthesis) -> str:
-    return f"{result.scope} ({result.link})" if result.link else result.scope
-
-
 def costs(built: Sequence[Built], published: bool = False) -> Table:
     """In the layout of Kobayashi's Table 3, ranked by throughput per area in each scope."""
     results = [each.result for each in built]
-    technology = results[0].library or results[0].target
+    technology = results[0].technology
     is_fpga = results[0].area_unit != "GE"
     unit, per = ("LUT", "LUT") if is_fpga else ("GE", "kGE")
     beside = {"xc5v": kobayashi(), "asic180": tillich(), "asic180-layout": tillich(laid_out=True)}
@@ -46,16 +42,20 @@ def costs(built: Sequence[Built], published: bool = False) -> Table:
     has_period = any(each.period_cycles for each in results)
     has_latency = any(each.latency_cycles for each in results)
     columns = [
-        *(text("core"), text("scope"), text("pads", "Pads itself")),
+        text("core"),
+        text("scope"),
+        text("pads", "Pads itself"),
         Column("slices", "Slices", printed=placed or bool(papers) and is_fpga),
         Column("registers", "Registers"),
         Column("area", f"{unit}s", digits=0),
         Column("cell_area_um2", "Cells, µm²", digits=0, printed=laid_out),
         Column("core_area_um2", "Core, µm²", digits=0, printed=laid_out),
         Column("utilisation", "Cells / core", "derived", 2, printed=laid_out),
-        *(Column("brams", "Block RAMs", printed=is_fpga), Column("dsps", "DSPs", printed=is_fpga)),
+        Column("brams", "Block RAMs", printed=is_fpga),
+        Column("dsps", "DSPs", printed=is_fpga),
         Column("fmax_mhz", "Fmax, MHz", digits=1, printed=timed),
-        *(Column("streams", "Messages at once"), Column("cycles_per_block", "Cycles a block")),
+        Column("streams", "Messages at once"),
+        Column("cycles_per_block", "Cycles a block"),
         Column("throughput_mbps", "Mbit/s", "derived", 0, printed=timed),
         Column(
             "single_throughput_mbps",
@@ -75,7 +75,10 @@ def costs(built: Sequence[Built], published: bool = False) -> Table:
         Column("latency_cycles", "Cycles for 64 bytes", printed=has_latency),
         Column("latency_ns", "ns for 64 bytes", "derived", 0, printed=has_latency and timed),
         Column("period_cycles", "Cycles to the next 64 bytes", printed=has_period),
-        *(text("status"), text("device"), text("source"), text("design_hash", printed=False)),
+        text("status"),
+        text("device"),
+        text("source"),
+        text("design_hash", printed=False),
     ]
     ranked = sorted(built, key=_rank)
     last = {each.result.algorithm: each for each in ranked}
@@ -87,7 +90,8 @@ def costs(built: Sequence[Built], published: bool = False) -> Table:
             rows.append(_published_costs(papers[algorithm]))
     note = "Cycles are simulated, through the scope's interface, with all messages in flight."
     if placed:
-        note += " Ranked by Mbit/s per slice" + "; rows without slices follow" * unplaced + "."
+        rest = "; rows without slices follow" if unplaced else ""
+        note += f" Ranked by Mbit/s per slice{rest}."
     if any(name in papers for name in last):
         note += f" Published rows are from {KOBAYASHI if is_fpga else TILLICH}, with other tools."
     if any(each.method == "vendor" and each.netlist_check != "passed" for each in results):
@@ -103,7 +107,7 @@ def _row(built: Built) -> Row:
     size, scale = (each.area_ge, 1000) if each.area_unit == "GE" else (each.luts, 1)
     return each.to_json() | {
         "core": built.name.label,
-        "scope": scope_title(each),
+        "scope": each.view,
         "registers": each.ffs,
         "area": size,
         "throughput_per_slice": mbps / each.slices if mbps and each.slices else None,
@@ -123,7 +127,7 @@ def _smallest(title: str, unit: str, rows: Sequence[Row]) -> Iterator[str]:
 def _rank(built: Built) -> tuple[Any, ...]:
     """Slices and LUTs are never compared, and nor are two scopes or two links."""
     each = built.result
-    return scope_title(each), not each.slices, -(each.throughput_per_area or 0), built.name.label
+    return each.view, not each.slices, -(each.throughput_per_area or 0), built.name.label
 
 
 def _published_costs(row: Published) -> Row:
@@ -133,7 +137,7 @@ def _published_costs(row: Published) -> Row:
     else:
         scope, speed, theirs = "core", "core", {"area": "area"}
     theirs |= {key: f"{key}_{speed}" for key in ("cycles_per_block", "throughput_mbps")}
-    return {key: row.number(name) for key, name in theirs.items()} | {
+    return row.numbers(theirs) | {
         "core": row.name,
         "scope": scope,
         "pads": False,

@@ -1,8 +1,9 @@
 """The figures that come with the package. `python -m benchmarks.synthesis` makes them."""
 
-import json
 from functools import cache
 from pathlib import Path
+
+import msgspec
 
 from host.synthesis.result import Synthesis
 
@@ -12,5 +13,4 @@ SHIPPED_FILE = Path(__file__).parent.parent / "data" / "synthesis.json"
 @cache
 def shipped() -> list[Synthesis]:
     """Results like any others, less their critical paths and folders."""
-    entries = json.loads(SHIPPED_FILE.read_text(encoding="utf-8"))
-    return [Synthesis.from_json(entry) for entry in entries]
+    return msgspec.json.decode(SHIPPED_FILE.read_bytes(), type=list[Synthesis])

@@ -1,5 +1,7 @@
 """The energy for a message: random messages through the source, and then through its netlist."""
 
+import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -19,7 +21,6 @@ from host.results.context import OnProgress, silent
 from host.synthesis.energy_result import CallBits, Energy, EnergyRequest, NamedClock
 from host.synthesis.recordings import LinkRecorder, PortRecorder, random_message
 from host.synthesis.request import Request
-from host.synthesis.result import Synthesis
 from host.synthesis.sweep import prepare
 from protocol.errors import InputError, ToolError
 from protocol.link import Link
@@ -50,6 +51,7 @@ def measure_energy(
         raise InputError("The time limit must be above zero.")
     specs = cores_of(cores)
     if specs and not any(request.of(spec).output_bits for spec in specs):
+        # Raises if a length of output was asked for that no core can give.
         output_bits(specs[0].algorithm, Message.of(b"").with_output(request.output_bits))
     if request.cross_check or find_target(request.netlist.target).method == "layout":
         openroad()
@@ -67,31 +69,44 @@ def measure_energy(
     return results
 
 
-def measure_shapes(
-    spec: CoreSpec,
-    shapes: Sequence[CallBits],
-    request: EnergyRequest | None = None,
-    limits: Limits | None = None,
-) -> tuple[Synthesis, dict[CallBits, Energy]]:
-    """One netlist's area and Fmax, and its energy for each shape of call. Nothing is stored.
-
-    `request` chooses the netlist and the clock. A hash of fixed length gives its whole digest.
-    """
-    asked = replace(request or EnergyRequest(), lengths=[shapes[0][0]]).of(spec)
-    meter = Meter(spec, asked, limits or Limits())
-    extends = bool(spec.algorithm.output_block_bits)
-    return meter.built, {
-        (bits, output): meter.measure(bits, output if extends else None)
-        for bits, output in dict.fromkeys(shapes)
-    }
-
-
 def call_energies(
     spec: CoreSpec, shapes: Sequence[CallBits], netlist: Request, limits: Limits | None = None
 ) -> dict[CallBits, float]:
-    """The nanojoules of one call of each shape, at the netlist's Fmax."""
-    _, found = measure_shapes(spec, shapes, EnergyRequest(netlist=netlist), limits)
-    return {shape: each.energy_nj for shape, each in found.items()}
+    """The nanojoules of one call of each shape, at the netlist's Fmax.
+
+    Of the shapes that differ only within their last block of output, the shortest and the longest
+    are simulated. The others permute as often, so they are interpolated by the bits that they read.
+    """
+    ends = _simulated_ends(shapes, spec.algorithm.output_block_bits)
+    simulated = [end for pair in ends.values() for end in pair]
+    meter = Meter(spec, EnergyRequest([shapes[0][0]], netlist=netlist).of(spec), limits or Limits())
+    # A hash of fixed length gives its whole digest, however little of it a call reads.
+    extends = bool(spec.algorithm.output_block_bits)
+    energies = {
+        (bits, output): meter.measure(bits, output if extends else None).energy_nj
+        for bits, output in dict.fromkeys(simulated)
+    }
+    for shape, (short, long) in ends.items():
+        if shape not in energies:
+            assert shape[1] and short[1] and long[1]
+            share = (shape[1] - short[1]) / (long[1] - short[1])
+            energies[shape] = _rounded(energies[short] + share * (energies[long] - energies[short]))
+    return energies
+
+
+def _simulated_ends(
+    shapes: Sequence[CallBits], output_block_bits: int | None
+) -> dict[CallBits, tuple[CallBits, CallBits]]:
+    """For each shape, the shortest and the longest with its input and its blocks of output."""
+    ends = {shape: (shape, shape) for shape in shapes}
+    alike: dict[tuple[int, int], list[CallBits]] = defaultdict(list)
+    for bits, output in shapes:
+        # Within a first block, one word of output is too large a part of the whole.
+        if output and output_block_bits and output > output_block_bits:
+            alike[bits, math.ceil(output / output_block_bits)].append((bits, output))
+    for group in alike.values():
+        ends |= dict.fromkeys(group, (min(group), max(group)))
+    return ends
 
 
 class Meter:
@@ -164,7 +179,7 @@ class Meter:
             raise ToolError(f"{built.core}: {built.reason}{advice}")
         if mhz is None:
             assert built.fmax_mhz
-            name = f"{built.library or built.target} {built.method} Fmax"
+            name = f"{built.technology} {built.method} Fmax"
             return {"mhz": built.fmax_mhz, "name": name}
         if built.fmax_mhz is not None and mhz > built.fmax_mhz:
             raise InputError(

@@ -5,12 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 
 from host.results.chart import Chart, Panel, Series
 from host.results.entry import Entry
+from host.results.lengths import USUAL_BITS
 from host.results.notes import among, best, groups, left_out, padding_note
 from host.results.table import Column, Row, Table, digits_for, text
 from host.synthesis.energy_result import RFID_MHZ, Energy
 
-# Power is compared on a message of this length, or on the nearest that was measured.
-USUAL_BITS = 512
 # The settings of a request that make another netlist of the same design.
 _MARKS = {"clock_mhz": "mapped for {:g} MHz", "strategy": "{}"}
 _PARTS = {
@@ -43,16 +42,22 @@ def table(spent: Sequence[Spent]) -> Table:
     rows = [*map(_row, spent)]
     checked = any(each.result.against_opensta for each in spent)
     columns = [
-        *(text("core"), Column("message_bits", "Message bits"), Column("cycles", "Cycles")),
+        text("core"),
+        Column("message_bits", "Message bits"),
+        Column("cycles", "Cycles"),
         Column("output_bits", "Bits out", printed=False),
         Column("energy_nj", "Energy, nJ", "derived", 2),
         *(part(f"{key}_nj", f"{title}, nJ") for key, title in _PARTS.items()),
         Column("pj_per_bit", "pJ a bit", "derived", 1),
-        *(Column("clock_mhz", "Clock, MHz"), Column("power_mw", "Power, mW", "derived", 4)),
+        Column("clock_mhz", "Clock, MHz"),
+        Column("power_mw", "Power, mW", "derived", 4),
         Column("rfid_power_uw", "µW at 100 kHz", "derived", 1),
         Column("area_ge", "Area, GEs", digits=0),
         Column("against_opensta", "Energy / OpenSTA's", "derived", 3, printed=checked),
-        *(text("clock"), text("scope"), text("library"), text("source")),
+        text("clock"),
+        text("scope"),
+        text("library"),
+        text("source"),
         text("design_hash", printed=False),
     ]
     title = "Energy for a message"
@@ -67,7 +72,7 @@ def _row(spent: Spent) -> Row:
         "clock": each.clock["name"],
         "rfid_power_uw": _rfid_uw(each),
         "scope": each.view,
-        "library": _library(each),
+        "library": each.technology,
         "source": f"simulated, {each.source}",
     }
 
@@ -85,7 +90,7 @@ def charts(spent: Sequence[Spent]) -> list[Chart]:
     views: dict[str, dict[str, list[Energy]]] = defaultdict(lambda: defaultdict(list))
     for entry in sorted(spent, key=lambda each: each.result.message_bits):
         each = entry.result
-        views[f"{_library(each)}, {each.source}, scope {each.view}"][label(entry)].append(each)
+        views[f"{each.technology}, {each.source}, scope {each.view}"][label(entry)].append(each)
 
     def curves(y_label: str, value: Callable[[Energy], float | None]) -> list[Panel]:
         panels = []
@@ -95,9 +100,11 @@ def charts(spent: Sequence[Spent]) -> list[Chart]:
                 for name, found in cores.items()
                 if (points := {each.message_bits: y for each in found if (y := value(each))})
             ]
-            panels += [Panel(title, "Message length (bits)", y_label, lines)] * bool(lines)
+            if lines:
+                panels.append(Panel(title, "Message length (bits)", y_label, lines))
         return panels
 
+    # Power is compared on the usual message, or on the nearest that was measured.
     points, lengths = [], set()
     for title, cores in views.items():
         series = []
@@ -120,10 +127,6 @@ def charts(spent: Sequence[Spent]) -> list[Chart]:
 
 def _rfid_uw(result: Energy) -> float:
     return 1000 * result.power_mw_at(RFID_MHZ)
-
-
-def _library(result: Energy) -> str:
-    return result.library or result.target
 
 
 def _method(spent: Sequence[Spent]) -> str:

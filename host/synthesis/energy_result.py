@@ -76,8 +76,14 @@ class EnergyRequest:
 
     @classmethod
     def from_json(cls, entry: Mapping[str, Any], lengths: Sequence[int]) -> Self:
-        rest = entry["output_bits"], bool(entry.get("cross_check")), bool(entry.get("glitches"))
-        return cls(lengths, entry.get("clock_mhz"), Request.from_json(entry), *rest)
+        return cls(
+            lengths,
+            clock_mhz=entry.get("clock_mhz"),
+            netlist=Request.from_json(entry),
+            output_bits=entry["output_bits"],
+            cross_check=bool(entry.get("cross_check")),
+            glitches=bool(entry.get("glitches")),
+        )
 
 
 class NamedClock(TypedDict):
@@ -125,6 +131,10 @@ class Energy:
     tools: dict[str, str] = field(default_factory=dict)
 
     @property
+    def technology(self) -> str:
+        return self.library or self.target
+
+    @property
     def view(self) -> str:
         return f"{self.scope} ({self.link})" if self.link else self.scope
 
@@ -158,8 +168,7 @@ class Energy:
         return self.dynamic_nj * mhz / self.cycles + self.leakage_mw
 
     def to_json(self) -> dict[str, Any]:
-        derived = ("leakage_nj", "energy_nj", "power_mw", "pj_per_bit")
-        return as_json(self) | {name: getattr(self, name) for name in derived}
+        return as_json(self, "leakage_nj", "energy_nj", "power_mw", "pj_per_bit")
 
     @classmethod
     def from_json(cls, entry: Mapping[str, Any]) -> Self:

@@ -53,15 +53,11 @@ def export_core(
         files, command = target.project(job), " ".join(target.command)
 
     used = chosen if request.scope is Scope.LINK else None
-    words = [
-        "checker",
-        "export",
-        core,
-        "--scope",
-        request.scope,
-        *(["--link", used] if used else []),
-        *(["--target", request.target] if job.design != design else []),
-    ]
+    words = ["checker", "export", core, "--scope", request.scope]
+    if used:
+        words += ["--link", used]
+    if job.design != design:
+        words += ["--target", request.target]
     comment = header(
         spec, design, used, design_hash(spec, request.scope, chosen), shlex.join(words)
     )

@@ -16,9 +16,9 @@ from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.gateware.verilog import Design
 from crypto_fpga.message import CHUNK_BYTES, Message
 from crypto_fpga.model import model_digest
+from host.measurement import Scope
 from host.synthesis.scopes import (
     STALLS,
-    Scope,
     bench_key,
     driven_design,
     first_seed,
@@ -139,10 +139,12 @@ class PortRecorder(DesignRecorder):
         keep = "m_axis_tkeep" if "m_axis_tkeep" in widths else None
         heeded = []
         for lane in range(self.lanes):
-            _, offers, takes = (shape.port(role, lane) for role in shape.source[:3])
-            data, wants, gives = (shape.port(role, lane) for role in shape.sink[:3])
+            source, sink = shape.source, shape.sink
+            offers, takes = shape.port(source.ours, lane), shape.port(source.theirs, lane)
+            wants, gives = shape.port(sink.ours, lane), shape.port(sink.theirs, lane)
             heeded += [Heeded(takes, [offers]), Heeded(gives, [wants])]
-            heeded.append(Heeded(data, [wants, gives], keep))
+            heeded.append(Heeded(shape.port(sink.data, lane), [wants, gives], keep))
+        # Only AXI4-Stream has these, and it has one lane.
         beside_data = [port for port in ("m_axis_tlast", "m_axis_tkeep") if port in widths]
         heeded += [Heeded(port, [wants, gives]) for port in beside_data]
         inputs = [name for name in self.design.inputs if name != "clk"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from enum import StrEnum
 from pathlib import Path
 from typing import Any, Self
 
@@ -42,11 +43,9 @@ class Request:
     def __post_init__(self) -> None:
         target = find_target(self.target)
         target.complete(self.settings)
-        for field, names in (("scope", Scope), ("link", Link)):
-            if (value := getattr(self, field)) in list(names):
-                object.__setattr__(self, field, names(value))
-            elif value is not None or names is Scope:
-                raise InputError(f"Unknown {field} {value!r}. Choose from: {', '.join(names)}.")
+        object.__setattr__(self, "scope", _member(Scope, self.scope))
+        if self.link is not None:
+            object.__setattr__(self, "link", _member(Link, self.link))
         if self.link is Link.PORTS:
             raise InputError(
                 "`ports` is no link. Its design is the scope `fifo`, or `core` for your own core."
@@ -104,6 +103,14 @@ def as_measured(spec: CoreSpec, link: Link, target: str) -> Request:
     if spec.user and spec.user.manifest.has_own_link:
         return Request(target, Scope.LINK, spec.default_link)
     return Request(target, Scope.CORE if spec.user else Scope.FIFO)
+
+
+def _member(names: type[StrEnum], value: str) -> StrEnum:
+    """A caller may give a scope or a link by its name."""
+    if value not in list(names):
+        what = names.__name__.lower()
+        raise InputError(f"Unknown {what} {value!r}. Choose from: {', '.join(names)}.")
+    return names(value)
 
 
 def _paths(given: Sequence[Path] | Path | str | None) -> tuple[Path, ...]:

@@ -66,6 +66,14 @@ class Synthesis(Outcome):
         return self.settings.device
 
     @property
+    def technology(self) -> str:
+        return self.library or self.target
+
+    @property
+    def view(self) -> str:
+        return f"{self.scope} ({self.link})" if self.link else self.scope
+
+    @property
     def times_ports(self) -> bool:
         """Whether logic next to a port counts in the Fmax. Vivado's rows without slices lack it."""
         return self.method != "vendor" or (self.target == "vivado" and self.slices is not None)
@@ -105,7 +113,7 @@ class Synthesis(Outcome):
             *("throughput_per_area", "latency_ns", "median_fmax_mhz"),
         )
         first = {"core": self.core, "target": self.target}
-        return first | as_json(self) | {name: getattr(self, name) for name in derived}
+        return first | as_json(self, *derived)
 
     @classmethod
     def from_json(cls, entry: Mapping[str, Any]) -> Self:

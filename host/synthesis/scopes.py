@@ -15,6 +15,7 @@ from crypto_fpga.message import Message, padding_refusal
 from crypto_fpga.model import model_digest
 from host.checker import Checker
 from host.measurement import Scope
+from host.results.lengths import USUAL_BITS
 from host.verify import require_known_answers
 from host.verify.diagnosis import Mismatch
 from host.verify.known_answers import sample_message, shipped_vectors
@@ -27,7 +28,6 @@ from protocol.link import Link
 # The slope is taken between messages of this many blocks and of twice as many. Twelve is a
 # multiple of every short pattern in which lanes can take turns.
 SLOPE_BLOCKS = 12
-LATENCY_BYTES = 64
 # Mostly for a cycle, but now and then for longer than a core takes over a block.
 STALLS = Pauses(0.4, longest=100)
 
@@ -85,7 +85,7 @@ class ScopeCycles:
     cycles_per_block : For each further block of a long message, with `streams` messages in
                        flight, averaged over all of them.
     single_cycles_per_block : With one message.
-    latency_cycles   : For one message of `LATENCY_BYTES`, from the first word to the last.
+    latency_cycles   : For one message of `USUAL_BITS`, from the first word to the last.
     period_cycles    : From the first word of one such message to that of the next, when they are
                        offered without a pause. A link's counters do not see it.
     """
@@ -152,7 +152,9 @@ def run_vectors(bench: PortBench, vectors: Sequence[Vector], pauses: Pauses = NO
         if result.digest != lane[number].digest:
             simulation = Simulation(seed=first_seed(bench.spec), stall_chance=pauses.chance)
             seen = Circumstances(simulation, [each.message for each in lane[:number]])
-            place = f"On lane {result.lane} of {bench.top}{', with stalls' * bool(pauses.chance)}"
+            place = f"On lane {result.lane} of {bench.top}"
+            if pauses.chance:
+                place += ", with stalls"
             raise wrong_digest(bench.spec, Link.PORTS, lane[number], result.digest, place, seen)
 
 
@@ -169,7 +171,7 @@ def _samples(spec: CoreSpec, bits: int, count: int = 1) -> list[Vector]:
 
 
 def _measure_link(spec: CoreSpec, link: Link) -> ScopeCycles:
-    lengths = [8 * LATENCY_BYTES, *(n * SLOPE_BLOCKS * spec.algorithm.block_bits for n in (1, 2))]
+    lengths = [USUAL_BITS, *(n * SLOPE_BLOCKS * spec.algorithm.block_bits for n in (1, 2))]
     with Checker(spec, link=link) as checker:
         require_known_answers(checker)
         measured = list(checker.hash_many(sample_message(bits, 0) for bits in lengths))
@@ -193,7 +195,7 @@ def _measure_ports(spec: CoreSpec, design: Design) -> ScopeCycles:
             totals.append(bench.cycles)
         return (totals[1] - totals[0]) / (SLOPE_BLOCKS * lanes)
 
-    (sample,) = _samples(spec, 8 * LATENCY_BYTES)
+    (sample,) = _samples(spec, USUAL_BITS)
     run_vectors(bench, [sample])
     short = bench.measure(sample.message)
     period = measure_period(bench, sample.message)

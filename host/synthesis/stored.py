@@ -7,7 +7,7 @@ from host.results.context import RunContext
 from host.results.entry import Entry, Part, Selection
 from host.results.kind import Kind, Options, if_grown, if_more, if_not
 from host.results.store import Json
-from host.synthesis.cost_tables import by_technology, costs, scope_title
+from host.synthesis.cost_tables import by_technology, costs
 from host.synthesis.forms import SynthesisForm
 from host.synthesis.request import Request
 from host.synthesis.result import Synthesis
@@ -39,7 +39,7 @@ class SynthesisKind(Kind[Synthesis]):
         return now >= before
 
     def title(self, entry: Entry[Synthesis]) -> str:
-        return f"{entry.result.target}, scope {scope_title(entry.result)}"
+        return f"{entry.result.target}, scope {entry.result.view}"
 
     def repeat(self, entries: Sequence[Entry[Synthesis]], context: RunContext) -> list[Json]:
         request = entries[0].request

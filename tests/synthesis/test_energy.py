@@ -18,8 +18,8 @@ from host.measurement import Scope
 from host.report import Options, stored_report
 from host.results.store import Store
 from host.synthesis import Request
-from host.synthesis.energy import Meter, measure_energy, measure_shapes
-from host.synthesis.energy_result import EnergyRequest
+from host.synthesis.energy import Meter, call_energies, measure_energy
+from host.synthesis.energy_result import BEFORE_LAYOUT, EnergyRequest
 from host.synthesis.scopes import measure_scope
 from host.verify import verify
 from protocol.errors import InputError
@@ -68,12 +68,11 @@ def test_a_result_stored_without_glitches_keeps_its_figure_and_is_marked(cli, tm
 
 
 def test_shapes_of_calls_are_measured_on_one_netlist():
-    built, found = measure_shapes(find_core(SMALL), [(64, 128), (512, None), (64, 128)])
-    short, long = found.values()
+    found = call_energies(find_core(SMALL), [(64, 128), (512, None), (64, 128)], BEFORE_LAYOUT)
+    short, long = measure_energy([SMALL], EnergyRequest([64, 512]))
 
-    assert long == measure_energy([SMALL], EnergyRequest([512]))[0]
-    assert (short.area_ge, short.clock["mhz"]) == (built.area_ge, built.fmax_mhz)
-    assert short.energy_nj < long.energy_nj / 2 and short.output_bits == 256
+    assert found == {(64, 128): short.energy_nj, (512, None): long.energy_nj}
+    assert short.energy_nj < long.energy_nj / 2
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from host.results.published import KOBAYASHI, TILLICH, kobayashi, tillich
 from host.studies.clocks import is_of
 from host.studies.parts.charts import views, without_busy
 from host.studies.parts.subject import Subject, once_a_design
-from host.synthesis.cost_tables import Built, scope_title, short_technology
+from host.synthesis.cost_tables import Built, short_technology
 
 _THROUGHPUT = "Throughput (Mbit/s)"
 
@@ -49,7 +49,7 @@ def area(built: Sequence[Built], subjects: Sequence[Subject], published: bool) -
     drawn = {id(each) for found in own.values() for each in found if each.result.streams == 1}
     scopes: dict[str, list[Built]] = defaultdict(list)
     for each in timed:
-        scopes[scope_title(each.result)].append(each)
+        scopes[each.result.view].append(each)
     for scope, alike in sorted(scopes.items()):
         if not drawn.issuperset(map(id, alike)):
             points = [(each.name.label, each, each.result.throughput_mbps) for each in alike]
@@ -57,19 +57,17 @@ def area(built: Sequence[Built], subjects: Sequence[Subject], published: bool) -
 
     first = timed[0].result
     note = f"Long messages. Derived from counted cycles and each design's own {first.source} Fmax."
-    note += padding_note(
-        f"{e.name.label} in {scope_title(e.result)}" for e in timed if e.result.pads
-    )
+    note += padding_note(f"{e.name.label} in {e.result.view}" for e in timed if e.result.pads)
     note += without_busy(paired)
     shown = set(map(id, timed))
-    untimed = [f"{e.name.label} in {scope_title(e.result)}" for e in built if id(e) not in shown]
+    untimed = [f"{e.name.label} in {e.result.view}" for e in built if id(e) not in shown]
     untimed += [f"{e.label} on {e.findings.setup.link}" for e in subjects if not own[id(e)]]
     note += left_out("with no Fmax here", untimed)
     if published:
         is_asic = first.area_unit == "GE"
         panels += _published_panels(is_asic, laid_out=bool(first.utilisation))
         note += f" Published by {TILLICH if is_asic else KOBAYASHI}, for another technology."
-    title = f"Throughput against area on {first.library or first.target}"
+    title = f"Throughput against area on {first.technology}"
     return Chart(f"area-{short_technology(first)}", title, "points", panels, note)
 
 

@@ -35,14 +35,21 @@ def table(checked: Iterable[CheckedCore]) -> Table:
     """A row for each design in each run on a real port. It is empty after a simulation."""
     checks = {(each.label, each.setup, each.run): each.check for each in checked}
     columns = [
-        *(text("core"), text("link"), text("board"), Column("clock_mhz", "MHz"), text("run")),
+        text("core"),
+        text("link"),
+        text("board"),
+        Column("clock_mhz", "MHz"),
+        text("run"),
         Column("equals_simulator", "Equal counts"),
-        *(Column("messages", "Messages"), Column("compared", "Compared")),
+        Column("messages", "Messages"),
+        Column("compared", "Compared"),
         Column("differing", "Differing", printed=False),
         Column("usb_retries", "USB retries"),
         Column("reconnections", "Lost", printed=any(c.reconnections for c in checks.values())),
         Column("resumed", "Resumed", printed=any(c.resumed for c in checks.values())),
-        *(text("remark", printed=False), text("source"), text("design_hash", printed=False)),
+        text("remark", printed=False),
+        text("source"),
+        text("design_hash", printed=False),
     ]
     rows = [
         vars(setup)
@@ -51,5 +58,5 @@ def table(checked: Iterable[CheckedCore]) -> Table:
         for (label, setup, run), check in checks.items()
     ]
     note = "The messages include the core's known answers."
-    note += "".join(f" {key[0]}: {check.remark}" for key, check in checks.items() if check.remark)
+    note += "".join(f" {row['core']}: {row['remark']}" for row in rows if row.get("remark"))
     return Table("board-checks", "The board beside the simulator", columns, rows, note)

@@ -7,7 +7,7 @@ from host.measurement import Cycles
 from host.metrics import latency_us, throughput_mbps
 from host.results.chart import Chart, Panel, Series
 from host.results.lengths import parse_lengths
-from host.results.notes import left_out, padding_note
+from host.results.notes import left_out, listing, padding_note
 from host.results.published import KOBAYASHI, TABLE_BITS, Published, kobayashi
 from host.results.split import split_series
 from host.results.steps import Steps
@@ -98,13 +98,13 @@ def split(subjects: Sequence[Subject], published: bool = False) -> Chart:
 
 def throughput(every: Sequence[Subject]) -> Chart:
     subjects = [each for each in every if each.findings.traffic]
-    names = list(dict.fromkeys(load[0] for each in subjects for load in each.loads()))
+    names = list(dict.fromkeys(load.name for each in subjects for load in each.loads()))
 
     def speeds(each: Subject, alone: bool) -> dict[str, float | None]:
         mhz = each.clock.mhz or 1
         return {
-            name: throughput_mbps(payload, core if alone else total, mhz)
-            for name, payload, _, total, core in each.loads()
+            load.name: throughput_mbps(load.payload_bits, load.core if alone else load.total, mhz)
+            for load in each.loads()
         }
 
     panels = []
@@ -127,11 +127,8 @@ def views(subjects: Sequence[Subject]) -> Iterator[tuple[str, list[Subject], boo
     alone: dict[str, Subject] = {}
     for link in Link:
         if group := [each for each in subjects if each.findings.setup.link == link]:
-            yield (
-                "At the core's ports" if link is Link.PORTS else f"With the {link} link",
-                group,
-                False,
-            )
+            title = "At the core's ports" if link is Link.PORTS else f"With the {link} link"
+            yield title, group, False
             for each in group:
                 if each.findings.profile.terms.i_core:
                     alone.setdefault(each.label_with_output, each)
@@ -149,17 +146,10 @@ def _views_by_clock(subjects: Sequence[Subject]) -> Iterator[tuple[str, list[Sub
 
 def _origin(subjects: Sequence[Subject], in_time: bool) -> str:
     sources = ", ".join(dict.fromkeys(each.findings.setup.source for each in subjects))
-    clocks = "; ".join(
-        dict.fromkeys(
-            name if "Fmax" in name else f"{mhz:g} MHz ({name})"
-            for mhz, name in (each.clock for each in subjects)
-            if in_time and mhz
-        )
-    )
-    times = f" Times are derived at: {clocks}." if clocks else ""
-    return f"Cycles: {sources}.{times}" + padding_note(
-        each.label for each in subjects if each.findings.origin.pads
-    )
+    note = f"Cycles: {sources}."
+    if in_time:
+        note += listing("Times are derived at", (e.clock.title for e in subjects if e.clock.mhz))
+    return note + padding_note(each.label for each in subjects if each.findings.origin.pads)
 
 
 def without_busy(subjects: Sequence[Subject]) -> str:

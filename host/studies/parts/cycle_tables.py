@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from statistics import geometric_mean
 from typing import Any
 
+from host.measurement import Cycles
+from host.metrics import latency_us
 from host.results.lengths import parse_lengths
 from host.results.notes import among, best, groups
 from host.results.published import KOBAYASHI, TABLE_BITS, Published, kobayashi
 from host.results.table import PUBLISHED, Column, Row, Table, text
 from host.studies.parts.subject import (
-    LONG_MESSAGES,
     Subject,
     clock_note,
     once_a_design,
@@ -19,11 +20,6 @@ from host.studies.plan import DEFAULT_LENGTHS
 
 MAX_LENGTH_COLUMNS = 6
 
-_LEAD = (text("core"), text("link"))
-_ORIGIN = (
-    *(text("pads", "Pads itself"), text("source")),
-    *(text("board", printed=False), text("design_hash", printed=False)),
-)
 _TERMS = {
     "i_in": "Load a block",
     "i_core": "Hash a block",
@@ -77,7 +73,7 @@ def performance(subjects: Sequence[Subject], published: bool = False) -> Table:
             if remark.startswith("printed")
         )
     note += clock_note(subjects)
-    columns = [*_LEAD, *columns, *clock_columns(subjects), *_ORIGIN]
+    columns = _framed(columns, subjects)
     return Table("performance", "Performance", columns, rows, note, [*_fastest(rows)], leads=True)
 
 
@@ -114,7 +110,7 @@ def terms(subjects: Sequence[Subject]) -> Table:
         note += " A core that pads itself is sent no padding; length words are all but the message."
     if any((one.terms.i_final or 0) < 0 for _, one in profiles):
         note += " Finalising is negative where a first block takes less than the others."
-    return Table("terms", "The terms of the latency", [*_LEAD, *columns, *_ORIGIN], rows, note)
+    return Table("terms", "The terms of the latency", _framed(columns), rows, note)
 
 
 def against_paper(subjects: Sequence[Subject]) -> Table:
@@ -141,7 +137,7 @@ def against_paper(subjects: Sequence[Subject]) -> Table:
     )
     note = f"The paper's cycles are derived from its Table 2. Geometric mean of the ratio: {means}."
     title = f"Cycles beside those of {KOBAYASHI}"
-    return Table("against-paper", title, [*_LEAD, *columns, *_ORIGIN], rows, note, leads=True)
+    return Table("against-paper", title, _framed(columns), rows, note, leads=True)
 
 
 def latency(subjects: Sequence[Subject], in_time: bool = False) -> Table:
@@ -159,7 +155,8 @@ def latency(subjects: Sequence[Subject], in_time: bool = False) -> Table:
     for each in subjects:
         found, row = each.findings.latencies, each.cells
         for bits in found.keys() & lengths:
-            for counter, cycles in zip(("total", "core"), found[bits].cycles):
+            for counter in ("total", "core"):
+                cycles = getattr(found[bits].cycles, counter)
                 row[f"{counter}_{unit}_{bits}"] = each.us(cycles) if in_time else cycles
         if found:
             rows.append(row)
@@ -168,30 +165,26 @@ def latency(subjects: Sequence[Subject], in_time: bool = False) -> Table:
     if in_time:
         note += clock_note([each for each in subjects if each.findings.latencies])
     title = f"Latency in {'microseconds' if in_time else 'cycles'}, with the interface and without"
-    return Table(
-        f"latency-{unit}",
-        title,
-        [*_LEAD, *columns, *clock_columns(subjects) * in_time, *_ORIGIN],
-        rows,
-        note,
-    )
+    columns = _framed(columns, subjects if in_time else ())
+    return Table(f"latency-{unit}", title, columns, rows, note)
 
 
 def measurements(subjects: Sequence[Subject]) -> Table:
+    has_bounds = any(
+        one.cycles.core is None for each in subjects for one in each.findings.latencies.values()
+    )
     columns = [
-        *(Column("message_bits", "Message bits"), Column("padded_bits", "Padded bits")),
+        Column("message_bits", "Message bits"),
+        Column("padded_bits", "Padded bits"),
         _output_column(subjects),
-        *(
-            Column(f"{name}_cycles", f"{name.title()} cycles")
-            for name in ("total", "core", "input", "output")
-        ),
-        Column("core_bound", "Bound, cycles", "derived"),
+        *(Column(f"{name}_cycles", f"{name.title()} cycles") for name in Cycles._fields),
+        Column("core_bound", "Bound, cycles", "derived", printed=has_bounds),
         Column("latency_us", "Time, µs", "derived", 3),
         Column("core_latency_us", "Core time, µs", "derived", 3),
     ]
     rows = []
     for each in subjects:
-        cells = each.cells
+        cells, mhz = each.cells, each.clock.mhz
         for bits, one in sorted(each.findings.latencies.items()):
             cycles = one.cycles
             figures = {
@@ -202,27 +195,19 @@ def measurements(subjects: Sequence[Subject]) -> Table:
                 "core_cycles": cycles.core,
                 "input_cycles": cycles.input,
                 "output_cycles": cycles.output,
-                "core_bound": cycles.not_moving_words if cycles.core is None else None,
-                "latency_us": each.us(cycles.total),
-                "core_latency_us": each.us(cycles.core),
+                "core_bound": cycles.core_bound,
+                "latency_us": latency_us(cycles.total, mhz),
+                "core_latency_us": latency_us(cycles.core, mhz),
             }
             rows.append(cells | figures)
     note = ""
-    if any(
-        one.cycles.core is None for each in subjects for one in each.findings.latencies.values()
-    ):
+    if has_bounds:
         note += (
             " Without a busy wire, or beyond the link's burst, core cycles are unknown; the bound "
             "is total - input - output."
         )
     note += clock_note(subjects)
-    return Table(
-        "measurements",
-        "Measurements",
-        [*_LEAD, *columns, *clock_columns(subjects), *_ORIGIN],
-        rows,
-        note,
-    )
+    return Table("measurements", "Measurements", _framed(columns, subjects), rows, note)
 
 
 def throughput(subjects: Sequence[Subject]) -> Table:
@@ -235,10 +220,8 @@ def throughput(subjects: Sequence[Subject]) -> Table:
     columns = [
         text("workload"),
         _output_column(subjects),
-        *(
-            Column("payload_bits", "Payload bits", digits=0),
-            Column("padded_bits", "Padded bits", digits=0),
-        ),
+        Column("payload_bits", "Payload bits", digits=0),
+        Column("padded_bits", "Padded bits", digits=0),
         *pair("cycles", "Cycles", digits=1),
         *pair("payload_mbps", "Payload Mbit/s", kind="derived", digits=1),
         *pair("padded_mbps", "Padded Mbit/s", kind="derived", digits=1),
@@ -246,20 +229,22 @@ def throughput(subjects: Sequence[Subject]) -> Table:
     rows = []
     seen = set()
     for each in subjects:
-        # Long messages cost the same whatever the output, so a design has one row of them.
         design = each.label, each.findings.setup.link
-        for name, payload, padded, total, core in each.loads()[design in seen :]:
+        for load in each.loads():
+            # Long messages cost the same whatever the output, so a design has one row of them.
+            if not load.mix and design in seen:
+                continue
             figures = {
-                "workload": name,
-                "output_bits": None if name == LONG_MESSAGES else each.findings.output_bits,
-                "payload_bits": payload,
-                "padded_bits": padded,
-                "cycles": total,
-                "core_cycles": core,
-                "payload_mbps": each.mbps(payload, total),
-                "core_payload_mbps": each.mbps(payload, core),
-                "padded_mbps": each.mbps(padded, total),
-                "core_padded_mbps": each.mbps(padded, core),
+                "workload": load.name,
+                "output_bits": each.findings.output_bits if load.mix else None,
+                "payload_bits": load.payload_bits,
+                "padded_bits": load.padded_bits,
+                "cycles": load.total,
+                "core_cycles": load.core,
+                "payload_mbps": each.mbps(load.payload_bits, load.total),
+                "core_payload_mbps": each.mbps(load.payload_bits, load.core),
+                "padded_mbps": each.mbps(load.padded_bits, load.total),
+                "core_padded_mbps": each.mbps(load.padded_bits, load.core),
             }
             rows.append(each.cells | figures)
         seen.add(design)
@@ -268,20 +253,27 @@ def throughput(subjects: Sequence[Subject]) -> Table:
         "are for one block of a long message, or for the mean packet of a mix."
         f"{clock_note(subjects)}"
     )
-    return Table(
-        "throughput",
-        "Throughput",
-        [*_LEAD, *columns, *clock_columns(subjects), *_ORIGIN],
-        rows,
-        note,
-    )
+    return Table("throughput", "Throughput", _framed(columns, subjects), rows, note)
 
 
 def clock_columns(subjects: Sequence[Subject]) -> tuple[Column, Column]:
     """The heading tells a core's own limit from a clock that was merely given to it."""
-    known = [each for each in subjects if each.clock.mhz]
-    is_fmax = all("Fmax" in each.clock.name for each in known)
+    is_fmax = all(each.clock.is_fmax for each in subjects if each.clock.mhz)
     return Column("clock_mhz", "Fmax, MHz" if is_fmax else "Clock, MHz", digits=1), text("clock")
+
+
+def _framed(columns: Sequence[Column], timed: Sequence[Subject] = ()) -> list[Column]:
+    """After the core and its link, and before the clocks of any `timed` cores and the origin."""
+    return [
+        text("core"),
+        text("link"),
+        *columns,
+        *(clock_columns(timed) if timed else ()),
+        text("pads", "Pads itself"),
+        text("source"),
+        text("board", printed=False),
+        text("design_hash", printed=False),
+    ]
 
 
 def _extends(subjects: Sequence[Subject]) -> bool:
@@ -311,7 +303,7 @@ def _published_performance(row: Published) -> Row:
         "core_latency_us": "latency_us_core",
         "clock_mhz": "fmax_mhz",
     }
-    return {key: row.number(name) for key, name in theirs.items()} | {
+    return row.numbers(theirs) | {
         "core": row["algorithm"],
         "link": "classic",
         "clock": f"{row['technology']} Fmax",

@@ -17,13 +17,14 @@ def every_part(findings: Sequence[Findings], selection: Selection, options: Opti
     lines = subjects(findings, selection.consult(Synthesis), options.clock)
     published = options.published
     technologies = by_technology(selection.of(Synthesis))
+    parts: list[Part] = [ranking(lines), cycle_tables.performance(lines, published)]
+    if published:
+        parts.append(cycle_tables.against_paper(lines))
+    parts += [cycle_tables.terms(lines), cycle_tables.latency(lines)]
+    if any(each.clock.mhz and each.findings.latencies for each in lines):
+        parts.append(cycle_tables.latency(lines, in_time=True))
     return [
-        ranking(lines),
-        cycle_tables.performance(lines, published),
-        *([cycle_tables.against_paper(lines)] if published else []),
-        cycle_tables.terms(lines),
-        cycle_tables.latency(lines),
-        cycle_tables.latency(lines, in_time=True),
+        *parts,
         cycle_tables.throughput(lines),
         cycle_tables.measurements(lines),
         board_checks.table(board_checks.stored(selection.of(OriginRow))),

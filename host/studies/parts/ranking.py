@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 
+from host.results.lengths import USUAL_BITS
 from host.results.notes import left_out, listing
 from host.results.table import Column, Table, text
 from host.studies.parts.cycle_tables import clock_columns
 from host.studies.parts.subject import Subject, clock_note
-
-# The short message that the platform is most often asked about: 64 bytes.
-USUAL_BITS = 512
 
 
 def ranking(subjects: Sequence[Subject]) -> Table:
@@ -50,14 +48,19 @@ def ranking(subjects: Sequence[Subject]) -> Table:
     ]
     mhz, clock = clock_columns(entrants)
     columns = [
-        *(text("core"), text("link")),
-        *(Column("total_cycles", "Total cycles"), Column("core_cycles", "Core cycles")),
+        text("core"),
+        text("link"),
+        Column("total_cycles", "Total cycles"),
+        Column("core_cycles", "Core cycles"),
         Column("times_fewest_cycles", "Relative cycles", "derived", 2),
-        *(mhz._replace(printed=bool(timed)), clock._replace(printed=False)),
+        mhz._replace(printed=bool(timed)),
+        clock._replace(printed=False),
         Column("latency_us", "Time, µs", "derived", 3, printed=bool(timed)),
         Column("times_shortest", "Relative time", "derived", 2, printed=bool(timed)),
         Column("message_bits", "Bits", printed=False),
-        *(text("pads", "Pads itself"), text("source"), text("design_hash", printed=False)),
+        text("pads", "Pads itself"),
+        text("source"),
+        text("design_hash", printed=False),
     ]
 
     length = f"{bits} bits" if bits % 8 else f"{bits // 8} bytes"

@@ -1,7 +1,8 @@
 """One line of a report: a design on a link, with the clock for its times."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from host.measurement import Measurement
 from host.metrics import latency_us, throughput_mbps
@@ -14,7 +15,16 @@ from host.studies.parts.timing import ClockedCore, timing_note, timings
 from host.studies.traffic import Mix
 from host.synthesis import Synthesis
 
-LONG_MESSAGES = "long messages"
+
+class Load(NamedTuple):
+    """The mean packet of a `mix`, or without one a block of a long message, and its cycles."""
+
+    name: str
+    mix: Mix | None
+    payload_bits: float
+    padded_bits: float
+    total: float
+    core: float | None
 
 
 @dataclass(frozen=True)
@@ -54,14 +64,17 @@ class Subject:
     def mbps(self, bits: float, cycles: float | None) -> float | None:
         return throughput_mbps(bits, cycles, self.clock.mhz)
 
-    def loads(self) -> list[tuple[str, float, float, float, float | None]]:
-        """Each workload's name, payload bits, padded bits, total cycles and core cycles."""
-        profile, titles = self.findings.profile, self.mix_titles
-        block = (profile.block_bits, profile.block_bits)
-        return [(LONG_MESSAGES, *block, profile.cycles_per_block, profile.terms.i_core)] + [
-            (titles[mix], each.payload_bits, each.padded_bits, each.total_cycles, each.core_cycles)
-            for mix, each in self.findings.traffic.items()
-        ]
+    def loads(self) -> Iterator[Load]:
+        profile = self.findings.profile
+        bits = profile.block_bits
+        yield Load(
+            "long messages", None, bits, bits, profile.cycles_per_block, profile.terms.i_core
+        )
+        for mix, each in self.findings.traffic.items():
+            title = self.mix_titles[mix]
+            yield Load(
+                title, mix, each.payload_bits, each.padded_bits, each.total_cycles, each.core_cycles
+            )
 
     def latency_json(self, measurement: Measurement) -> Json:
         profile, cycles = self.findings.profile, measurement.cycles
@@ -69,7 +82,7 @@ class Subject:
             "label": self.label,
             "pads": self.findings.origin.pads,
             "blocks": measurement.padded_bits // profile.block_bits,
-            "core_bound": cycles.not_moving_words if cycles.core is None else None,
+            "core_bound": cycles.core_bound,
             "terms": profile.terms.to_json(),
             "clock": self.clock._asdict(),
             "latency_us": {"total": self.us(cycles.total), "core": self.us(cycles.core)},
@@ -78,30 +91,27 @@ class Subject:
 
     def throughput_json(self) -> list[Json]:
         """Long messages, by the block; then each mix, by its mean packet."""
-        return [
-            vars(self.findings.setup)
-            | {
-                "label": self.label,
-                "pads": self.findings.origin.pads,
-                "output_bits": self.findings.output_bits,
-                "workload": name,
-                "hmac": bool(mix and mix.hmac),
-                "packets": mix and mix.packets,
-                "payload_bits": payload,
-                "padded_bits": padded,
-                "cycles": {"total": total, "core": core},
-                "clock": self.clock._asdict(),
-                "payload_mbps": {
-                    "total": self.mbps(payload, total),
-                    "core": self.mbps(payload, core),
-                },
-                "padded_mbps": {"total": self.mbps(padded, total), "core": self.mbps(padded, core)},
-                **check_json(self.findings.board_check),
-            }
-            for mix, (name, payload, padded, total, core) in zip(
-                [None, *self.findings.traffic], self.loads()
-            )
-        ]
+        return [self._load_json(each) for each in self.loads()]
+
+    def _load_json(self, load: Load) -> Json:
+        def speeds(bits: float) -> Json:
+            return {"total": self.mbps(bits, load.total), "core": self.mbps(bits, load.core)}
+
+        return vars(self.findings.setup) | {
+            "label": self.label,
+            "pads": self.findings.origin.pads,
+            "output_bits": self.findings.output_bits,
+            "workload": load.name,
+            "hmac": bool(load.mix and load.mix.hmac),
+            "packets": load.mix and load.mix.packets,
+            "payload_bits": load.payload_bits,
+            "padded_bits": load.padded_bits,
+            "cycles": {"total": load.total, "core": load.core},
+            "clock": self.clock._asdict(),
+            "payload_mbps": speeds(load.payload_bits),
+            "padded_mbps": speeds(load.padded_bits),
+            **check_json(self.findings.board_check),
+        }
 
 
 def subjects(

@@ -51,8 +51,9 @@ def timings(
         board = each.setup.board
         if sum(name == board for name, _ in boards) > 1:
             board += f" {each.setup.source}"
-        is_marked = len(boards) > 1 and each.setup.link in WIRED_LINKS
-        return each.name.label + f" ({board})" * is_marked
+        if len(boards) > 1 and each.setup.link in WIRED_LINKS:
+            return f"{each.name.label} ({board})"
+        return each.name.label
 
     return [
         ClockedCore(each, label(each), its_clock, target, fmax)
@@ -68,8 +69,10 @@ def timing_note(timings: Sequence[ClockedCore]) -> str:
         found, mhz, fmax = each.measured, each.clock.mhz, each.fmax.mhz
         if not mhz and found.name.is_current:
             options = f"--scope {found.origin.scope}"
-            options += f" --link {found.setup.link}" * (found.origin.scope == "link")
-            options += f" --target {each.target}" * (each.target != DEFAULT_TARGET)
+            if found.origin.scope == "link":
+                options += f" --link {found.setup.link}"
+            if each.target != DEFAULT_TARGET:
+                options += f" --target {each.target}"
             # An Fmax needs no key, and a note is shown to others.
             core = Keying.split_off(found.request["core"])[0]
             missing[options][core.removesuffix(":basic")] = None

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -25,6 +25,11 @@ class CallShape(NamedTuple):
 
 # By operation, how often each shape is called.
 Calls = dict[str, Counter[CallShape]]
+
+
+def shape_rows(counts: Mapping[CallShape, int]) -> list[tuple[str, int, int, int]]:
+    """For JSON: each shape's fields, and its count."""
+    return [(*shape, count) for shape, count in sorted(counts.items())]
 
 
 class CallRecorder:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from msgspec import Meta
 
@@ -15,7 +15,7 @@ from host.results.rows import Count, CyclesRow, Positive, Size, as_json
 from host.results.store import Json, Run
 from host.studies.findings import check_json
 from host.studies.rows import WITHOUT_GAPS, DesignOrigin, OriginRow
-from host.studies.workloads.calls import CallShape
+from host.studies.workloads.calls import CallShape, shape_rows
 from protocol.link import Link
 
 ENERGY_TARGET = "asic180"
@@ -39,7 +39,7 @@ class ShareRow(OriginRow, kw_only=True):
 
     @property
     def counts(self) -> dict[CallShape, int]:
-        return {CallShape(*each[:3]): each[3] for each in self.shapes}
+        return {CallShape(name, taken, given): n for name, taken, given, n in self.shapes}
 
     @property
     def cost_id(self) -> Hashable:
@@ -82,10 +82,15 @@ class Share:
             **vars(self.setup),
             **self.origin._asdict(),
             "board_check": self.board_check,
-            "shapes": [(*shape, count) for shape, count in sorted(self.counts.items())],
+            "shapes": shape_rows(self.counts),
             "permutations": self.permutations,
             "cycles": CyclesRow(*self.cycles),
         }
+
+
+class OneCall(NamedTuple):
+    cycles: Cycles
+    permutations: int
 
 
 @dataclass(frozen=True)
@@ -95,19 +100,27 @@ class Measured:
     request: Json
     setup: Setup
     origin: DesignOrigin
-    shapes: Mapping[CallShape, tuple[Cycles, int]]
+    shapes: Mapping[CallShape, OneCall]
     board_check: BoardCheck | None = None
     energies_nj: Mapping[CallShape, float] | None = None
 
     def share(self, counts: Mapping[CallShape, int]) -> Share:
         """Of those calls that this core serves."""
         served = {shape: count for shape, count in counts.items() if shape in self.shapes}
-        permutations = sum(count * self.shapes[shape][1] for shape, count in served.items())
-        cycles = _added([(count, self.shapes[shape][0]) for shape, count in served.items()])
-        whose = self.request, self.setup, self.origin
-        each_nj = self.energies_nj
-        nj = sum(count * each_nj[shape] for shape, count in served.items()) if each_nj else None
-        return Share(*whose, served, permutations, cycles, Name(""), self.board_check, nj)
+        calls = [(count, self.shapes[shape]) for shape, count in served.items()]
+        energy_nj = None
+        if self.energies_nj:
+            energy_nj = sum(count * self.energies_nj[shape] for shape, count in served.items())
+        return Share(
+            self.request,
+            self.setup,
+            self.origin,
+            counts=served,
+            permutations=sum(count * call.permutations for count, call in calls),
+            cycles=_added([(count, call.cycles) for count, call in calls]),
+            board_check=self.board_check,
+            energy_nj=energy_nj,
+        )
 
 
 @dataclass(frozen=True)
@@ -148,8 +161,8 @@ class Cost:
     @property
     def interface_share(self) -> float | None:
         """The part of `total` in which no core computes."""
-        total, core = self.cycles[:2]
-        return None if core is None else 1 - core / total
+        cycles = self.cycles
+        return None if cycles.core is None else 1 - cycles.core / cycles.total
 
     def to_json(self) -> Json:
         return {
@@ -195,9 +208,16 @@ def gathered_costs(entries: Iterable[Entry[ShareRow]]) -> list[Cost]:
 
 def _share(entry: Entry[ShareRow]) -> Share:
     row = entry.result
-    sums = row.counts, row.permutations, row.cycles.cycles
     return Share(
-        entry.request, row.setup, row.origin, *sums, entry.name, row.board_check, row.energy_nj
+        entry.request,
+        row.setup,
+        row.origin,
+        counts=row.counts,
+        permutations=row.permutations,
+        cycles=row.cycles.cycles,
+        name=entry.name,
+        board_check=row.board_check,
+        energy_nj=row.energy_nj,
     )
 
 
@@ -208,10 +228,10 @@ def _sums(part: Cost | Share) -> Json:
 
 def _added(terms: Sequence[tuple[int, Cycles]]) -> Cycles:
     """Each counter, times its weight, added up. One unknown term makes a sum unknown."""
-    sums: list[Any] = [
-        None
-        if any(cycles[field] is None for _, cycles in terms)
-        else sum(weight * (cycles[field] or 0) for weight, cycles in terms)
-        for field in range(len(Cycles._fields))
-    ]
-    return Cycles(*sums)
+    has_core = all(each.core is not None for _, each in terms)
+    return Cycles(
+        total=sum(weight * each.total for weight, each in terms),
+        core=sum(weight * (each.core or 0) for weight, each in terms) if has_core else None,
+        input=sum(weight * each.input for weight, each in terms),
+        output=sum(weight * each.output for weight, each in terms),
+    )

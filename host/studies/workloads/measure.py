@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from boards.cores import find_core, find_cores
 from crypto_fpga.catalog import CoreSpec
@@ -13,9 +14,9 @@ from host.on_board import BoardChecker, Place, in_turn
 from host.parallel import in_parallel
 from host.results.context import OnProgress, silent
 from host.results.store import Run
-from host.studies.sweep import board_check, place_json, saying_what_is_kept, verified
+from host.studies.counting import board_check, place_json, saying_what_is_kept, verified
 from host.studies.workloads.calls import CallShape
-from host.studies.workloads.cost import ENERGY_TARGET, Cost, Measured
+from host.studies.workloads.cost import ENERGY_TARGET, Cost, Measured, OneCall
 from host.studies.workloads.workload import Workload
 from host.synthesis.request import as_measured
 from host.verify.known_answers import require_consecutive_messages, sample_message
@@ -24,8 +25,14 @@ from protocol.link import Link
 
 # The core that serves each of a workload's algorithms, as `find_core` finds it.
 Team = dict[str, str]
-# A core, its link, and the calls to measure on it.
-Job = tuple[str, Link | None, Sequence[CallShape]]
+
+
+class CallsJob(NamedTuple):
+    """The calls to measure on one core."""
+
+    core: str
+    link: Link | None
+    shapes: Sequence[CallShape]
 
 
 def measure_workload(
@@ -39,7 +46,7 @@ def measure_workload(
 ) -> list[Cost]:
     """A cost for each of the `teams`, each link and each operation, in that order.
 
-    With `energy`, each core is synthesised too, and its netlist is given each shape.
+    With `energy`, each core is synthesised too, and its netlist gives each shape's energy.
     Each team's costs are stored in `run` as soon as they are known. Simulated boards run in
     processes, so a script needs an `if __name__ == "__main__"` guard.
     """
@@ -47,12 +54,14 @@ def measure_workload(
     chosen = [(team, link) for team in teams(workload, cores) for link in or_default]
     wanted = {(core, link): name for team, link in chosen for name, core in team.items()}
     as_run = {core: workload.on_cores([find_core(core)]) for core, _ in wanted}
-    jobs = [(core, link, as_run[core].shapes(name)) for (core, link), name in wanted.items()]
+    jobs = [
+        CallsJob(core, link, as_run[core].shapes(name)) for (core, link), name in wanted.items()
+    ]
     found: dict[tuple[str, Link | None], Measured] = {}
     costs: dict[int, list[Cost]] = {}
 
     def add(index: int, measured: Measured) -> None:
-        found[jobs[index][:2]] = measured
+        found[jobs[index].core, jobs[index].link] = measured
         on_progress(len(found) / len(jobs), "Building and measuring")
         for number, (team, link) in enumerate(chosen):
             if number not in costs and all((core, link) in found for core in team.values()):
@@ -101,7 +110,7 @@ def serves(workload: Workload, core: str | Path) -> bool:
 
 
 def measure_shapes(
-    jobs: Sequence[Job],
+    jobs: Sequence[CallsJob],
     place: Place,
     run: Run | None = None,
     on_measured: Callable[[int, Measured], object] = lambda index, measured: None,
@@ -120,20 +129,24 @@ def measure_shapes(
         return [
             noted(*each) for each in enumerate(in_parallel(partial(_simulate, run, energy), jobs))
         ]
-    cores = [(find_core(core), link) for core, link, _ in jobs]
-    task = repr(sorted({shape for *_, shapes in jobs for shape in shapes}))
+    cores = [(find_core(job.core), job.link) for job in jobs]
+    task = repr(sorted({shape for job in jobs for shape in job.shapes}))
     with saying_what_is_kept(run):
         return in_turn(place, cores, measure_on_board, task)
 
 
-def _simulate(run: Run | None, energy: bool, job: Job) -> Measured:
-    with Checker(job[0], link=job[1]) as checker:
+def _simulate(run: Run | None, energy: bool, job: CallsJob) -> Measured:
+    with Checker(job.core, link=job.link) as checker:
         return _measure(checker, job, SIMULATOR, run, energy)
 
 
-def _measure(checker: Checker, job: Job, place: Place, run: Run | None, energy: bool) -> Measured:
+def _measure(
+    checker: Checker, job: CallsJob, place: Place, run: Run | None, energy: bool
+) -> Measured:
     core, link, shapes = job
-    asked = {"core": core, "link": link} | place_json(place) | ({"energy": True} if energy else {})
+    asked = {"core": core, "link": link} | place_json(place)
+    if energy:
+        asked["energy"] = True
     with verified(checker, asked, run) as (request, origin):
         require_consecutive_messages(checker)
         algorithm, measured = checker.algorithm, {}
@@ -142,7 +155,7 @@ def _measure(checker: Checker, job: Job, place: Place, run: Run | None, energy: 
         for shape, (each, row) in zip(shapes, checker.hash_in_a_row(messages, in_turn=True)):
             cycles = each.cycles._replace(total=round(row.total))
             squeezes = output_blocks(algorithm, each.output_bits) - 1
-            measured[shape] = cycles, each.padded_bits // algorithm.block_bits + squeezes
+            measured[shape] = OneCall(cycles, each.padded_bits // algorithm.block_bits + squeezes)
         energies = _energies(checker, shapes) if energy else None
         return Measured(request, checker.setup, origin, measured, board_check(checker), energies)
 

@@ -42,9 +42,7 @@ class Operation:
 
     @property
     def clock_name(self) -> str:
-        clocks = (each.clock for each in self.timings)
-        names = (n if not mhz or "Fmax" in n else f"{mhz:g} MHz ({n})" for mhz, n in clocks)
-        return "; ".join(dict.fromkeys(names))
+        return "; ".join(dict.fromkeys(each.clock.title for each in self.timings))
 
     @property
     def board_checks(self) -> Iterator[CheckedCore]:
@@ -85,21 +83,30 @@ def table(operations: Sequence[Operation]) -> Table:
     rows = [*map(_row, operations)]
     energies = [each["energy_uj"] for each in rows]
     columns = [
-        *(text("operation"), text("workload"), text("core", "Cores"), text("link")),
-        *(Column("calls", "Calls"), Column("permutations", "Permutations")),
+        text("operation"),
+        text("workload"),
+        text("core", "Cores"),
+        text("link"),
+        Column("calls", "Calls"),
+        Column("permutations", "Permutations"),
         Column("total_cycles", "Total cycles", digits=0),
         Column("core_cycles", "Core cycles", digits=0),
         Column("interface_percent", "Interface, %", "derived", 0),
         Column("latency_us", "Time, µs", "derived", 1, printed=timed),
         Column("energy_uj", "Energy, µJ", "derived", digits_for(energies), printed=any(energies)),
-        *(text("clock", printed=timed), text("source"), text("design_hash", printed=False)),
+        text("clock", printed=timed),
+        text("source"),
+        text("design_hash", printed=False),
     ]
     note = (
         "The calls run one after the other; each shape is measured once and multiplied. Interface "
         "is the part of the total in which no core computes."
     )
     if any(energies):
-        note += f" Energy is of each core's {ENERGY_TARGET} netlist before layout, with glitches."
+        note += (
+            f" Energy is of each core's {ENERGY_TARGET} netlist before layout, with glitches. "
+            "It is interpolated between calls that differ only within their last block of output."
+        )
     note += _padding(operations) + timing_note([t for each in operations for t in each.timings])
     return Table(
         "workloads", "Hashing in each operation", columns, rows, note, [*_totals(rows)], leads=True
@@ -140,7 +147,7 @@ def chart(operations: Sequence[Operation]) -> Chart:
     panels = []
     for (workload, link), group in alike.items():
         compares = len({each.cost.operation for each in group}) < len(group)
-        rows = [each.cost.operation + f", {each.cores}" * compares for each in group]
+        rows = [f"{e.cost.operation}, {e.cores}" if compares else e.cost.operation for e in group]
         series = split_series(each.cost.cycles for each in group)
         # Panels of one workload have one label, and so one scale.
         panels.append(Panel(f"{workload}, {link}", f"Cycles of {workload}", "", series, rows))

@@ -11,12 +11,12 @@ from host.results.entry import Entry, Part, Selection
 from host.results.kind import Kind, Options, Team, if_grown, if_more
 from host.results.rows import SetupRow, as_json
 from host.results.store import Json
+from host.studies.counting import place_from
 from host.studies.rows import GAPS_CAVEAT, StudyRequest
-from host.studies.sweep import place_from
 from host.studies.workloads import parts
 from host.studies.workloads.cost import ShareRow, gathered_costs
 from host.studies.workloads.form import WorkloadForm
-from host.studies.workloads.measure import measure_shapes
+from host.studies.workloads.measure import CallsJob, measure_shapes
 from host.synthesis import Synthesis
 from protocol.link import Link
 
@@ -48,7 +48,7 @@ class WorkloadKind(Kind[ShareRow]):
         request, counts = entries[0].request, [each.result.counts for each in entries]
         core, shapes = find_core(request["core"]).reference, sorted(set().union(*counts))
         place = context.place or place_from(request)
-        job = core, Link(request["link"]), shapes
+        job = CallsJob(core, Link(request["link"]), shapes)
         [measured] = measure_shapes([job], place, energy=bool(request.get("energy")))
         rows = (each.result for each in entries)
         return [as_json(replace(row, **measured.share(row.counts).fields)) for row in rows]

@@ -2,19 +2,18 @@
 
 import json
 import zlib
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from boards.tools.cache import cached_value, source_hash
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.external.keys import plain, suggestion
 from host.studies.workloads import ml_dsa, ml_kem, slh_dsa
-from host.studies.workloads.calls import Calls, CallShape
+from host.studies.workloads.calls import Calls, CallShape, shape_rows
 from host.studies.workloads.calls_file import read_calls
 from protocol.errors import InputError
 
@@ -39,7 +38,9 @@ class Workload:
 
     @cached_property
     def checksum(self) -> str:
-        return f"{zlib.crc32(json.dumps(self.to_json()['calls'], sort_keys=True).encode()):08x}"
+        """Stored results are told apart by it, so its form must stay."""
+        calls = {operation: shape_rows(counts) for operation, counts in self.calls.items()}
+        return f"{zlib.crc32(json.dumps(calls, sort_keys=True).encode()):08x}"
 
     def on_cores(self, specs: Iterable[CoreSpec]) -> Self:
         """The calls as these cores get them.
@@ -56,7 +57,8 @@ class Workload:
         for counts, (algorithm, size) in product(calls.values(), block_bytes.items()):
             common = sorted(s for s in self.common_block & set(counts) if s.algorithm == algorithm)
             for shape in common:
-                resumed = counts[shape] - (shape == common[0])
+                # One call of the first shape hashes the block.
+                resumed = counts[shape] - 1 if shape == common[0] else counts[shape]
                 counts[shape] -= resumed
                 counts[shape._replace(input_bytes=shape.input_bytes - size)] += resumed
         return replace(self, calls={operation: +counts for operation, counts in calls.items()})
@@ -68,21 +70,6 @@ class Workload:
     @property
     def algorithms(self) -> list[str]:
         return sorted({shape.algorithm for counts in self.calls.values() for shape in counts})
-
-    def to_json(self) -> dict[str, Any]:
-        calls = {
-            operation: [[*shape, count] for shape, count in sorted(counts.items())]
-            for operation, counts in self.calls.items()
-        }
-        return {"name": self.name, "calls": calls}
-
-    @classmethod
-    def from_json(cls, entry: dict[str, Any]) -> Self:
-        calls = {
-            operation: Counter({CallShape(*shape): count for *shape, count in rows})
-            for operation, rows in entry["calls"].items()
-        }
-        return cls(entry["name"], calls)
 
 
 def find_workload(name: str | Path) -> Workload:
