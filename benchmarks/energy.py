@@ -5,20 +5,17 @@ changed, and saves after each. Layouts and cross-checks need `openroad` on the P
 """
 
 import json
-import re
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from fnmatch import fnmatchcase
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from typer import Argument, Option
+from typer import Argument
 
 from benchmarks import energy_tables
 from benchmarks.energy_plan import ENERGIES, LAYOUT, layouts
+from benchmarks.renewing import AllOption, DocsOnlyOption, filled, is_chosen, portable
 from benchmarks.synthesis import CPU_LIMIT_S, ROOT, is_stale
-from benchmarks.synthesis_page import markdown
 from host.synthesis import Status, synthesise
 from host.synthesis.energy import measure_energy
 from host.synthesis.energy_result import Energy
@@ -35,17 +32,13 @@ def main(
     patterns: Annotated[
         list[str] | None, Argument(help="Only those that match CORE/KIND, like 'sha256:*/layout'.")
     ] = None,
-    everything: Annotated[
-        bool, Option("--all", help="Also those whose Verilog is unchanged, as for new tools.")
-    ] = False,
-    docs_only: Annotated[
-        bool, Option("--docs-only", help="Use the shipped figures as they are.")
-    ] = False,
+    everything: AllOption = False,
+    docs_only: DocsOnlyOption = False,
 ) -> None:
     figures = load()
     for key, make in ({} if docs_only else plan()).items():
         is_due = everything or key not in figures or is_stale(figures[key])
-        if is_due and any(fnmatchcase(key, each) for each in patterns or ["*"]):
+        if is_due and is_chosen(key, patterns):
             print(key, flush=True)
             figures[key] = make()
             save(figures)
@@ -76,16 +69,7 @@ def save(figures: Figures) -> None:
 
 
 def with_tables(page: str, figures: Figures) -> str:
-    def filled(found: re.Match[str]) -> str:
-        rows: Sequence[Sequence[str]] = energy_tables.TABLES[found[1]](figures)
-        return f"<!-- {found[1]} -->\n{markdown(rows)}\n<!-- end -->"
-
-    names = "|".join(energy_tables.TABLES)
-    return re.sub(rf"(?s)<!-- ({names}) -->\n.*?<!-- end -->", filled, page)
-
-
-def portable(result: Synthesis) -> Synthesis:
-    return replace(result, critical_path=[], folder=None, picture=None, runs=[])
+    return filled(page, energy_tables.TABLES, figures)
 
 
 def _lay_out(core: str) -> Synthesis:

@@ -103,7 +103,7 @@ class Effort(NamedTuple):
     megabytes: float
 
 
-def cost(*command: str) -> Effort:
+def effort_of(*command: str) -> Effort:
     """Wall time, and the peak memory of the largest process."""
     # A command that makes a project wants a new folder.
     shutil.rmtree("project", ignore_errors=True)
@@ -140,7 +140,7 @@ def time_commands() -> None:
         programs[f"`hash_many`, {count:,} messages"] = [sys.executable, "-c", API_BATCH, str(count)]
     programs["`hash`, 3,000 calls"] = [sys.executable, "-c", API_SINGLY, "3000"]
     for name, command in programs.items():
-        first, again = (cost(*command) for _ in range(2))
+        first, again = (effort_of(*command) for _ in range(2))
         print(f"| {name} | {first.seconds:.2f} | {again.seconds:.2f} | {again.megabytes:.0f} |")
 
 
@@ -164,13 +164,15 @@ def time_algorithms() -> None:
     print_heading("Over all algorithms", "Median, s", "Most, s", "Slowest")
     os.environ["CHECKER_CACHE"] += " for the algorithms"
     # The control FPGA is built once, whichever core comes first.
-    cost(CHECKER, "hash", "sha256:x2", "--text", "abc")
+    effort_of(CHECKER, "hash", "sha256:x2", "--text", "abc")
     tasks = {
         "The first `hash`, with the core's build": ("hash", "--text", "abc"),
         "`hash` of 1 MB, with the model's check": ("hash", "1MB"),
     }
     for title, (command, *options) in tasks.items():
-        seconds = {name: cost(CHECKER, command, name, *options).seconds for name in algorithms()}
+        seconds = {
+            name: effort_of(CHECKER, command, name, *options).seconds for name in algorithms()
+        }
         most, slowest = max((each, name) for name, each in seconds.items())
         print(f"| {title} | {median(seconds.values()):.1f} | {most:.1f} | `{slowest}` |")
 

@@ -8,13 +8,13 @@ import json
 import sys
 from collections.abc import Iterable
 from dataclasses import replace
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Argument
 
+from benchmarks.renewing import AllOption, DocsOnlyOption, is_chosen, portable
 from benchmarks.synthesis_link import count_cycles
 from benchmarks.synthesis_page import with_tables
 from benchmarks.synthesis_plan import Entry, plan
@@ -41,12 +41,8 @@ def main(
         list[str] | None,
         Argument(help="Only the figures that match CORE/TARGET/SCOPE, like 'sha256:*/ecp5/*'."),
     ] = None,
-    everything: Annotated[
-        bool, Option("--all", help="Also those whose Verilog is unchanged, as for new tools.")
-    ] = False,
-    docs_only: Annotated[
-        bool, Option("--docs-only", help="Use the shipped figures as they are.")
-    ] = False,
+    everything: AllOption = False,
+    docs_only: DocsOnlyOption = False,
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> None:
@@ -62,11 +58,11 @@ def main(
             print(f"{result.target}, scope {result.scope}, {progress.message}", flush=True)
             if result.status in (Status.TOOL_MISSING, Status.FAILED):
                 sys.exit(result.reason)
-            keep(replace(result, critical_path=[], folder=None, runs=[]))
+            keep(portable(result))
 
     due = []
     for key, entry in ({} if docs_only else planned).items():
-        if any(fnmatchcase("/".join(key), each) for each in patterns or ["*"]):
+        if is_chosen("/".join(key), patterns):
             if not everything and (known := same_circuit(entry, shipped())):
                 keep(known)
             else:

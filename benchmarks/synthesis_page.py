@@ -1,13 +1,13 @@
-"""Filling a page's tables. Each stands between `<!-- NAME -->` and `<!-- end -->`."""
+"""The tables of shipped figures that pages can hold, by name."""
 
-import re
 from collections.abc import Sequence
 
 from benchmarks import synthesis_against_public as against
 from benchmarks import synthesis_link as link
 from benchmarks import synthesis_seeds as seeds
 from benchmarks import synthesis_tables as own
-from benchmarks.synthesis_tables import Figures, Row
+from benchmarks.renewing import filled
+from benchmarks.synthesis_tables import Figures
 from host.synthesis import Synthesis
 
 TABLES = {
@@ -28,20 +28,4 @@ TABLES = {
 
 
 def with_tables(page: str, results: Sequence[Synthesis]) -> str:
-    figures = Figures(results)
-    return re.sub(
-        rf"<!-- ({'|'.join(TABLES)}) -->\n.*?<!-- end -->",
-        lambda found: f"<!-- {found[1]} -->\n{markdown(TABLES[found[1]](figures))}\n<!-- end -->",
-        page,
-        flags=re.DOTALL,
-    )
-
-
-def markdown(rows: Sequence[Row]) -> str:
-    headings, *body = rows
-    is_text = [
-        column == 0 or heading in ("Note", "Against", "Version")
-        for column, heading in enumerate(headings)
-    ]
-    rule = ["---" if text else "--:" for text in is_text]
-    return "\n".join(f"| {' | '.join(row)} |" for row in (headings, rule, *body))
+    return filled(page, TABLES, Figures(results))

@@ -4,11 +4,11 @@ import math
 from collections import defaultdict
 from pathlib import Path
 
-from host.studies.sheet import Layout, read_sheet
+from host.studies.sheet import Sheet, SheetLayout, SheetRow, read_sheet
 from host.studies.traffic import Mix
 from protocol.errors import InputError
 
-_LAYOUT = Layout(
+_LAYOUT = SheetLayout(
     headings={
         "size": r"(packet|pkt|frame|message|payload)?((sizes?|lengths?|len)(in)?@?|@)",
         "count": r"(#|no|num|number)?(of)?(packets|pkts)|(packet)?(counts?|weights?|freq\w*)",
@@ -32,11 +32,8 @@ def read_mix(path: Path) -> Mix:
     for row in sheet.rows:
         text = sheet.text(row, weight) if weight else "1"
         if any(cell.lower().rstrip("s:") in _SUMMARIES for cell in row.cells):
-            total = sum(counts.values())
-            stated = sheet.number(row, text.rstrip("% ")) if text and weight else total
-            if row is sheet.rows[-1] and math.isclose(stated, total, rel_tol=0.005):
-                break
-            raise sheet.error(row, "this sums up rows, and is not the total of all. Delete it.")
+            _require_total(sheet, row, text if weight else "", sum(counts.values()))
+            break
         count = sheet.number(row, text.rstrip("% "))
         if count:
             percentages.add(text.endswith("%"))
@@ -47,3 +44,10 @@ def read_mix(path: Path) -> Mix:
         raise InputError(f"{path} lists no packets. {_LAYOUT.advice}")
     name = path.name.encode(errors="backslashreplace").decode()
     return Mix(name, tuple(sorted(counts.items())), file=str(path.resolve()))
+
+
+def _require_total(sheet: Sheet, row: SheetRow, text: str, total: float) -> None:
+    """Only the last row may sum up the others, and a sum that it states must be theirs."""
+    stated = sheet.number(row, text.rstrip("% ")) if text else total
+    if row is not sheet.rows[-1] or not math.isclose(stated, total, rel_tol=0.005):
+        raise sheet.error(row, "this sums up rows, and is not the total of all. Delete it.")

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,9 +26,14 @@ _SPACE_IN_A_HEADING = re.compile(r"(?i) (?=[(\[]|of )|(?<= of) |(?<=packet) (?=s
 _DECORATION = re.compile(r"```\w*|[-=:+\s]*")
 # Such as #DIV/0!, #NAME? and #N/A, or ### for a narrow column.
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0¡¿]+[!?]|#N/?[A-Z]|##+")
+# The # before headings that stand in a comment, but not that of `# of packets` or of a column `#`.
+_COMMENT_MARK = re.compile(r"^#(?![,;\t|]| ?of| ?packets) *")
+_UNIT_IN_A_TITLE = re.compile(rf"(?:\bin|units?|sizes?|[(\[])\W*({_OTHER_UNITS})\b", re.IGNORECASE)
+# A quoted heading may hold line ends.
+_MOST_HEADING_LINES = 9
 
 
-class Layout(NamedTuple):
+class SheetLayout(NamedTuple):
     """A kind of table.
 
     headings : A pattern for each column's heading, in lower case and without spaces or brackets.
@@ -43,7 +47,14 @@ class Layout(NamedTuple):
     unheaded: Sequence[str] = ()
 
 
-class Row(NamedTuple):
+class _Heading(NamedTuple):
+    """`key` is as `SheetLayout.headings` matches it."""
+
+    key: str
+    unit_bytes: float | None
+
+
+class SheetRow(NamedTuple):
     line: int
     cells: list[str]
 
@@ -56,16 +67,16 @@ class Sheet:
     """`columns` has the place of each heading that is known. `rows` are those below `heading`."""
 
     path: Path
-    layout: Layout
+    layout: SheetLayout
     separator: str
-    heading: Row
+    heading: SheetRow
     columns: dict[str, int]
-    rows: list[Row]
+    rows: list[SheetRow]
 
-    def text(self, row: Row, name: str) -> str:
+    def text(self, row: SheetRow, name: str) -> str:
         return row.cell(self.columns[name]) if name in self.columns else ""
 
-    def number(self, row: Row, text: str) -> float:
+    def number(self, row: SheetRow, text: str) -> float:
         if _PLAIN.fullmatch(text):
             return float(text)
         # Beside semicolons, the point is as likely as the comma to part thousands.
@@ -79,10 +90,10 @@ class Sheet:
             raise self.error(row, f"{text[:40]!r} is not a number from 0 up, in plain digits.")
         return float(digits.replace(",", "."))
 
-    def whole(self, row: Row, name: str) -> int:
+    def whole(self, row: SheetRow, name: str) -> int:
         """A count, or a size in bytes."""
         text = self.text(row, name)
-        unit = _key(self.heading.cell(self.columns[name]))[1]
+        unit = _heading(self.heading.cell(self.columns[name])).unit_bytes
         number = self.number(row, text) * (unit or 1)
         if number % 1:
             problem = "is not a whole number" if name == "count" else "is not in whole bytes"
@@ -100,23 +111,18 @@ class Sheet:
     def other_columns(self) -> list[int]:
         return [n for n in range(len(self.heading.cells)) if n not in self.columns.values()]
 
-    def error(self, row: Row, problem: str, advise: bool = False) -> InputError:
+    def error(self, row: SheetRow, problem: str, advise: bool = False) -> InputError:
         advice = f" {self.layout.advice}" if advise else ""
         return InputError(f"{self.path}, line {row.line}: {problem}{advice}")
 
 
-def read_sheet(path: Path, layout: Layout) -> Sheet:
+def read_sheet(path: Path, layout: SheetLayout) -> Sheet:
     lines = _read_lines(path)
     sheet = _with_headings(path, lines, layout) or _without_headings(path, lines, layout)
     heading, every = sheet.heading, list(_rows(path, lines, sheet.separator))
     below = [row for row in every if row.line > heading.line and row.cells != heading.cells]
     if below and _is_units(sheet, below[0]):
-        units, known = below.pop(0).cells, sheet.columns.values()
-        pairs = enumerate(zip_longest(heading.cells, units, fillvalue=""))
-        cells = [
-            " ".join(pair) if n in known and _key(pair[1])[1] else pair[0] for n, pair in pairs
-        ]
-        sheet.heading = heading._replace(cells=cells)
+        sheet.heading = _with_units(sheet, below.pop(0))
     _check_titles(sheet, [row for row in every if row.line < heading.line])
     sheet.rows = [row for row in below if not _is_comment(sheet, row)]
     others = sheet.other_columns
@@ -144,11 +150,11 @@ def _read_lines(path: Path) -> list[str]:
     return io.StringIO(text.replace("\ufeff", ""), newline="").readlines()
 
 
-def _rows(path: Path, lines: list[str], separator: str) -> Iterator[Row]:
+def _rows(path: Path, lines: list[str], separator: str) -> Iterator[SheetRow]:
     reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True), 1
     try:
         for cells in reader:
-            row = Row(line, [cell.strip() for cell in cells])
+            row = SheetRow(line, [cell.strip() for cell in cells])
             line = reader.line_num + 1
             while row.cells and not row.cells[-1]:
                 row.cells.pop()
@@ -162,30 +168,24 @@ def _rows(path: Path, lines: list[str], separator: str) -> Iterator[Row]:
         raise InputError(f"{path}, line {reader.line_num}: {error}.") from None
 
 
-def _with_headings(path: Path, lines: list[str], layout: Layout) -> Sheet | None:
+def _with_headings(path: Path, lines: list[str], layout: SheetLayout) -> Sheet | None:
     """The row and the separator that give the most known headings. A title comes before them."""
-    found = []
-    for separator in _SEPARATORS:
-        for number, line in enumerate(lines[:MAX_TITLE_ROWS]):
-            # The headings may stand in a comment, and one of them may take two lines.
-            text = bare = re.sub(r"^#(?![,;\t|]| ?of| ?packets) *", "", line)
-            if separator == " ":
-                text = "" if re.search(r"[,;\t|]", bare) else _SPACE_IN_A_HEADING.sub("_", bare)
-            start = [text, *lines[number + 1 : number + 9]] if text else []
-            try:
-                row = next(_rows(path, start, separator), None)
-            except InputError:
-                continue
-            if row and row.line == 1 and not any(map(_NUMBER.fullmatch, row.cells)):
-                names = [_column_name(cell, layout) for cell in row.cells]
-                is_prose = (separator == " " or bare != line) and None in names
-                if set(names) >= set(layout.required) and not is_prose:
-                    found.append((separator, Row(number + 1, row.cells), names))
+    found = [
+        (separator, heading)
+        for separator in _SEPARATORS
+        for index in range(min(len(lines), MAX_TITLE_ROWS))
+        if (heading := _headings_at(path, lines, index, separator, layout))
+    ]
     if not found:
         return None
-    separator, heading, names = max(
-        found, key=lambda each: (len(set(each[2]) - {None}), len(each[2]), -each[1].line)
-    )
+
+    def merit(choice: tuple[str, SheetRow]) -> tuple[int, int, int]:
+        _, row = choice
+        known = {_column_name(cell, layout) for cell in row.cells} - {None}
+        return len(known), len(row.cells), -row.line
+
+    separator, heading = max(found, key=merit)
+    names = [_column_name(cell, layout) for cell in heading.cells]
     columns = {name: column for column, name in enumerate(names) if name}
     sheet = Sheet(path, layout, separator, heading, columns, [])
     for name in columns:
@@ -194,12 +194,36 @@ def _with_headings(path: Path, lines: list[str], layout: Layout) -> Sheet | None
     return sheet
 
 
-def _without_headings(path: Path, lines: list[str], layout: Layout) -> Sheet:
-    numbered = [(n, line) for n, line in enumerate(lines) if re.match(r'\s*"?\d', line)]
+def _headings_at(
+    path: Path, lines: list[str], index: int, separator: str, layout: SheetLayout
+) -> SheetRow | None:
+    """That line, if this separator parts it into headings with all that the layout requires."""
+    text = _COMMENT_MARK.sub("", lines[index])
+    is_comment = text != lines[index]
+    if not text or (separator == " " and re.search(r"[,;\t|]", text)):
+        return None
+    if separator == " ":
+        text = _SPACE_IN_A_HEADING.sub("_", text)
+    try:
+        start = [text, *lines[index + 1 : index + _MOST_HEADING_LINES]]
+        row = next(_rows(path, start, separator), None)
+    except InputError:
+        return None
+    if not row or row.line != 1 or any(map(_NUMBER.fullmatch, row.cells)):
+        return None
+    names = {_column_name(cell, layout) for cell in row.cells}
+    is_prose = (separator == " " or is_comment) and None in names
+    if is_prose or not names.issuperset(layout.required):
+        return None
+    return SheetRow(index + 1, row.cells)
+
+
+def _without_headings(path: Path, lines: list[str], layout: SheetLayout) -> Sheet:
+    numbered = [n for n, line in enumerate(lines) if re.match(r'\s*"?\d', line)]
     if not (layout.unheaded and numbered):
         wanted = " and ".join(layout.required)
         raise InputError(f"{path} has no headings for {wanted}, with rows below. {layout.advice}")
-    last = numbered[-1][1].partition("#")[0].strip()
+    last = lines[numbered[-1]].partition("#")[0].strip()
     separator = next((each for each in ";\t|" if each in last), None)
     # `64 58,5` has a decimal comma.
     separator = separator or (" " if re.search(r"\d +\d", last) else ",")
@@ -207,8 +231,8 @@ def _without_headings(path: Path, lines: list[str], layout: Layout) -> Sheet:
     names = list(layout.unheaded[:width])
     columns = {name: column for column, name in enumerate(names)}
     # The heading that is not there stands between the titles and the first row.
-    sheet = Sheet(path, layout, separator, Row(numbered[0][0], names), columns, [])
-    for row in _rows(path, lines[: numbered[0][0]], separator):
+    sheet = Sheet(path, layout, separator, SheetRow(numbered[0], names), columns, [])
+    for row in _rows(path, lines[: numbered[0]], separator):
         text = " ".join(row.cells)
         words = {_column_name(word, layout) for word in text.split()}
         is_like_a_row = len(row.cells) == width and (width > 1 or text[0] != "#")
@@ -218,12 +242,10 @@ def _without_headings(path: Path, lines: list[str], layout: Layout) -> Sheet:
     return sheet
 
 
-def _check_titles(sheet: Sheet, titles: list[Row]) -> None:
-    has_unit = any(_key(cell)[1] for cell in sheet.heading.cells)
+def _check_titles(sheet: Sheet, titles: list[SheetRow]) -> None:
+    has_unit = any(_heading(cell).unit_bytes for cell in sheet.heading.cells)
     for row in titles:
-        unit = re.search(
-            rf"(?:\bin|units?|sizes?|[(\[])\W*({_OTHER_UNITS})\b", str(row.cells), re.I
-        )
+        unit = _UNIT_IN_A_TITLE.search(str(row.cells))
         if unit and not has_unit:
             raise sheet.error(row, f"name the unit in the heading, like `size ({unit[1]})`.")
         is_filled = all(map(row.cell, sheet.columns.values())) and not row.cells[0].startswith("#")
@@ -231,18 +253,29 @@ def _check_titles(sheet: Sheet, titles: list[Row]) -> None:
             raise sheet.error(row, "this row stands above the headings.")
 
 
-def _is_units(sheet: Sheet, row: Row) -> bool:
-    keys = [_key(cell)[0] for cell in row.cells]
+def _is_units(sheet: Sheet, row: SheetRow) -> bool:
+    keys = [_heading(cell).key for cell in row.cells]
     return "@" in keys and not any(map(_NUMBER.fullmatch, row.cells)) and row.cells[0][:1] != "#"
 
 
+def _with_units(sheet: Sheet, units: SheetRow) -> SheetRow:
+    """The heading, with the units that stand below its known columns."""
+    cells = list(sheet.heading.cells)
+    for column in sheet.columns.values():
+        if _heading(units.cell(column)).unit_bytes:
+            cells[column] += f" {units.cell(column)}"
+    # A unit without a heading still makes a column.
+    return sheet.heading._replace(cells=cells + [""] * (len(units.cells) - len(cells)))
+
+
 def _is_another_unit(cell: str, heading: str) -> bool:
-    if cell and _key(heading)[0].endswith(("unit", "units")):
-        return _key(cell) != ("@", 1)
+    if cell and _heading(heading).key.endswith(("unit", "units")):
+        return _heading(cell) != _heading("bytes")
     return re.fullmatch(_OTHER_UNITS, cell.lower()) is not None
 
 
-def _is_comment(sheet: Sheet, row: Row) -> bool:
+def _is_comment(sheet: Sheet, row: SheetRow) -> bool:
+    """A row that starts with # may also hold a spreadsheet's error, or a name like `#1`."""
     first = row.cells[0]
     if not first.startswith("#"):
         return False
@@ -257,16 +290,17 @@ def _is_comment(sheet: Sheet, row: Row) -> bool:
     return False
 
 
-def _column_name(heading: str, layout: Layout) -> str | None:
-    key = _key(heading)[0]
+def _column_name(heading: str, layout: SheetLayout) -> str | None:
+    key = _heading(heading).key
     return next((name for name, each in layout.headings.items() if re.fullmatch(each, key)), None)
 
 
 @lru_cache(maxsize=1000)
-def _key(heading: str) -> tuple[str, float | None]:
-    """A heading as `Layout.headings` matches it, and the bytes in its unit."""
-    parted = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", re.sub(r"\bB\b", "bytes", heading[:200]))
+def _heading(text: str) -> _Heading:
+    text = re.sub(r"\bB\b", "bytes", text[:200])
+    # Such as PacketSize, but not KiB's last letter.
+    parted = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", text)
     words = re.findall(r"[^\W_]+|[%#@/*×]", parted.lower())
     units = [_UNIT_BYTES.get(word.removesuffix("s")) for word in words]
     key = "".join("@" if unit else word for word, unit in zip(words, units))
-    return key, next(filter(None, reversed(units)), None)
+    return _Heading(key, next(filter(None, reversed(units)), None))

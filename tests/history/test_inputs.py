@@ -36,8 +36,10 @@ def test_only_another_design_makes_results_earlier(cli, tmp_path):
     header.write_text("wire unused = 0;\n")
     assert names(cli) == present
     header.write_text("wire unused = 1;\n")
+    assert "Not checked" not in cli("report", "--only", "runs").out
     (tmp_path / "rtl").rename(tmp_path / "moved")
     assert names(cli) == present
+    assert "Not checked for later edits" in cli("report", "--only", "runs").out
 
 
 def test_another_key_in_a_manifest_is_an_edit(cli, tmp_path):

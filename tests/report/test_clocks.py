@@ -81,3 +81,10 @@ def test_a_core_without_a_clock_changes_no_answer_in_time(cli, run):
         ("Latency (µs)", 2),
         ("Latency (cycles)", 1),
     ]
+
+
+def test_only_a_clock_gives_a_table_of_times(cli, run):
+    findings(CORE).save(run)
+
+    assert "latency-us" not in cli("report", "--json").json
+    assert "latency-us" in cli("report", "--json", "--clock", 100).json

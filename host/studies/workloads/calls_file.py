@@ -7,7 +7,7 @@ from unicodedata import normalize
 from crypto_fpga.catalog import algorithms
 from crypto_fpga.external.keys import plain
 from crypto_fpga.message import MAX_OUTPUT_BYTES
-from host.studies.sheet import Layout, read_sheet
+from host.studies.sheet import SheetLayout, read_sheet
 from host.studies.workloads.calls import Calls, CallShape
 from protocol.errors import InputError
 
@@ -16,7 +16,7 @@ MAX_SHAPES = 10_000
 # Of the inputs and outputs of all the shapes, each counted once.
 MAX_TOTAL_BYTES = 256 << 20
 
-_LAYOUT = Layout(
+_LAYOUT = SheetLayout(
     headings={
         "operation": r"operations?|op",
         "algorithm": r"algorithms?|hash|function",
