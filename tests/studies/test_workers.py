@@ -23,9 +23,9 @@ if __name__ == "__main__":
         list(in_parallel(stay, range(4)))
     else:
         from PySide6.QtCore import QCoreApplication
-        from host.gui.job import Job
+        from host.gui.job import BackgroundJob
         application = QCoreApplication([])
-        Job(application).start(stay)
+        BackgroundJob(application).start(stay)
         application.exec()
 """
 
