@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from crypto_fpga.external.manifest import Manifest
+from crypto_fpga.gateware.verilog import Design
 
 # In a `Design`, with the suffix .v or .sv.
 FILE_STEM = "user_core"
@@ -31,3 +32,7 @@ class Hdl:
 
 # Reading HDL takes outside tools, which this package does not run, so the caller brings the reader.
 HdlReader = Callable[[Manifest], Hdl]
+
+
+def has_users_sources(design: Design) -> bool:
+    return any(name.startswith(FILE_STEM) for name in design.files)

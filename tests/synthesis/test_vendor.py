@@ -92,13 +92,14 @@ REPORTS = {
 
 @pytest.fixture
 def stand_in(tmp_path, monkeypatch, empty_cache):
-    def install(name, reports):
+    def install(name, reports, error=None):
         monkeypatch.setenv("PATH", str(tmp_path))
         target = find_target(name)
         program = tmp_path / target.command[0]
         program.write_text(
             f"#!{sys.executable}\nimport sys\nopen(sys.argv[-1]).read()\n"
             f"for name, text in {reports!r}.items():\n    open(name, 'w').write(text)\n"
+            f"sys.exit({error!r})\n"
         )
         program.chmod(0o755)
         return target
@@ -115,6 +116,22 @@ def test_reports_are_read(name, stand_in):
     assert (Path(found.folder) / "top.v").read_text() == ADDER.design.files["top.v"]
     assert found.netlist_check == "not run"
     assert found.slices == (None if name == "quartus" else 9)
+
+
+@pytest.mark.parametrize(
+    "name, error, status",
+    [
+        ("vivado", "ERROR: [DRC UTLZ-1] Resource utilization: Slice LUTs", Status.DID_NOT_FIT),
+        ("ise", "ERROR:Map:237 - The design is too large", Status.DID_NOT_FIT),
+        ("quartus", "Error (170012): Fitter requires 9 LABs", Status.DID_NOT_FIT),
+        ("quartus", "Error (10170): Verilog HDL syntax error", Status.FAILED),
+    ],
+)
+def test_a_design_that_is_too_large_is_told_from_a_failure(name, error, status, stand_in):
+    found = stand_in(name, {}, error).run(ADDER)
+
+    assert found.status is status
+    assert error in found.reason and found.luts is None
 
 
 def test_a_lone_register_of_a_cyclone_iv_is_no_lut(stand_in):

@@ -19,6 +19,10 @@ class NotTimedError(ToolError):
     """The flow cannot find a true Fmax for this design. Its area stands."""
 
 
+class DidNotFitError(ToolError):
+    """The design needs more of something than the part has."""
+
+
 def require_timeable(
     clocking: Mapping[Clocking, str], timeable: Collection[Clocking], tool: str
 ) -> None:
@@ -85,6 +89,8 @@ class SynthesisTarget(ABC):
             return replace(known, status=Status.TOOL_MISSING, reason=str(error))
         except NotTimedError as error:
             return replace(known, status=Status.NOT_TIMED, reason=str(error))
+        except DidNotFitError as error:
+            return replace(known, status=Status.DID_NOT_FIT, reason=str(error))
         except ToolTimeoutError as error:
             if known.netlist_check or known.area is not None:
                 return replace(known, status=Status.DID_NOT_ROUTE, reason=str(error))

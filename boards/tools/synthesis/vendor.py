@@ -11,17 +11,22 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
 
-from boards.tools.run import find_tool
+from boards.tools.run import ToolFailedError, find_tool
 from boards.tools.synthesis.cell_libraries import XILINX
 from boards.tools.synthesis.check import checked_netlist
 from boards.tools.synthesis.job import Check, Clocking, Job, Limits, Outcome, Settings
 from boards.tools.synthesis.report import reading
 from boards.tools.synthesis.step import Tool, run_step
-from boards.tools.synthesis.target import NotTimedError, SynthesisTarget, require_timeable
+from boards.tools.synthesis.target import (
+    DidNotFitError,
+    NotTimedError,
+    SynthesisTarget,
+    require_timeable,
+)
 from boards.tools.synthesis.tcl import Value, script_files, settings_file
 from boards.tools.synthesis.vendor_reports import read_ise, read_quartus, read_vivado
 from boards.tools.synthesis.yosys import KEEP_NO_HIERARCHY, VERILOG, Netlist, run_yosys, sources
-from crypto_fpga.external.hdl import FILE_STEM
+from crypto_fpga.external.hdl import has_users_sources
 from crypto_fpga.gateware.verilog import Design
 from protocol.errors import InputError, ToolError
 
@@ -35,11 +40,13 @@ class Vendor(SynthesisTarget):
     command    : Runs `SCRIPT`.
     part       : The form of a part number.
     strategies : The script's options, by name.
+    too_large  : Matches the start of the tool's errors for a design that does not fit.
     """
 
     command: ClassVar[tuple[str, ...]]
     part: ClassVar[str]
     strategies: ClassVar[Mapping[str, str]]
+    too_large: ClassVar[str]
 
     method = "vendor"
 
@@ -89,7 +96,13 @@ class Vendor(SynthesisTarget):
         return Check.NOT_RUN, None
 
     def _run(self, job: Job, limits: Limits) -> Path:
-        return run_step(self._tool(), self.command[1:], self.project(job), limits)
+        try:
+            return run_step(self._tool(), self.command[1:], self.project(job), limits)
+        except ToolFailedError as error:
+            if re.search(self.too_large, error.log):
+                device = job.settings.device
+                raise DidNotFitError(f"The design does not fit the {device}. {error}") from None
+            raise
 
     def _tool(self) -> Tool:
         hint = f"`checker export --target {self.name}` writes the project for another machine."
@@ -102,7 +115,7 @@ class Vendor(SynthesisTarget):
 def _is_all_migens(design: Design) -> bool:
     """Migen writes one module, on the rising edge. Any other may have latches or clock gates."""
     modules = re.findall(r"(?m)^module ", "\n".join(design.files.values()))
-    return len(modules) == 1 and not any(name.startswith(FILE_STEM) for name in design.files)
+    return len(modules) == 1 and not has_users_sources(design)
 
 
 def _clocking(job: Job, limits: Limits) -> dict[Clocking, str]:
@@ -126,10 +139,14 @@ class Vivado(Vendor):
     command = ("vivado", "-mode", "batch", "-nojournal", "-source", SCRIPT)
     part = r"x[\w-]+"
     strategies = {name.lower(): name for name in ("Default", "Explore", "ExtraTimingOpt")}
+    too_large = r"ERROR: \[(DRC UTLZ-1|Place 30-640|Place 30-484)\]"
 
     def scripts(self, job: Job) -> dict[str, str]:
-        limits = [] if job.block_ram else ["-max_bram", "0"]
-        limits += [] if job.dsp else ["-max_dsp", "0"]
+        limits = []
+        if not job.block_ram:
+            limits += ["-max_bram", "0"]
+        if not job.dsp:
+            limits += ["-max_dsp", "0"]
         script = _script(
             "vivado.tcl",
             top=job.design.top,
@@ -204,6 +221,7 @@ class Ise(Vendor):
     # Edalize reads the map reports of the families with DSP48 blocks only.
     part = r"x[caq](5v|6v|6s|7)\w+-\w+(-\w+)?"
     strategies = {"speed": "Speed", "area": "Area"}
+    too_large = r"ERROR:(Map:237|Pack:2309) "
 
     def scripts(self, job: Job) -> dict[str, str]:
         memory = "Auto" if job.block_ram else "Distributed"
@@ -236,6 +254,7 @@ class Quartus(Vendor):
     command = ("quartus_sh", "-t", SCRIPT)
     part = r"(?!smallest)\w+"
     strategies = {"balanced": "BALANCED", "speed": "HIGH PERFORMANCE EFFORT"}
+    too_large = r"Error \((170011|170012|170040)\)"
 
     def scripts(self, job: Job) -> dict[str, str]:
         design = job.design
