@@ -210,11 +210,12 @@ def padded(algorithm: HashFunction, message: Message) -> Iterator[tuple[bytes, b
 def padded_bits(algorithm: HashFunction, message: Message | int) -> int:
     """The length after padding of a message, or of any of so many bits."""
     if isinstance(message, int):
-        bits = absorbed(algorithm, Message(message, tuple)).bits if algorithm.takes else message
+        bits, added = message, envelope(algorithm, Message.of(b""))
     else:
-        bits = absorbed(algorithm, message).bits
-    tail_bits = bits % algorithm.block_bits
-    return bits - tail_bits + 8 * len(algorithm.pad(bytes((tail_bits + 7) // 8), bits))
+        bits, added = message.bits, envelope(algorithm, message)
+    bits += 8 * (len(added.before) + len(added.after))
+    pad, tail_bits = added.pad or algorithm.pad, bits % algorithm.block_bits
+    return bits - tail_bits + 8 * len(pad(bytes((tail_bits + 7) // 8), bits))
 
 
 def _pieces(data: bytes) -> list[bytes]:

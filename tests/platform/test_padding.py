@@ -33,6 +33,15 @@ def test_padding_ignores_how_the_message_is_cut(algorithm):
         assert 8 * len(whole) == padded_bits(algorithm, 8 * size)
 
 
+def test_the_padded_length_is_that_of_the_blocks_that_are_sent(algorithm):
+    """cSHAKE without strings adds two more bits than with them, and those may need a block."""
+    step = 1 if algorithm.partial_byte else 8
+    for bits in range(algorithm.block_bits - 8, algorithm.block_bits + 1, step):
+        message = Message.of(bytes(algorithm.block_bits // 8), bits)
+        sent_bits = 8 * len(joined(algorithm, message))
+        assert padded_bits(algorithm, message) == padded_bits(algorithm, bits) == sent_bits
+
+
 def test_bits_past_the_length_are_ignored(algorithm):
     for used in range(1, 8) if algorithm.partial_byte else ():
         mask = 0xFF >> 8 - used if algorithm.partial_byte == "low" else 0xFF00 >> used & 0xFF
