@@ -100,6 +100,11 @@ class CoreSpec:
         return self.architecture.variants or (self.algorithm,)
 
     @property
+    def variant(self) -> int:
+        """The number that chooses `algorithm` among the `variants`."""
+        return [each.name for each in self.variants].index(self.algorithm.name)
+
+    @property
     def framing(self) -> Framing:
         if self.user:
             return self.user.framing

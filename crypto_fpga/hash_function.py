@@ -48,7 +48,7 @@ class HashFunction:
 
     def keying_refusal(self, keying: Keying) -> str | None:
         for name, value in keying.given.items():
-            what = name.replace("_", " ") + " string" * (name == "customisation")
+            what = "customisation string" if name == "customisation" else name.replace("_", " ")
             if name not in self.takes:
                 return f"{self.name} takes no {what}"
             if isinstance(value, bytes) and len(value) > MAX_KEYING_BYTES:

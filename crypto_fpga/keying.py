@@ -56,7 +56,9 @@ class Keying(NamedTuple):
         name, earlier = Keying.split_off(core)
         suffix = self.over(earlier).suffix()
         # Whatever follows a manifest's path stands behind a colon.
-        return name + ":" * bool(suffix and name.lower().endswith(".toml")) + suffix
+        if suffix and name.lower().endswith(".toml"):
+            return f"{name}:{suffix}"
+        return name + suffix
 
     @classmethod
     def split_off(cls, name: str) -> tuple[str, Self]:

@@ -91,7 +91,6 @@ class LinkBench:
             raise InputError(f"The monitor takes messages of up to {MAX_MESSAGE_BYTES >> 10} KiB.")
         framing = self.spec.framing.for_message(message)
         words = list(_link_words(framing.request(message)))
-        variant = [each.name for each in self.spec.variants].index(self.spec.algorithm.name)
 
         self._recording = recording = LinkRecording(message)
         self._stall_chance = stall_chance
@@ -101,7 +100,7 @@ class LinkBench:
             self.model["harsh_seed"] = self._random.getrandbits(32)
         try:
             for rst_n, init in _OPENING:
-                self._cycle(rst_n=rst_n, init=init, idata=variant)
+                self._cycle(rst_n=rst_n, init=init, idata=self.spec.variant)
             for number, (word, eom) in enumerate(words, 1):
                 if number > 1:
                     self._pause()

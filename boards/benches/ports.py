@@ -5,7 +5,7 @@ from pathlib import Path
 
 from boards.benches.lane import LaneDriver, Result
 from boards.benches.shapes import shape_of
-from boards.benches.streams import NO_PAUSES, Pauses, StopReason, StreamPorts, Streams
+from boards.benches.streams import NO_PAUSES, Pauses, StopReason, StreamPins, Streams
 from boards.tools.port_rows import byte_places, row_bytes
 from boards.tools.verilator.model import Model
 from crypto_fpga.catalog import CoreSpec
@@ -138,7 +138,7 @@ class PortBench:
         """Finish the waveform."""
         self.model.close()
 
-    def _streams(self, lane: int, pauses: Pauses) -> tuple[StreamPorts, StreamPorts]:
+    def _streams(self, lane: int, pauses: Pauses) -> tuple[StreamPins, StreamPins]:
         source, sink = self.shape.streams(lane)
         return (
             source._replace(pauses=pauses) if self.shape.source_may_pause else source,

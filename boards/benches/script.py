@@ -9,10 +9,9 @@ from numpy.typing import NDArray
 
 from boards.benches.lane import LaneDriver
 from boards.benches.shapes import FifoShape, Reply, Shape, Words, shape_of
-from boards.benches.streams import StreamPorts, Streams
+from boards.benches.streams import StreamPins, Streams
 from boards.tools.verilator.model import Model
 from crypto_fpga.catalog import CoreSpec
-from crypto_fpga.external.framings import LwcFraming
 from crypto_fpga.gateware.verilog import Design
 from crypto_fpga.message import Message
 from protocol.errors import InputError
@@ -46,7 +45,7 @@ class Script:
     digest_places : Where the digest's bytes stand among the `reply_bytes` that the sink takes.
     """
 
-    streams: tuple[StreamPorts, StreamPorts]
+    streams: tuple[StreamPins, StreamPins]
     steps: tuple[NDArray[Any], NDArray[Any]]
     words: Bytes
     message_places: NDArray[Any]
@@ -98,7 +97,7 @@ def _message_places(shape: Shape, size: int) -> tuple[Bytes, NDArray[Any]]:
 
 def _digest_places(shape: Shape, message: Message, size: int) -> NDArray[Any]:
     """Replies that count up show where each byte of the digest comes from."""
-    header = shape.framing.reply_header if isinstance(shape.framing, LwcFraming) else b""
+    header = shape.framing.reply_header
     counts = np.arange(len(header), size)
     low, high = (
         np.frombuffer(shape.digest(message, header + part.astype(np.uint8).tobytes()), np.uint8)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
-from boards.benches.streams import StreamPorts
+from boards.benches.streams import StreamPins
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.gateware.verilog import Design
 from crypto_fpga.interfaces.framing import Runs
@@ -38,8 +38,8 @@ class Reply(NamedTuple):
 class Shape:
     """A protocol, as one design has it."""
 
-    source: StreamPorts
-    sink: StreamPorts
+    source: StreamPins
+    sink: StreamPins
     reset = "rst"
     reset_cycles = 1
     # Each message needs a reset. If not, the next one is offered while the digest is still due.
@@ -60,15 +60,15 @@ class Shape:
         self.is_numbered = self.source.data not in self.widths
         # `busy` tells the core's work from its interface's.
         self.knows_core = "busy" in self.widths
-        self.variant = [each.name for each in spec.variants].index(spec.algorithm.name)
+        self.variant = spec.variant
 
     def port(self, role: str, lane: int = 0) -> str:
         return f"{role}_{lane}" if f"{role}_{lane}" in self.widths else role
 
-    def streams(self, lane: int = 0) -> tuple[StreamPorts, StreamPorts]:
+    def streams(self, lane: int = 0) -> tuple[StreamPins, StreamPins]:
         """The source and the sink, with the names that their ports have on this lane."""
 
-        def on_lane(stream: StreamPorts) -> StreamPorts:
+        def on_lane(stream: StreamPins) -> StreamPins:
             return stream._replace(
                 data=self.port(stream.data, lane),
                 ours=self.port(stream.ours, lane),
@@ -99,8 +99,8 @@ class Shape:
 class LaneShape(Shape):
     """The scope `core`; see `crypto_fpga.core.Lane`."""
 
-    source = StreamPorts("data", "valid", "ready")
-    sink = StreamPorts("digest", "digest_ready", "digest_valid")
+    source = StreamPins("data", "valid", "ready")
+    sink = StreamPins("digest", "digest_ready", "digest_valid")
     reset = "init"
 
     def __init__(self, design: Design, spec: CoreSpec):
@@ -148,8 +148,8 @@ class LaneShape(Shape):
 class FifoShape(Shape):
     """The scope `fifo`; see `crypto_fpga.interfaces.fifo.FifoInterface`."""
 
-    source = StreamPorts("din", "din_valid", "din_ready")
-    sink = StreamPorts("dout", "dout_ready", "dout_valid")
+    source = StreamPins("din", "din_valid", "din_ready")
+    sink = StreamPins("dout", "dout_ready", "dout_valid")
 
     def words(self, message: Message) -> Words:
         block_words = -(-self.algorithm.block_bits // (8 * self.in_bytes))
@@ -176,8 +176,8 @@ class FifoShape(Shape):
 class AxisShape(Shape):
     """The scope `axis`: AXI4-Stream, with the message unpadded."""
 
-    source = StreamPorts("s_axis_tdata", "s_axis_tvalid", "s_axis_tready", first_byte_on_top=False)
-    sink = StreamPorts("m_axis_tdata", "m_axis_tready", "m_axis_tvalid", first_byte_on_top=False)
+    source = StreamPins("s_axis_tdata", "s_axis_tvalid", "s_axis_tready", first_byte_on_top=False)
+    sink = StreamPins("m_axis_tdata", "m_axis_tready", "m_axis_tvalid", first_byte_on_top=False)
     whole_bytes = True
 
     def steady(self, message: Message) -> Levels:
@@ -212,8 +212,8 @@ class AxisShape(Shape):
 class UserShape(Shape):
     """A user's core at its own ports; see `crypto_fpga.external.adapters.words.WordPorts`."""
 
-    source = StreamPorts("din", "din_valid", "din_ready", moved="taken")
-    sink = StreamPorts("dout", "dout_ready", "dout_valid", moved="given")
+    source = StreamPins("din", "din_valid", "din_ready", moved="taken")
+    sink = StreamPins("dout", "dout_ready", "dout_valid", moved="given")
 
     def __init__(self, design: Design, spec: CoreSpec):
         super().__init__(design, spec)

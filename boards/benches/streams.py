@@ -34,7 +34,7 @@ class Pauses:
 NO_PAUSES = Pauses()
 
 
-class StreamPorts(NamedTuple):
+class StreamPins(NamedTuple):
     """The ports of a source or a sink.
 
     ours, theirs : The handshake: `ours` is the valid of a source, or the ready of a sink.
@@ -98,7 +98,7 @@ class Port(NamedTuple):
 class Side:
     """The steps of a source or a sink. Only `idle`, `send`, `receive` and `wait` take time."""
 
-    def __init__(self, stream: StreamPorts, ports: Mapping[str, Port]):
+    def __init__(self, stream: StreamPins, ports: Mapping[str, Port]):
         self.word_bytes = ports[stream.data].size
         self.steps = array("Q")
         self.words = bytearray()
@@ -144,7 +144,7 @@ class Streams:
         self,
         model: Model,
         widths: Mapping[str, int],
-        lanes: Sequence[tuple[StreamPorts, StreamPorts]],
+        lanes: Sequence[tuple[StreamPins, StreamPins]],
         watchdog_cycles: int,
         seed: int = 0,
         evaluator: tuple[ctypes.c_void_p, Any] | None = None,

@@ -12,6 +12,7 @@ from boards.building.out_folder import OutFolder
 from boards.building.timing import MIN_CLOCK_HZ, BuildTiming, TooFastError
 from boards.building.top import make_project
 from boards.tools.cache import cached, source_hash
+from boards.tools.cache_upkeep import SEAL
 from boards.tools.run import ToolFailedError, ToolMissingError
 from crypto_fpga.architecture import Architecture
 from crypto_fpga.catalog import CoreSpec
@@ -22,12 +23,12 @@ from protocol.link import CONDUCTORS, WIRED_LINKS, Link
 
 WIRING = "wiring.md"
 _OUTCOME = "outcome.json"
-_BOOKKEEPING = (_OUTCOME, "sealed.json")
+_BOOKKEEPING = (_OUTCOME, SEAL)
 _ATTEMPTS = 4
 # A new run places differently, so it is asked for a little less than the last one reached.
 _MARGIN = 1.05
 
-OnProgress = Callable[[str], object]
+OnStep = Callable[[str], object]
 
 
 class _FlowEnd(msgspec.Struct):
@@ -53,7 +54,7 @@ def build(
     folder: Path,
     link: Link | None = None,
     clock_mhz: float | None = None,
-    on_progress: OnProgress = lambda text: None,
+    on_progress: OnStep = lambda text: None,
 ) -> BuildManifest:
     """Fill `folder` with a project for each FPGA, and with its bitstream if the tools are here.
 
@@ -94,7 +95,7 @@ def build_in_cache(
     board: Board,
     link: Link | None = None,
     clock_mhz: float | None = None,
-    on_progress: OnProgress = lambda text: None,
+    on_progress: OnStep = lambda text: None,
 ) -> Built:
     """As `build`, but the files stay in the cache."""
     timing, link = first_timing(board, clock_mhz), wired_link(spec, link)
@@ -153,7 +154,7 @@ def wiring_table(board: Board) -> str:
 
 
 def _make(
-    fpga: Fpga, project: FpgaProject, spec: CoreSpec, on_progress: OnProgress
+    fpga: Fpga, project: FpgaProject, spec: CoreSpec, on_progress: OnStep
 ) -> tuple[Part, Path]:
     """One FPGA and its folder. A missed timing is kept too, so that no run is made twice."""
     role, files = project.role, _files(project)

@@ -89,9 +89,8 @@ class Ecp5(Flow):
         settings = Settings(device=project.device)
         job = Job(project.design, settings, block_ram, core.uses_dsp, map_only=True)
         netlist, outcome = target.fit(job, LIMITS)
-        if outcome.status is not Status.OK:
-            advice = " Choose a smaller architecture or a larger --device."
-            raise ToolError(f"{outcome.reason}{advice * (outcome.status is Status.DID_NOT_FIT)}")
+        if outcome.status is Status.DID_NOT_FIT:
+            raise ToolError(f"{outcome.reason} Choose a smaller architecture or a larger --device.")
         return netlist.folder / "netlist.json", outcome.luts
 
 
@@ -105,14 +104,19 @@ def check_timing(
             for each in json.loads(report.read_text())["critical_paths"]
         ]
         has_lead = any(end == "early" for _, end, _ in timed)
-        limits = _limits(role, timing, LEAD_SHARE * timing.sys_period_ns * has_lead)
+        limits = _limits(role, timing, LEAD_SHARE * timing.sys_period_ns if has_lead else 0)
         paths: dict[str, tuple[float, float]] = {}
         for start, end, steps in timed:
             if (start, end) in limits:
                 name, limit = limits[start, end]
-                delay = sum(step["delay"] for step in steps) + UNTIMED_NS * ("pads" in (start, end))
+                delay = sum(step["delay"] for step in steps)
+                if "pads" in (start, end):
+                    delay += UNTIMED_NS
                 paths[name] = max((round(delay, 2), round(limit, 2)), paths.get(name, (0, 0)))
-        expected = {FpgaRole.BOTH: 4 + has_lead, FpgaRole.CONTROL: 3, FpgaRole.CRYPTO: 3}[role]
+        # One half has its clock, inputs and outputs. Both have two clocks and two crossings.
+        expected = 3
+        if role is FpgaRole.BOTH:
+            expected = 5 if has_lead else 4
         if len(paths) != expected:
             raise ValueError(f"of {expected} kinds of path it has only {', '.join(paths)}")
 

@@ -23,10 +23,6 @@ class FpgaRole(StrEnum):
     def top(self) -> str:
         return f"{self}_top"
 
-    @property
-    def bitstream(self) -> str:
-        return f"{self}/{self.top}.bit"
-
 
 BITSTREAMS = [f"{role}/{role.top}{suffix}" for role in FpgaRole for suffix in (".bit", ".fs")]
 

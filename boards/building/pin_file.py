@@ -55,7 +55,8 @@ def template(control: Package, crypto: Package) -> str:
     ]
     for table, keys in _TABLES.items():
         lines += ["", f"# {headings[table]}", f"[{table}]"]
-        lines += [f'{key} = ""' + f"  # {size} pins" * (size > 1) for key, size in keys.items()]
+        for key, size in keys.items():
+            lines.append(f'{key} = ""  # {size} pins' if size > 1 else f'{key} = ""')
     return "\n".join(lines)
 
 

@@ -37,8 +37,8 @@ def find_board(
     if describe is None:
         raise InputError(f"Unknown board {name!r}. The boards: {', '.join(known)}.")
     given = {key: value for key, value in {"device": device, "pins": pins}.items() if value}
-    for option in given.keys() - inspect.signature(describe).parameters.keys():
-        raise InputError(f"The board {name} has no use for --{option}.")
+    if unknown := given.keys() - inspect.signature(describe).parameters.keys():
+        raise InputError(f"The board {name} has no use for --{min(unknown)}.")
     board = describe(**given)
     if baud is not None:
         if not isinstance(board.chip, UartTiming):

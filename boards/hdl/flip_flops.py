@@ -90,9 +90,9 @@ class _AlwaysBlock:
 
     def __init__(self, module: _Module, block: Any):
         self.module = module
-        calls = [
-            module.tasks[name] for name in module.tasks and _names(block) if name in module.tasks
-        ]
+        # Most modules have no task, and listing a block's names takes time.
+        named = _names(block) if module.tasks else []
+        calls = [module.tasks[name] for name in named if name in module.tasks]
         self.registers = {
             target
             for node in [block, *calls]

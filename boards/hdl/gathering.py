@@ -10,6 +10,7 @@ from boards.hdl.memories import Gathered
 from boards.hdl.mixed import entity_as_module
 from boards.hdl.shell import UnfitPort, shell
 from boards.hdl.slices import with_safe_slices
+from boards.hdl.verilog_text import verilog_modules
 from boards.hdl.vhdl.conversion import Conversion
 from boards.hdl.vhdl.ghdl import Ghdl, generic_value
 from crypto_fpga.external.hdl import CONVERTED_MARK
@@ -18,21 +19,9 @@ from crypto_fpga.external.sources import Project
 
 # The platform's own modules. A user's module of the same name is renamed.
 _TAKEN = (
-    "crypto_fpga",
-    "descriptor_rom",
-    "hash_core",
-    "hash_fifo",
-    "hash_axis",
-    "hash_user",
-    "hash_ports",
+    *("crypto_fpga", "descriptor_rom", "port_registers", "control_top", "crypto_top", "both_top"),
+    *("hash_core", "hash_fifo", "hash_axis", "hash_user", "hash_ports", "hash_leakage"),
 )
-
-
-def verilog_modules(text: str) -> dict[str, str]:
-    """The text of each module, by its name."""
-    code = re.sub(r'//[^\n]*|/\*.*?\*/|"[^"\n]*"', " ", text, flags=re.DOTALL)
-    pattern = r"\bmodule\s+(?:automatic\s+)?\\?([\w$]+).*?\bendmodule\b"
-    return {module[1]: module[0] for module in re.finditer(pattern, code, re.DOTALL)}
 
 
 def no_such_top(project: Project, kind: str, names: list[str]) -> Exception:

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from boards.hdl.files import Files, as_text
+from boards.hdl.verilog_text import units_declared, units_named
 
 MAX_INCLUDE_DEPTH = 16
 # The macros that each kind of tool defines by itself. The simulator comes first.
@@ -52,19 +53,6 @@ def joined_verilog(files: Files) -> str:
             return text
 
 
-def units_declared(text: str) -> set[str]:
-    return set(
-        re.findall(r"(?m)^[ \t]*(?:module|package|interface)\s+(?:automatic\s+)?(\w+)", text)
-    )
-
-
-def units_named(text: str) -> list[str]:
-    """Names that stand where a package's, a module's or an interface's does."""
-    code = re.sub(r"//[^\n]*|/\*.*?\*/", " ", text, flags=re.DOTALL)
-    names = re.findall(r"\b(\w+)(?=\s*(?:::|#)|\.\w+\s+\w|\s+[\w`\\]+\s*[(\[])", code)
-    return sorted(set(names))
-
-
 def _joined(files: Files, data: dict[str, bytes]) -> str:
     project = files.project
     order = _packages_first(data)
@@ -75,7 +63,8 @@ def _joined(files: Files, data: dict[str, bytes]) -> str:
             for place in _included(files, order, macros):
                 assert place.parent
                 names = opened[place.parent][place.span]
-                names += [place.name] if place.name and place.name not in names else []
+                if place.name and place.name not in names:
+                    names.append(place.name)
 
     def expanded(place: _Place) -> str:
         source = data[place.name] if place.parent is None else files.read(place.name)

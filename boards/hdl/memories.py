@@ -79,7 +79,8 @@ class Memories:
             if call.is_in_macro:
                 written = " \\\n".join(lines)
             else:
-                written = "\n".join([*lines, '`line {1} "{0}" 0\n'.format(*call.place)])
+                file, line = call.place
+                written = "\n".join([*lines, f'`line {line} "{file}" 0\n'])
             parts += [source[done:start].decode(), written]
             done = end
         self.marked = "".join([*parts, source[done:].decode()])
@@ -137,7 +138,8 @@ class Memories:
                 "or in an `include` folder."
             )
         (low, high), *inner = load.ranges
-        start, finish = [*bounds, *(low, high)[len(bounds) :]]
+        start = bounds[0] if bounds else low
+        finish = bounds[1] if len(bounds) > 1 else high
         if not (low <= start <= high and low <= finish <= high):
             raise _Unreadable(f"The addresses {start} to {finish} are not in {low} to {high}.")
         step = 1 if start <= finish else -1

@@ -54,12 +54,7 @@ def entity_as_module(
 
     # The fields of a record come where the record stands among the entity's ports.
     order = list(source.interface(name, "port"))
-    ports = sorted(
-        converted[0].ports,
-        key=lambda port: max(
-            (port.lower() == each, port.lower().startswith(each), i) for i, each in enumerate(order)
-        )[2],
-    )
+    ports = sorted(converted[0].ports, key=lambda port: _place_among(order, port.lower()))
     lines = [f"module {escaped(name)}({', '.join(map(spell, ports))});"]
     lines += declarations
     for port in ports:
@@ -70,6 +65,14 @@ def entity_as_module(
         lines.append(f"  generate if ({when}) begin : variant{number}")
         lines.append(f"    {escaped(each.top)}converted ({connections});\n  end endgenerate")
     return "\n".join([*(each.text for each in converted), *lines, "endmodule\n"])
+
+
+def _place_among(declared: list[str], port: str) -> int:
+    """That of the port itself, or else of the last record that it may be a field of."""
+    if port in declared:
+        return declared.index(port)
+    records = [place for place, name in enumerate(declared) if port.startswith(name)]
+    return max(records, default=len(declared) - 1)
 
 
 def _generic(kind: str, value: Any) -> str:

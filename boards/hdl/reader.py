@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from boards.hdl.files import Files, project_of
 from boards.hdl.includes import joined_verilog
 from boards.hdl.memories import Gathered, Memories
+from boards.hdl.verilog_text import verilog_modules
 from boards.hdl.vhdl.ghdl import Ghdl
 from boards.tools.cache import cached_value, source_hash
 from boards.tools.run import ToolFailedError
@@ -109,14 +110,15 @@ def _ports(
     for direction, mangled, high, low in _PORT.findall(header):
         name = re.sub(r"__0([0-9A-Fa-f]{2})", lambda code: chr(int(code[1], 16)), mangled)
         ports[direction][name] = abs(int(high) - int(low)) + 1
-    for name in ports["INOUT"]:
+    if ports["INOUT"]:
+        name = min(ports["INOUT"])
         raise project.error(f"`{name}` is an inout port. A core has only inputs and outputs.")
     return dict(sorted(ports["IN"].items())), dict(sorted(ports["OUT"].items()))
 
 
 def _explained(project: Project, gathered: Gathered, logs: list[str]) -> Exception:
     from boards.hdl.elaboration import is_legal
-    from boards.hdl.gathering import no_such_top, verilog_modules
+    from boards.hdl.gathering import no_such_top
 
     text = gathered.text
     if "--top-module" in logs[0] and "not found" in logs[0]:

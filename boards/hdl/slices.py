@@ -109,7 +109,8 @@ class _Finder:
 
         if count == 1 or not any(map(may_cross, self._bases(select.left, bounds.upper + count))):
             return
-        base = f"${'un' * (not select.left.type.isSigned)}signed({_spelled(select.left.syntax)})"
+        cast = "$signed" if select.left.type.isSigned else "$unsigned"
+        base = f"{cast}({_spelled(select.left.syntax)})"
         # From the least significant element up.
         steps = range(lowest, lowest + count)[:: 1 if bounds.isDescending else -1]
         indices = [f"{base} + ({step})" for step in steps]

@@ -3,11 +3,13 @@
 import re
 from typing import NamedTuple
 
-from boards.hdl.gathering import verilog_modules
-from boards.hdl.includes import units_declared, units_named
+from boards.hdl.verilog_text import units_declared, units_named, verilog_modules, without_comments
 from boards.hdl.vhdl.text import Text
 
 _DEFINE = re.compile(r"`define[ \t]+(\w+)((?:\\\n|[^\n])*)")
+_COMPONENT = re.compile(
+    r"(?s)\bcomponent\s+\w+\s+(?:is|generic|port)\b.*?\bend\s+component\b[^;]*;"
+)
 
 
 class Survey(NamedTuple):
@@ -34,27 +36,19 @@ class Survey(NamedTuple):
 
 def survey(source: str, is_vhdl: bool) -> Survey:
     strings = re.findall(r'"([\w./-]+\.\w+)"', source)
-    if is_vhdl:
-        text = Text(source)
-        bodies = text.find(r"\b(?:architecture\s+\w+\s+of|package\s+body)\s+(\w+)")
-        tops = [unit for unit in text.units("entity") if text.interface(unit, "port")]
-        # A package that only declares components does not need their files.
-        used = re.sub(
-            r"(?s)\bcomponent\s+\w+\s+(?:is|generic|port)\b.*?\bend\s+component\b[^;]*;",
-            "",
-            text.code,
-        )
-        names = set(re.findall(r"\w+", used))
-        parts = {body[1] for body in bodies}
-        return Survey(set(text.units()), parts, tops, names, [], strings, names, True, {})
-    code = re.sub(r"//[^\n]*|/\*.*?\*/", " ", source, flags=re.DOTALL)
-    tops = [
-        module
-        for module, body in verilog_modules(code).items()
-        if re.search(
-            r"\boutput\b|\w\.\w+\s+\w+\s*[,)]", re.split(r"\b(?:task|function)\b", body)[0]
-        )
-    ]
+    return _of_vhdl(Text(source), strings) if is_vhdl else _of_verilog(source, strings)
+
+
+def _of_vhdl(text: Text, strings: list[str]) -> Survey:
+    tops = [unit for unit in text.units("entity") if text.interface(unit, "port")]
+    # A package that only declares components does not need their files.
+    names = set(re.findall(r"\w+", _COMPONENT.sub("", text.code)))
+    return Survey(set(text.units()), text.bodies(), tops, names, [], strings, names, True, {})
+
+
+def _of_verilog(source: str, strings: list[str]) -> Survey:
+    code = without_comments(source)
+    tops = [module for module, body in verilog_modules(code).items() if _has_outputs(body)]
     units = units_declared(code) | set(verilog_modules(code))
     is_unit = bool(units)
     macros: dict[str, set[str]] = {}
@@ -70,6 +64,12 @@ def survey(source: str, is_vhdl: bool) -> Survey:
     included = re.findall(r'`include\s*"([^"]*)"', code)
     words = set(re.findall(r"\w+", code.lower()))
     return Survey(_small(units), set(), tops, names, included, strings, words, is_unit, macros)
+
+
+def _has_outputs(module: str) -> bool:
+    """Or a port that is an interface. The outputs of its tasks and functions do not count."""
+    heading = re.split(r"\b(?:task|function)\b", module)[0]
+    return bool(re.search(r"\boutput\b|\w\.\w+\s+\w+\s*[,)]", heading))
 
 
 def _names(code: str) -> set[str]:

@@ -30,7 +30,7 @@ class CellStates:
         }
         free = [name for name in cell.pins if name not in functions] + [each[0] for each in held]
         rows = np.arange(1 << len(free))
-        self.levels = {name: rows >> number & 1 == 1 for number, name in enumerate(free)}
+        self.levels = {name: (rows >> number & 1) == 1 for number, name in enumerate(free)}
         self.levels |= {inverse: ~self.levels[state] for state, inverse in held}
         for supply in cell.all("pg_pin"):
             is_on = "power" in supply.values.get("pg_type", "")
@@ -58,12 +58,15 @@ class CellStates:
 
         One without `when` is for the states that no other names. Those that overlap share.
         """
-        everywhere = np.ones(self.shares.shape[1], bool)
-        named = [self.holds(each.values["when"]) & everywhere for each in groups if each.when]
-        rest = ~np.any([*named, ~everywhere], axis=0)
-        conditions = iter(named)
-        applies = np.array([next(conditions) if each.when else rest for each in groups])
-        applies = applies.reshape(-1, len(everywhere))
+        # By group and state.
+        applies = np.zeros((len(groups), self.shares.shape[1]), bool)
+        for row, group in zip(applies, groups):
+            if group.when:
+                row[:] = self.holds(group.when)
+        unnamed = ~applies.any(axis=0)
+        for row, group in zip(applies, groups):
+            if not group.when:
+                row[:] = unnamed
         weights = applies / np.maximum(applies.sum(axis=0), 1)
         return list(weights @ self.shares.T), self.shares @ ~applies.any(axis=0)
 

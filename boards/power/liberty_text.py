@@ -75,5 +75,7 @@ def parse(text: str) -> Group:
 
 def unit(text: str) -> float:
     """Of `1nW`, or of `1, pf`."""
-    (size, prefix), *_ = re.findall(r"([\d.]+)[\s,]*([munpf]?)[fsvw]$", text.lower())
-    return float(size) * _PREFIXES[prefix]
+    found = re.search(r"(?P<size>[\d.]+)[\s,]*(?P<prefix>[munpf]?)[fsvw]$", text.lower())
+    if not found:
+        raise ValueError(f"{text!r} is no unit")
+    return float(found["size"]) * _PREFIXES[found["prefix"]]

@@ -30,9 +30,8 @@ def read_file(path: Path, kind: str, *words: str) -> str:
     if not path.is_file():
         raise InputError(f"{path} is not a file.")
     try:
-        with _OPENERS.get(path.suffix.lower(), open)(
-            path, "rt", encoding="utf-8-sig", errors="replace"
-        ) as file:
+        opener = _OPENERS.get(path.suffix.lower(), open)
+        with opener(path, "rt", encoding="utf-8-sig", errors="replace") as file:
             # Only comments hold anything but ASCII.
             text: str = file.read(MAX_BYTES + 1)
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
@@ -62,10 +61,13 @@ class _File:
         try:
             self.library = parse(self.text)
             values = self.library.values
-            given = {name: values.get(name, default) for name, default in _UNITS.items()}
-            self.conditions = {name: value and unit(value) for name, value in given.items()} | {
-                name: self.library.number(name) for name in ("nom_voltage", "nom_temperature")
-            }
+            # What all files of one library must agree in.
+            self.conditions: dict[str, float | None] = {}
+            for name, default in _UNITS.items():
+                written = values.get(name, default)
+                self.conditions[name] = unit(written) if written else None
+            for name in ("nom_voltage", "nom_temperature"):
+                self.conditions[name] = self.library.number(name)
         except (ValueError, IndexError) as error:
             raise InputError(f"{path} is not a whole Liberty library: {error}.") from None
         # What stands between the groups: the library's own attributes.

@@ -12,24 +12,10 @@ from boards.tools.synthesis.gates.simulator import Words
 from boards.tools.synthesis.job import Limits
 from boards.tools.synthesis.layout import openroad, run_openroad
 from boards.tools.synthesis.report import reading
-from boards.tools.synthesis.tcl import settings_file
+from boards.tools.synthesis.tcl import script_files, settings_file
 from boards.tools.synthesis.yosys import Netlist
 
 PERIOD_NS = 1000
-# OpenROAD reads no netlist without LEF files, although the power report makes no use of them.
-_SCRIPT = f"""\
-source settings.tcl
-foreach lef $lefs {{ read_lef $lef }}
-read_liberty cells.lib
-read_verilog netlist.v
-link_design $top
-set_cmd_units -time ns
-create_clock -name clk -period {PERIOD_NS} [get_ports clk]
-if [file exists wires.spef] {{ read_spef wires.spef; set_propagated_clock clk }}
-read_vcd -scope top run.vcd
-report_activity_annotation
-report_power -digits 6
-"""
 
 
 class Waveform:
@@ -40,7 +26,7 @@ class Waveform:
         self.lines = ["$timescale 1ns $end", "$scope module top $end"]
         for name, port in module["ports"].items():
             for number, net in enumerate(port["bits"]):
-                self._declare(net, name + f" [{number}]" * (len(port["bits"]) > 1))
+                self._declare(net, f"{name} [{number}]" if len(port["bits"]) > 1 else name)
         for name, cell in module["cells"].items():
             self.lines.append(f"$scope module {re.sub(r'[][/]', _escaped, name)} $end")
             for pin, nets in cell["connections"].items():
@@ -70,8 +56,8 @@ def opensta_energy(
     inputs = {
         **files,
         "run.vcd": "\n".join(waveform.lines) + "\n",
-        "power.tcl": _SCRIPT,
-        **settings_file(lefs=lefs, top=netlist.top),
+        **script_files("power.tcl"),
+        **settings_file(lefs=lefs, top=netlist.top, period_ns=PERIOD_NS),
     }
     folder = run_openroad(openroad(), "power.tcl", inputs, limits)
     return read_power(folder / "openroad.log") * waveform.time_ns * 1e-9

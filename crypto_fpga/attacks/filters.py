@@ -46,6 +46,7 @@ def strongest_mix(correlations: Floats, start: int) -> Floats:
     """Weights for whitened samples that gather what the sample `start` shows of these bits."""
     weights = correlations.T @ correlations[:, start]
     # A sample's own noise agrees with itself. Most samples have nothing else.
-    weights[start] -= np.median(np.square(correlations).sum(axis=0)) * (len(weights) > 2)
+    if len(weights) > 2:
+        weights[start] -= np.median(np.square(correlations).sum(axis=0))
     unit: Floats = weights / max(float(np.linalg.norm(weights)), 1e-30)
     return unit

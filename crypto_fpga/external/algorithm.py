@@ -56,8 +56,9 @@ class OwnAlgorithm(HashFunction):
         data = first_bits(message.to_bytes(), message.bits, self.partial_byte)
         bits = output_bits(self, message)
         size = (bits + 7) // 8
+        wanted = [size] if self.output_block_bits else []
         with _blaming(inspect.getfile(type(self))):
-            digest = self.reference(data, message.bits, *[size] if self.output_block_bits else [])
+            digest = self.reference(data, message.bits, *wanted)
             if not isinstance(digest, bytes | bytearray) or len(digest) != size:
                 raise ValueError(f"reference must return {size} bytes")
             return cut_output(self, bytes(digest), bits)

@@ -1,10 +1,9 @@
-"""The words that each interface is sent. The host adds all headers, to keep the core bare."""
+"""The words that a user's core is sent. The host adds all headers, to keep the core bare."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from math import lcm
 
-from crypto_fpga.external.header import Header
 from crypto_fpga.interfaces.framing import Framing, Runs, swapped
 from crypto_fpga.message import (
     CHUNK_BYTES,
@@ -16,19 +15,12 @@ from crypto_fpga.message import (
     padded_bits,
     padding_refusal,
 )
-from protocol.errors import BoardError, InputError
+from protocol.errors import InputError
 from protocol.link import LENGTH_BITS, WORD_BYTES
 
 # What the gateware around a core may be told about a message, and in how many bits. `size` is the
 # length in bits of what the core is sent: the message, or the padded message.
 SIDEBAND_BITS = {"size": 48, "length": LENGTH_BITS, "output_bytes": 32}
-
-# The top four bits of the lightweight API's instruction and of its segment headers.
-HASH_INSTRUCTION, HASH_MESSAGE, HASH_VALUE = 0x8, 0x7, 0x9
-# End of input, end of type, last.
-FINAL_SEGMENT = 0b111
-SEGMENT_HEADER_BYTES = 4
-MAX_SEGMENT_BYTES = 0xFFFF
 
 
 def quantities(length_bits: int, output_bytes: int) -> dict[str, int]:
@@ -41,7 +33,7 @@ def quantities(length_bits: int, output_bytes: int) -> dict[str, int]:
     }
 
 
-def _cut(pieces: Iterable[bytes], size: int, extra: int = 0) -> Runs:
+def in_runs(pieces: Iterable[bytes], size: int, extra: int = 0) -> Runs:
     """The same bytes in runs of `size`, the first with `extra` more, and the last with the rest."""
     held = bytearray()
     for piece in pieces:
@@ -76,9 +68,12 @@ class UserFraming(Framing):
         return None
 
     def request(self, message: Message) -> Runs:
+        self._require_fit(message)
+        return super().request(message)
+
+    def _require_fit(self, message: Message) -> None:
         if refusal := self.refusal(message):
             raise InputError(refusal)
-        return super().request(message)
 
     def _quantities(self, message: Message) -> dict[str, int]:
         output_bytes = (output_bits(self.algorithm, message) + 7) // 8
@@ -120,22 +115,18 @@ class WordFraming(UserFraming):
         return self._bare(message).bits if self.pads else padded_bits(self.algorithm, message)
 
     def word_count(self, message: Message) -> int:
-        return self.header_bytes // self.port_bytes + -(
-            -self.size(message) // (8 * self.port_bytes)
-        )
+        body_words = -(-self.size(message) // (8 * self.port_bytes))
+        return self.header_bytes // self.port_bytes + body_words
 
     def words(self, message: Message) -> Runs:
         """Each run is whole words, and an even number of bytes unless it is the last."""
-        if refusal := self.refusal(message):
-            raise InputError(refusal)
-        return _cut(
-            self._pieces(message), self.entry_bytes * max(CHUNK_BYTES // self.entry_bytes, 1)
-        )
+        self._require_fit(message)
+        run_bytes = self.entry_bytes * max(CHUNK_BYTES // self.entry_bytes, 1)
+        return in_runs(self._pieces(message), run_bytes)
 
     def request(self, message: Message) -> Runs:
         """For a link, on which each burst ends like a message, with `eom`."""
-        if refusal := self.refusal(message):
-            raise InputError(refusal)
+        self._require_fit(message)
         values = self.sidebands(message).items()
         ahead = b"".join(value.to_bytes(SIDEBAND_BITS[name] // 8) for name, value in values)
         for run, closes in self._bursts(message) if self.burst_bytes else self.words(message):
@@ -144,7 +135,7 @@ class WordFraming(UserFraming):
 
     def _bursts(self, message: Message) -> Runs:
         header_bytes = self.header_bytes + -self.header_bytes % self.entry_bytes
-        runs = _cut(self._pieces(message), self.burst_bytes, header_bytes)
+        runs = in_runs(self._pieces(message), self.burst_bytes, header_bytes)
         return ((run, True) for run, _ in runs)
 
     def _pieces(self, message: Message) -> Iterator[bytes]:
@@ -200,81 +191,3 @@ class LaneFraming(UnitFraming):
 
     def request(self, message: Message) -> Runs:
         return UserFraming.request(self, message)
-
-
-@dataclass(frozen=True, kw_only=True)
-class GmuFraming(WordFraming):
-    """One segment: a header, and the message.
-
-    Without `fields` the header is the second round's: the padded length with bit 0 set for "last",
-    and then the length.
-    """
-
-    fields: Header | None = None
-    mode: int = 0
-
-    @property
-    def header_bytes(self) -> int:
-        return self.port_bytes * (1 if self.fields else 2)
-
-    def refusal(self, message: Message) -> str | None:
-        if not self.fields and self.size(message) >> 8 * self.port_bytes:
-            return f"A {8 * self.port_bytes}-bit header cannot announce {self.size(message)} bits."
-        return super().refusal(message)
-
-    def _pieces(self, message: Message) -> Iterator[bytes]:
-        words = [self.size(message) | 1, self._bare(message).bits]
-        if self.fields:
-            values = self._quantities(message) | {"last": 1, "mode": self.mode}
-            word_bits = 8 * self.port_bytes
-            words = [sum(values[each.name] << each.place(word_bits).start for each in self.fields)]
-        yield b"".join(word.to_bytes(self.port_bytes) for word in words)
-        yield from super()._pieces(message)
-
-
-@dataclass(frozen=True, kw_only=True)
-class LwcFraming(WordFraming):
-    """An instruction, then the unpadded message in segments. A header and a status word frame the
-    digest."""
-
-    pads: bool = True
-    whole_bytes: bool = True
-
-    @property
-    def header_bytes(self) -> int:
-        return self.port_bytes + SEGMENT_HEADER_BYTES
-
-    @property
-    def reply_bytes(self) -> int:
-        return SEGMENT_HEADER_BYTES + super().reply_bytes
-
-    @property
-    def status_bytes(self) -> int:
-        return self.port_bytes
-
-    @property
-    def reply_header(self) -> bytes:
-        return (HASH_VALUE << 28 | 3 << 24 | self.digest_bytes).to_bytes(SEGMENT_HEADER_BYTES)
-
-    def digest(self, reply: bytes) -> bytes:
-        header, size = reply[:SEGMENT_HEADER_BYTES], self.digest_bytes
-        announced = int.from_bytes(header[2:])
-        fits = announced >= size if self.algorithm.output_block_bits else announced == size
-        if header[0] >> 4 != HASH_VALUE or not fits:
-            raise BoardError(
-                f"The core's reply starts with {header.hex()}, "
-                f"where the header of a hash value is {self.reply_header.hex()}."
-            )
-        return super().digest(reply[SEGMENT_HEADER_BYTES : self.reply_bytes])
-
-    def _pieces(self, message: Message) -> Iterator[bytes]:
-        yield (HASH_INSTRUCTION << 8 * self.port_bytes - 4).to_bytes(self.port_bytes)
-        for data, last in self._segments(message):
-            header = HASH_MESSAGE << 28 | FINAL_SEGMENT * last << 24 | len(data)
-            yield header.to_bytes(SEGMENT_HEADER_BYTES)
-            yield swapped(data + bytes(-len(data) % self.port_bytes), self.message_swap)
-
-    def _segments(self, message: Message) -> Iterator[tuple[bytes, bool]]:
-        """Every segment but the last holds whole blocks."""
-        size = MAX_SEGMENT_BYTES - MAX_SEGMENT_BYTES % (self.algorithm.block_bits // 8)
-        return _cut(self._bare(message).read(), size)

@@ -72,7 +72,8 @@ def table(keys: dict[str, Any], key: str, *kinds: type) -> dict[str, Any]:
     for name, value in entries.items():
         if not re.fullmatch(IDENTIFIER, name):
             raise Invalid(f"{name!r} in [{key}] is not an HDL name.")
-        for each in value if list in kinds and isinstance(value, list) and value else [value]:
+        is_list = list in kinds and isinstance(value, list) and value
+        for each in value if is_list else [value]:
             if type(each) not in set(kinds) - {list} or not str(each).isprintable():
                 raise Invalid(f"`{name}` in [{key}] must be {_either(kinds)}, not {value!r}.")
     return entries

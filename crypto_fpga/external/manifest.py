@@ -22,6 +22,7 @@ class Manifest:
     modes   : The value of the mode input for this core's algorithm, and then for the others.
     options : The keys that only its interface has.
     is_bare : The core has ports for whole messages, so that it is measured as it is.
+    has_own_link : As in `Interface`.
 
     A key that is `None` takes a default that depends on the core's ports or its algorithm.
     """
@@ -38,6 +39,7 @@ class Manifest:
     link: Link
     options: dict[str, Any]
     is_bare: bool
+    has_own_link: bool
     pads: bool
     full_last: bool | None
     whole_bytes: bool
@@ -70,11 +72,6 @@ class Manifest:
     @property
     def mode(self) -> int:
         return self.modes[0] if self.modes else 0
-
-    @property
-    def has_own_link(self) -> bool:
-        """Whether the core has the link's handshake itself, and so no other ports to measure."""
-        return self.interface == "link"
 
     def error(self, problem: str) -> InputError:
         return InputError(f"{self.path}: {problem}")

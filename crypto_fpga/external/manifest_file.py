@@ -70,9 +70,10 @@ def _keys(written: dict[str, Any]) -> dict[str, Any]:
         if not keys.get(key):
             raise Invalid(f"`{key}` is missing. Give it above the first [table].")
     keys["interface"] = interface = find_interface(keys["interface"])
-    for key in (key for key in own if key in keys and key not in interface.keys):
-        owners = " or ".join(name for name, each in INTERFACES.items() if key in each.keys)
-        raise Invalid(f"`{key}` is only for the interface {owners}. Remove it.")
+    for key in own:
+        if key in keys and key not in interface.keys:
+            owners = " or ".join(name for name, each in INTERFACES.items() if key in each.keys)
+            raise Invalid(f"`{key}` is only for the interface {owners}. Remove it.")
     if not re.fullmatch(IDENTIFIER, keys["top"]):
         raise Invalid(f"`top` must be the name of a module or an entity, not {keys['top']!r}.")
     return keys
@@ -102,6 +103,7 @@ def _manifest(path: Path, keys: dict[str, Any], sources: list[str], one: CoreCho
         link=Link(choice(keys, "link", WIRED_LINKS, Link.CLASSIC)),
         options=options,
         is_bare=interface.is_bare(pads),
+        has_own_link=interface.has_own_link,
         pads=pads,
         full_last=keys.get("full_last"),
         whole_bytes=pads and keys.get("whole_bytes", True),

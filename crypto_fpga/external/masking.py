@@ -61,8 +61,9 @@ def read_masking(written: dict[str, Any], may_share: bool) -> Masking:
                 '["a0", "a1"] or ["a[31:0]", "a[63:32]"].'
             )
     random = [port.strip() for port in keys.get(RANDOM, [])]
+    joined = ", ".join(random)
     return Masking(
         tuple(keys.get("input_shares", ())),
         tuple(keys.get("output_shares", ())),
-        "{" + ", ".join(random) + "}" if len(random) > 1 else next(iter(random), None),
+        f"{{{joined}}}" if len(random) > 1 else joined or None,
     )

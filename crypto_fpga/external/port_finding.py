@@ -24,7 +24,7 @@ def find_wiring(
     every = [*interface.roles(algorithm), *mask_roles(manifest.masking)]
     every += step_roles(manifest.program)
     known = {role.name: role for role in every}
-    shares = manifest.masking.ports(*interface.channels[:2])
+    shares = manifest.masking.ports(*interface.channels.data)
     problems = [
         f"[masks] gives the ports for `{name}`. Remove it from [ports]."
         for name, port in shares.items()
@@ -102,7 +102,9 @@ def _wire(text: str, role: Role, hdl: Hdl) -> RoleWire:
         return RoleWire(text, ())
     left, equals, right = text.replace("==", "=").partition("=")
     is_inverted = left.startswith(("!", "~"))
-    parts = left[is_inverted:].strip().removeprefix("{").removesuffix("}").split(",")
+    if is_inverted:
+        left = left[1:]
+    parts = left.strip().removeprefix("{").removesuffix("}").split(",")
     pieces = tuple(_piece(part.strip(), role, hdl) for part in parts)
     if not equals:
         return RoleWire(text, pieces, is_inverted)
@@ -158,9 +160,9 @@ def _by_name(
 
 def _misfits(role: Role, wires: Sequence[RoleWire], hdl: Hdl) -> Iterator[str]:
     for wire in wires:
-        is_input = {piece.port in hdl.inputs for piece in wire.pieces} - {role.is_input}
-        if is_input or wire.width not in role.widths:
-            actual = role._replace(is_input=role.is_input ^ bool(is_input), widths=(wire.width,))
+        is_reversed = any((piece.port in hdl.inputs) != role.is_input for piece in wire.pieces)
+        if is_reversed or wire.width not in role.widths:
+            actual = role._replace(is_input=role.is_input != is_reversed, widths=(wire.width,))
             yield f"`{wire.text}` is {_describe(actual)}: expected {_describe(role)}."
         elif wire.width != wires[0].width:
             yield f"Expected `{wires[0].text}` and `{wire.text}` to be equally wide."
@@ -199,12 +201,12 @@ def _unequal_widths(
     interface: Interface, manifest: Manifest, wiring: Wiring, roles: list[Role]
 ) -> Iterator[str]:
     wires, channels, masking = wiring.wires, interface.channels, manifest.masking
-    pair = [wires[role] for role in channels[:2] if role in wires]
+    pair = [wires[role] for role in channels.data if role in wires]
     if interface.has_one_width and len({wire.width for wire in pair}) > 1:
         yield f"Expected `{pair[0].text}` and `{pair[1].text}` to be equally wide."
-    for plain, others in zip(channels[:2], (masking.input_roles, masking.output_roles)):
-        for role in others if plain in wires else ():
-            if role in wires and wires[role].width != wires[plain].width:
+    for plain, others in zip(channels.data, (masking.input_roles, masking.output_roles)):
+        for role in others:
+            if {plain, role} <= wires.keys() and wires[role].width != wires[plain].width:
                 yield f"Expected `{wires[plain].text}` and `{wires[role].text}` to be equally wide."
     for mask, data in ((role.name, role.marks) for role in roles if role.marks):
         if mask in wires and data in wires and 8 * wires[mask].width != wires[data].width:
@@ -224,13 +226,16 @@ def _mode_problems(manifest: Manifest, wiring: Wiring, is_sent: bool) -> Iterato
 def _named(name: str, ports: Iterable[str]) -> str | None:
     """The port called `name`, or failing that the one that differs only in letter case."""
     alike = [port for port in ports if port.lower() == name.lower()]
-    return name if name in alike else alike[0] if len(alike) == 1 else None
+    if name in alike:
+        return name
+    return alike[0] if len(alike) == 1 else None
 
 
 def _describe(role: Role) -> str:
     kind, widths = f"an {'input' if role.is_input else 'output'}", role.widths
     if not isinstance(widths, range):
-        return f"{kind} of {' or '.join(map(str, widths))} bit{'s' * (list(widths) != [1])}"
+        unit = "bit" if list(widths) == [1] else "bits"
+        return f"{kind} of {' or '.join(map(str, widths))} {unit}"
     if widths.step == 1:
         return f"{kind} of up to {widths[-1]} bits"
     return f"{kind} of whole bytes, at least {widths[0]} bits"

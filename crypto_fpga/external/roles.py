@@ -43,6 +43,10 @@ class Channels(NamedTuple):
     takes: tuple[str, ...]
     gives: tuple[str, ...]
 
+    @property
+    def data(self) -> tuple[str, str]:
+        return self.message, self.digest
+
 
 def optional(is_input: bool, *names: str, widths: Sequence[int] = (1,)) -> list[Role]:
     return [Role(name, is_input, widths, is_optional=True) for name in names]

@@ -46,7 +46,7 @@ class UserCore:
     def wired(self) -> Wired:
         wiring = find_wiring(self.interface, self.manifest, self.algorithm, self.hdl)
         wired = Wired(self.interface, self.manifest, self.algorithm, wiring)
-        for problem in self.interface.size_problems(wired):
+        if problem := next(self.interface.size_problems(wired), None):
             raise self.manifest.error(problem)
         return wired
 
@@ -98,8 +98,11 @@ class UserCore:
 
     def waited_for(self, takes: bool) -> str:
         """What a hung core does not answer on, when it `takes` no word or gives none."""
-        roles = [role for role in self.channels[2 if takes else 3] if self.has(role)][:1]
-        names = [self.named(role) for role in ["idle"] * (takes and self.has("idle")) + roles]
+        handshake = self.channels.takes if takes else self.channels.gives
+        roles = list(filter(self.has, handshake))[:1]
+        if takes and self.has("idle"):
+            roles.insert(0, "idle")
+        names = list(map(self.named, roles))
         steps = self.manifest.program.steps
         waits = [f"`{step.text}`" for step in steps if step.verb in ("wait", "await")]
         return f"{' or '.join(dict.fromkeys(names + waits)) or 'the bus'} of {self.manifest.top}"

@@ -120,7 +120,7 @@ class Circuit(Module):
         if word.op == "slice":
             return operands[0][word.detail : word.detail + word.width]
         if word.op == "boundary":
-            return self._boundary(word.operands, word.detail)[0].detail
+            return self._boundary(word.operands[0], lut4_only=word.detail)
         result, key = _net(word), (word.detail, word.width)
         if key not in self._roms or len(self._roms[key].ports) == self.ports_per_table:
             self._roms[key] = Rom(*key, name=f"{word.call.f_code.co_name}_table")

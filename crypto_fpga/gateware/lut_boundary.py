@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any
 
 from migen import Instance, Signal
@@ -34,15 +33,12 @@ class LutBoundary(Special):
         self.modules: set[str] = set()
         circuit.specials += self
 
-    def __call__(self, words: Sequence[Word], lut4_only: bool = False) -> list[Word]:
+    def __call__(self, word: Word, lut4_only: bool) -> Signal:
         module = LUT4_BOUNDARY if lut4_only else "lut_boundary"
         self.modules.add(module)
-        outputs = [Signal(word.width, name_override="kept") for word in words]
-        self.circuit.specials += [
-            Instance(module, p_WIDTH=len(same), i_given=given, o_same=same)
-            for given, same in zip(map(self.circuit.wire, words), outputs)
-        ]
-        return [self.circuit.read(same) for same in outputs]
+        same, given = Signal(word.width, name_override="kept"), self.circuit.wire(word)
+        self.circuit.specials += Instance(module, p_WIDTH=word.width, i_given=given, o_same=same)
+        return same
 
     @staticmethod
     def emit_verilog(boundary: LutBoundary, names: Any, add_data_file: Any) -> str:

@@ -107,7 +107,8 @@ class Masks(Circuit):
 def find_masks(*modules: Any) -> Masks | None:
     """The one among these Migen modules and all their parts, if there is any."""
     for module in modules:
-        parts = (part for _, part in module._submodules)
-        if found := module if isinstance(module, Masks) else find_masks(*parts):
+        if isinstance(module, Masks):
+            return module
+        if found := find_masks(*(part for _, part in module._submodules)):
             return found
     return None

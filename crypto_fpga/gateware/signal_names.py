@@ -70,7 +70,7 @@ class Variables:
                 for name, each in level:
                     names.setdefault(id(each), name)
                 level = [
-                    (f"{name}{'_' * name[-1].isdigit()}{index}", item)
+                    (f"{name}_{index}" if name[-1].isdigit() else f"{name}{index}", item)
                     for name, each in level
                     if isinstance(each, list | tuple)
                     for index, item in enumerate(each)

@@ -74,7 +74,8 @@ def emit(module: Any, top: str, inputs: Mapping[str, Any], outputs: Mapping[str,
     for name, contents in output.data_files.items():
         if name.endswith(".v"):
             # A module that the design instantiates, perhaps in several places.
-            text += "" if contents in text else contents
+            if contents not in text:
+                text += contents
             continue
         # A tool that misses a memory's file fills it with zeros, so put the contents in place.
         memory = name.removesuffix(".init")

@@ -100,7 +100,12 @@ def changes(register: Word, value: Word) -> tuple[Word, Word]:
         return Word(1, 1), value
     choice, *options = value.operands
     (if_set, a), (if_clear, b) = (changes(register, each) for each in options)
-    new = b if a is register else a if b is register else mux(choice, a, b)
+    if a is register:
+        new = b
+    elif b is register:
+        new = a
+    else:
+        new = mux(choice, a, b)
     return mux(choice, if_set, if_clear), new
 
 
@@ -114,7 +119,7 @@ def without_bypasses(values: list[Word]) -> dict[Word, Word]:
             choice, *options = operands
             for when, (changed, kept) in ((choice, options), (~choice, options[::-1])):
                 if changed.op == "xor" and kept in changed.operands:
-                    other = changed.operands[changed.operands[0] is kept]
+                    other = changed.operands[1 if changed.operands[0] is kept else 0]
                     new[word] = kept ^ other.when(when)
     return new
 

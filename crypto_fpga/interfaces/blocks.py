@@ -19,7 +19,8 @@ def shifted_in(register: Signal, word: Any, block_bits: Sequence[int], variant: 
         is_chosen = reduce(or_, (variant == i for i, size in enumerate(block_bits) if size == bits))
         entry = len(register) - bits
         below = entry - len(word)
-        parts += [register[done:below]] if done < below else []
+        if done < below:
+            parts.append(register[done:below])
         parts.append(Mux(is_chosen, word, register[below:entry]))
         done = entry
     return Cat(*parts, register[done:] if done else register)

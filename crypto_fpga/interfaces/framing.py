@@ -40,6 +40,11 @@ class Framing:
         return (self.digest_bits + 7) // 8
 
     @property
+    def reply_header(self) -> bytes:
+        """What comes before the digest."""
+        return b""
+
+    @property
     def reply_bytes(self) -> int:
         """The reply up to the end of its digest."""
         return -(-self.digest_bytes // self.digest_swap) * self.digest_swap

@@ -9,7 +9,7 @@ from crypto_fpga.gateware.masks import find_masks
 from crypto_fpga.gateware.signal_names import stable_names
 from crypto_fpga.gateware.verilog import Design
 from crypto_fpga.interfaces.beat_link import BeatLink
-from crypto_fpga.interfaces.descriptor import DescriptorResponder, descriptor_rom
+from crypto_fpga.interfaces.descriptor import ROM_MODULE, DescriptorResponder, descriptor_rom
 from crypto_fpga.interfaces.link import LinkInterface
 from crypto_fpga.top.module import clocked
 from protocol.descriptor import DESIGN_HASH_BYTES, Descriptor
@@ -63,5 +63,5 @@ def link_design(spec: CoreSpec, link: Link = Link.CLASSIC, probed: bool = False)
 
 def design_hash(design: Design) -> str:
     """What the descriptor of a `link_design` says: the hash of all its files but the descriptor."""
-    files = {name: text for name, text in design.files.items() if name != "descriptor_rom.v"}
+    files = {name: text for name, text in design.files.items() if name != f"{ROM_MODULE}.v"}
     return replace(design, files=files).content_hash[: 2 * DESIGN_HASH_BYTES]

@@ -36,7 +36,8 @@ def user_ports_design(spec: CoreSpec, bare: Design | None = None, probed: bool =
     inputs, outputs = numbered_ports([ports])
     inputs |= {"rst": ports.rst} | harsh.inputs()
     outputs |= {"busy": ports.busy}
-    for role, signal in (ports.user.port | ports.watched).items() if probed else ():
+    shown = ports.user.port | ports.watched if probed else {}
+    for role, signal in shown.items():
         if role in ports.user.outputs or len(signal) <= _WIDEST_PROBED_INPUT:
             outputs[f"probe_{role}"] = probe = Signal(len(signal))
             ports.comb += probe.eq(signal)

@@ -11,9 +11,10 @@ from pathlib import Path
 
 from boards.hdl.elaboration import modules_below
 from boards.hdl.files import MAX_SOURCE_BYTES, Files, as_text
-from boards.hdl.gathering import no_such_top, verilog_modules
+from boards.hdl.gathering import no_such_top
 from boards.hdl.includes import joined_verilog
 from boards.hdl.survey import Survey, survey
+from boards.hdl.verilog_text import verilog_modules
 from crypto_fpga.external.sources import Project, is_vhdl
 from host.new_core.heap import HEADER_SUFFIXES, SOURCE_SUFFIXES, Heap
 from protocol.errors import InputError

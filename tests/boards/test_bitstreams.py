@@ -41,7 +41,7 @@ def test_ulx3s_bitstreams_meet_timing(cli, tmp_path, core, board):
     print(json.dumps(outcome.json))
     assert outcome.json["clock_hz"] == find_board(board).clock_hz
     for part in outcome.json["parts"]:
-        bitstream = (tmp_path / FpgaRole(part["role"]).bitstream).read_bytes()
+        bitstream = (tmp_path / part["role"] / f"{part['role']}_top.bit").read_bytes()
         assert PREAMBLE in bitstream and IDENTITY in bitstream
         assert all(0 < delay <= limit for delay, limit in part["paths"].values())
 

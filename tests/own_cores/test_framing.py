@@ -5,7 +5,8 @@ from random import Random
 import pytest
 
 from crypto_fpga.catalog import find_algorithm
-from crypto_fpga.external.framings import GmuFraming, LwcFraming
+from crypto_fpga.external.interfaces.fifo import GmuFraming
+from crypto_fpga.external.interfaces.lwc import LwcFraming
 from host import BoardError, InputError, Message
 
 SHA256 = find_algorithm("sha256")

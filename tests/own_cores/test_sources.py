@@ -1,12 +1,18 @@
 """Sources, ports and manifests as users write them, and what they are told about mistakes."""
 
+import re
 import subprocess
 import sys
 
 import pytest
 
+from boards.building.build import first_timing
+from boards.building.manifest import FpgaRole
+from boards.building.top import make_project
 from boards.cores import find_core
 from boards.design_hash import expected_design_hash
+from boards.hardware import find_board
+from crypto_fpga.top.leakage import leakage_design
 from crypto_fpga.top.link import link_design
 from host import Link
 
@@ -43,6 +49,28 @@ def test_verilog_that_other_simulators_accept_builds(cli, timed):
     (timed.folder / "factors.hex").write_text("// Factors\n00 @2 21\n")
     timed.edit("core.toml", 'top = "timed"', 'top = "crypto_fpga"\ndefines = { WHICH = 2 }')
     assert cli("verify", timed.manifest).status == 0
+
+
+@pytest.mark.parametrize("name", ["crypto_top", "hash_leakage"])
+def test_a_module_may_have_the_name_of_one_that_goes_around_it(timed, name):
+    timed.edit("timed.v", "module timed", f"module {name}")
+    timed.edit("core.toml", 'top = "timed"', f'top = "{name}"')
+    spec, board = find_core(str(timed.manifest)), find_board("ulx3s-pair")
+    on_board = make_project(board, FpgaRole.CRYPTO, first_timing(board, None), link_design(spec))
+
+    for design in (on_board.design, leakage_design(spec)):
+        modules = re.findall(r"(?m)^module (\w+)", "\n".join(design.files.values()))
+        assert len(set(modules)) == len(modules) > 1
+
+
+def test_a_string_opens_no_comment_that_would_hide_a_module_of_an_include_folder(timed):
+    (timed.folder / "parts").mkdir()
+    (timed.folder / "parts/spare.v").write_text("module spare(input a); endmodule\n")
+    hidden = 'wire [15:0] mark = "/*";\nspare one(clk); /* unused */\n'
+    timed.edit("timed.v", "assign busy", f"{hidden}assign busy")
+    timed.add_keys('include = ["parts"]')
+
+    assert "module spare" in find_core(str(timed.manifest)).user.hdl.text
 
 
 def test_ports_are_renamed_tied_off_and_in_either_byte_order(cli, timed):

@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
+from boards.hdl.verilog_text import without_comments
 from boards.hdl.vhdl.drivers import join_drivers, lost_latches
 from boards.hdl.vhdl.ghdl import Ghdl
 from boards.hdl.vhdl.netlist import Gate, Module, Unsupported, read_dump
@@ -79,10 +80,9 @@ class Conversion:
         modules = re.findall(r"(?ms)^module .*?^endmodule\n", self.synthesise("verilog"))
         text = self.ghdl.with_real_names("\n".join(modules))
         defined = [module.split()[1] for module in modules]
-        for name in defined if self.prefix else []:
-            text = re.sub(
-                rf"(?m)^(module |  ){re.escape(name)}(?=\s)", rf"\1{self.prefix}{name}", text
-            )
+        for name in defined:
+            declared_or_used = rf"(?m)^(module |  ){re.escape(name)}(?=\s)"
+            text = re.sub(declared_or_used, rf"\1{self.prefix}{name}", text)
         declared = re.findall(r"(input|output) +(?:\[(\d+):0\] )?(\w+)", modules[-1].split(";")[0])
         ports = {name: (direction, int(high or 0) + 1) for direction, high, name in declared}
         return Converted(text, self.prefix + defined[-1], ports)
@@ -106,7 +106,8 @@ class Conversion:
                     targets[gate] = self._in_verilog(parent, gate, choices)
                     continue
                 asked = self._asked_for(gate) if len(choices) > 1 else None
-                met[gate.kind] += [] if asked in met[gate.kind] else [asked]
+                if asked not in met[gate.kind]:
+                    met[gate.kind].append(asked)
                 module = choices[met[gate.kind].index(asked) % len(choices)]
                 targets[gate] = Instantiated(module, names[module])
         for name, kinds in met.items():
@@ -150,8 +151,9 @@ class Conversion:
         component = next(c for c in components if (len(c.inputs), len(c.outputs)) == shape)
         spell = partial(_spelled, within=self.verilog[name])
         parameters = {}
-        for generic, bits in self._generics(parent, gate).items() if component.generics else []:
-            parameters[spell(generic)] = _parameter(component.generics.get(generic, ""), bits)
+        if component.generics:
+            for generic, bits in self._generics(parent, gate).items():
+                parameters[spell(generic)] = _parameter(component.generics.get(generic, ""), bits)
         return Instantiated(component, name, parameters, spell)
 
     @cached_property
@@ -171,8 +173,7 @@ class Conversion:
 
 def _spelled(name: str, within: str) -> str:
     """VHDL ignores letter case, and Verilog does not."""
-    code = re.sub(r"//[^\n]*|/\*.*?\*/", "", within, flags=re.DOTALL)
-    spellings = re.findall(rf"(?i)(?<![\w$]){name}(?![\w$])", code)
+    spellings = re.findall(rf"(?i)(?<![\w$]){name}(?![\w$])", without_comments(within))
     return name if name in spellings or not spellings else str(spellings[0])
 
 

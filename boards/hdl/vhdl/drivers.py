@@ -47,7 +47,9 @@ def lost_latches(modules: list[Module]) -> str:
 def keep_latch(text: Text, at: int) -> Edits:
     name, edits = _signal_at(text, at), []
     copy = f"{name}_checker_kept"
-    for start in [] if copy in text.code else _assignments(text, name, at):
+    if copy in text.code:
+        return []
+    for start in _assignments(text, name, at):
         end = text.code.find(";", start)
         if (process := text.process_at(start)) is not None:
             begin = text.region_begin(process)
@@ -55,7 +57,8 @@ def keep_latch(text: Text, at: int) -> Edits:
         elif choices := re.findall(r"\b(?:when|else)\b", text.code[start:end]):
             edits += [(*read.span(), copy) for read in text.find(rf"\b{name}\b", start + 1, end)]
             is_open = choices[-1] == "when" and not text.first(r"\bothers\s*$", start, end)
-            edits += [(end, end, f" else {copy}")] if is_open else []
+            if is_open:
+                edits.append((end, end, f" else {copy}"))
     return edits + _more_signals(text, at, [copy], f"{copy} <= {name};") if edits else []
 
 
@@ -67,9 +70,11 @@ def _signal_at(text: Text, at: int) -> str:
 
 def _assignments(text: Text, name: str, declared: int) -> Iterator[int]:
     """The offset of a signal's name in each statement that assigns to it."""
+    if not name:
+        return
     next_unit = text.first(r"\barchitecture\s+\w+\s+of\b", declared)
     end = next_unit.start() if next_unit else None
-    for target in text.find(rf"{STATEMENT_START}({name})\b", declared, end) if name else []:
+    for target in text.find(rf"{STATEMENT_START}({name})\b", declared, end):
         after = target.end()
         while part := re.compile(r"\s*(\(|\.\w+)").match(text.code, after):
             after = text.closing(part.end() - 1) if part[1] == "(" else part.end()
@@ -90,8 +95,10 @@ def join_drivers(module: Module) -> None:
     signals = {gate.name: gate for gate in module.gates if gate.is_a(*WIRES)}
     for name, signal in signals.items():
         copies = [gate for other, gate in signals.items() if other.startswith(name + _DRIVER)]
+        if not (name and copies):
+            continue
         bits: list[Bit] = []
-        for index in range(signal.outputs[0].width if name and copies else 0):
+        for index in range(signal.outputs[0].width):
             sources = {_driver((copy.outputs[0], index)): copy for copy in copies}
             sources.pop(None, None)
             if len(sources) > 1:

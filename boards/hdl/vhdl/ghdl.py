@@ -166,7 +166,8 @@ class Ghdl:
         for copy, text in self.texts.items():
             (folder / copy).write_text(text.source)
         logs = []
-        for self._standard in _STANDARDS:
+        for standard in _STANDARDS:
+            self._standard = standard
             for stale in folder.glob("*.cf"):
                 stale.unlink()
             try:
@@ -191,8 +192,7 @@ class Ghdl:
 
     def _is_used(self, copy: str) -> bool:
         text = self.texts[copy]
-        of_others = text.find(r"\b(?:architecture\s+\w+\s+of|package\s+body)\s+(\w+)")
-        names = {*text.units(), *(unit[1] for unit in of_others)}
+        names = {*text.units(), *text.bodies()}
         others = (other for name, other in self.texts.items() if name != copy)
         return (
             not names
@@ -207,14 +207,17 @@ class Ghdl:
         """
         clauses = [re.findall(r"\w+", each[1]) for each in text.find(r"\blibrary\s+([^;]*);")]
         known = {"ieee", "std", "work", *self.libraries.values()}
+        present = {*units, "all"}
         edits = []
         for name in {name for clause in clauses for name in clause} - known:
             for use in text.find(rf"\buse\s+{name}\s*\.\s*(\w+)[^;,]*;"):
-                edits += [(*use.span(), "")] if use[1] not in {*units, "all"} else []
+                if use[1] not in present:
+                    edits.append((*use.span(), ""))
             for clause in text.find(rf"\blibrary\s[^;]*?\b({name})\b"):
                 edits.append((*clause.span(1), "work"))
             for prefix in text.find(rf"(?<![\w.])({name})\s*\.\s*(\w+)"):
-                edits += [(*prefix.span(1), "work")] if prefix[2] in {*units, "all"} else []
+                if prefix[2] in present:
+                    edits.append((*prefix.span(1), "work"))
         return text.edited(edits) if edits else text
 
     def _error(self, heading: str, log: str) -> ToolFailedError:

@@ -96,6 +96,11 @@ class Text:
     def units(self, kinds: str = "entity|package|configuration|context") -> list[str]:
         return [unit[1] for unit in self.find(rf"\b(?:{kinds})\s+(\w+)\s+(?:is|of)\b")]
 
+    def bodies(self) -> set[str]:
+        """The units of which this has an architecture or a package body."""
+        pattern = r"\b(?:architecture\s+\w+\s+of|package\s+body)\s+(\w+)"
+        return {body[1] for body in self.find(pattern)}
+
     def interface(self, entity: str, clause: str) -> dict[str, str]:
         """The names in an entity's `generic` or `port` clause, in order, with their types."""
         unit = self.first(rf"\bentity\s+{entity.lower()}\s+is\b.*?\bend\b")

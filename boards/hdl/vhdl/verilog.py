@@ -86,8 +86,10 @@ class _Writer:
         declared: list[Net] = []
         while waiting:
             net = waiting.pop()
-            declared += [net] if net.gate else []
-            if net.gate and net.gate not in statements:
+            if not net.gate:
+                continue
+            declared.append(net)
+            if net.gate not in statements:
                 before = len(self.used)
                 statements[net.gate] = list(self._statements(net.gate))
                 newest = reversed(self.used)
@@ -175,7 +177,8 @@ class _Writer:
         out = self.name(gate.outputs[0])
         if arm := _latched_arm(gate):
             level, value = self.value(gate.inputs[0]), self.value(gate.inputs[3 - arm])
-            yield f"always @* if ({'!' * (arm - 1)}{level}) {out} = {value};"
+            is_open = level if arm == 1 else f"!{level}"
+            yield f"always @* if ({is_open}) {out} = {value};"
         elif gate.kind == "pmux":
             select, default, *choices = gate.inputs
             yield "always @* (* parallel_case *) case (1'b1)"
@@ -263,7 +266,9 @@ class _Writer:
 
 def _latched_arm(gate: Gate) -> int | None:
     """The input by which a multiplexer keeps its own output."""
-    for arm in (1, 2) if gate.kind == "mux2" and gate.outputs[0].width else ():
+    if gate.kind != "mux2" or not gate.outputs[0].width:
+        return None
+    for arm in (1, 2):
         if source_bit((gate.inputs[arm], 0), WIRES) == (gate.outputs[0], 0):
             return arm
     return None

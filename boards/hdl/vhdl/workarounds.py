@@ -86,19 +86,20 @@ def _enumerate_slices(text: Text, at: int) -> Edits:
             guards.append(f"({low}) >= {whole}'low and ({high}) <= {whole}'high")
             guards.append(f"({high}) >= ({low}) - 1")
             lengths.append(f"{whole}'high + 1")
-            is_partial |= assignment is not None and opening.start() < assignment.start()
+            is_partial |= opening.start() < assignment.start()
     if len(variables) != 1:
         return []
+    [variable] = variables
 
     def fixed(code: str) -> str:
-        pattern = rf"(?i)(?<![\w.']){re.escape(next(iter(variables)))}(?!\w)"
+        pattern = rf"(?i)(?<![\w.']){re.escape(variable)}(?!\w)"
         return re.sub(pattern, "checker_value", code).replace("\n", " ")
 
     # Where the whole target is assigned, the first value stands in for impossible ones: no latch.
     guard = fixed(" and ".join(guards))
     is_first = f"not ({guard.replace('checker_value', '(checker_value - 1)')}) or checker_value = 0"
     statement = fixed(text.one_line(start, end))
-    chosen = f"checker_value = {next(iter(variables))} then {statement} end if;"
+    chosen = f"checker_value = {variable} then {statement} end if;"
     body = f"if {chosen}" if is_partial else f"if {is_first} then {statement} elsif {chosen}"
     loop = f"for checker_value in 0 to {lengths[0]} loop if {guard} then {body} end if; end loop;"
     if text.process_at(start) is None and assignment[0] == "<=":
@@ -126,13 +127,8 @@ def _wrap_powers(text: Text) -> Edits:
             end = text.operand_end(power.end())
             n = f"({text.one_line(power.end(), end)})"
             if "boolean'pos" not in n:
-                edits.append(
-                    (
-                        power.start(),
-                        end,
-                        f"(2**({n} * boolean'pos({n} < 32)) - boolean'pos({n} > 31))",
-                    )
-                )
+                wrapped = f"(2**({n} * boolean'pos({n} < 32)) - boolean'pos({n} > 31))"
+                edits.append((power.start(), end, wrapped))
     return edits
 
 
@@ -173,13 +169,8 @@ def _declare_component(text: Text, at: int) -> Edits:
     if instance is None or not text.code[:at].rstrip().endswith(":"):
         return []
     cell = instance[1]
-    return [
-        (
-            at,
-            instance.end(),
-            f"block component {cell} end component; begin cell : {cell}; end block;",
-        )
-    ]
+    block = f"block component {cell} end component; begin cell : {cell}; end block;"
+    return [(at, instance.end(), block)]
 
 
 _AT_A_PLACE: dict[str, Callable[[Text, int], Edits]] = {

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from boards.tools.cache import cached, cached_value
 from boards.tools.run import ToolFailedError, find_tool, run_tool
-from crypto_fpga.external.hdl import CONVERTED_MARK, FILE_STEM
+from crypto_fpga.external.hdl import CONVERTED_MARK, has_users_sources
 from crypto_fpga.gateware.verilog import Design
 
 HARNESS = Path(__file__).with_name("model.cpp")
@@ -198,8 +198,7 @@ def compile_model(design: Design, folder: Path, trace: bool = False, appended: s
 
 
 def _guards(design: Design) -> list[str]:
-    is_users = any(name.startswith(FILE_STEM) for name in design.files)
-    return [_LOOP_GUARD, _DISPLAY_GUARD] if is_users else []
+    return [_LOOP_GUARD, _DISPLAY_GUARD] if has_users_sources(design) else []
 
 
 @cache

@@ -100,7 +100,7 @@ class BurstLink(LinkInterface):
         gather = self._cleared(Converter(len(ports.dout), len(lane.digest), reverse=True))
         queue = self._cleared(SyncFIFOBuffered(len(lane.digest), entries + _SPARE_WORDS))
         has_room, has_ended = Signal(name="has_room"), self._has_ended
-        can_wait = user.promises.output_stalls or user.manifest.interface == "fifo"
+        can_wait = user.promises.output_stalls or user.interface.has_full_flag
         self.sync += has_ended.eq((has_ended | ports.ends) & ~self.clear & ~lane.init)
         self.comb += [
             has_room.eq(queue.level <= entries),

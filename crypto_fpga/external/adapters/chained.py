@@ -43,7 +43,7 @@ class ChainedCore(Core):
             )
         )
         result, state = Signal(size, name="result"), Signal(size, name="state")
-        ready: Any = port["ready"] if "ready" in port else ~port["busy"] if "busy" in port else 1
+        ready: Any = port.get("ready", ~port["busy"] if "busy" in port else 1)
         self.comb += [
             result.eq(reordered(port[user.channels.digest], user.swaps[1])),
             finishes.eq(works & port.get("done", ready)),

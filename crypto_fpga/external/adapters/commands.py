@@ -83,8 +83,9 @@ class Commands(Module):
                 is_over = waited == step.value - 1
                 self.sync += If(goes, waited.eq(waited + 1), If(is_over, waited.eq(0)))
                 goes = goes & is_over
-            for role in step.roles if step.verb == "pulse" else ():
-                self._pulses.setdefault(role, []).append(goes)
+            if step.verb == "pulse":
+                for role in step.roles:
+                    self._pulses.setdefault(role, []).append(goes)
             moves[len(moves)] = If(goes, stage.eq(len(moves) + 1))
             conditions = []
         is_done = turn()

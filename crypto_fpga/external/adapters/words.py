@@ -6,12 +6,8 @@ from migen import If, Module, Mux, Signal
 
 from crypto_fpga.external.adapters.harshness import Harshness
 from crypto_fpga.external.adapters.module import UserModule, lengths
-from crypto_fpga.external.framings import SEGMENT_HEADER_BYTES, SIDEBAND_BITS, UnitFraming
+from crypto_fpga.external.framings import SIDEBAND_BITS, UnitFraming
 from crypto_fpga.external.user_core import UserCore
-from crypto_fpga.gateware.verilog import Design
-
-# Less than any segment that another follows.
-_SHARED_BYTES = 60_000
 
 
 class WordPorts(Module):
@@ -120,53 +116,3 @@ class MessageProgress(Module):
             If(advance, rest.eq(left - unit_bits), self.first.eq(self.last)),
             If(clear, self.first.eq(1)),
         ]
-
-
-class FifoPorts(WordPorts):
-    """A `fifo` or `lwc` core. The headers in its stream tell it where a message ends."""
-
-    def __init__(self, user: UserCore, bare: Design | None = None, harsh: Harshness | None = None):
-        super().__init__(user, user.width(user.channels.digest), harsh)
-
-        # # #
-
-        self.submodules.user = core = UserModule(user, bare)
-        port, framing = core.port, user.words
-        moves, in_status = Signal(name="moves"), Signal(name="in_status")
-        is_gmu = user.manifest.interface == "fifo"
-        header_bytes = 0 if is_gmu else SEGMENT_HEADER_BYTES
-        is_last = self._count_reply(
-            self.given, framing.port_bytes, self._digest_bytes + header_bytes
-        )
-        self._count_busy(self.ends)
-        valid, ready = port[user.channels.gives[0]], self.dout_ready
-        if harsh and not is_gmu:
-            listens = self._after_valid(1, valid)
-            valid, ready = valid & listens, ready & listens
-        self.comb += [
-            self.din_ready.eq(port[user.channels.takes[0]]),
-            self.dout.eq(port[user.channels.digest]),
-            self.dout_valid.eq(valid),
-            self.taken.eq(self.din_valid & self.din_ready),
-            self.given.eq(moves & ~in_status),
-            self.writes.eq(self.given),
-            self.ends.eq(self.given & is_last),
-        ]
-        if is_gmu:
-            # GMU's two "ready" inputs are the empty flag and the full flag of a FIFO. Published
-            # cores write a cycle after they have seen room, so the strobe alone moves a word.
-            roles = {"din": self.din, "src_ready": ~self.din_valid, "dst_ready": ~self.dout_ready}
-            self.comb += moves.eq(self.dout_valid)
-        else:
-            roles = {"pdi_data": self.din, "pdi_valid": self.din_valid, "do_ready": ready}
-            self.comb += moves.eq(self.dout_valid & self.dout_ready)
-            self.sync += If(self.rst, in_status.eq(0)).Elif(moves, in_status.eq(self.ends))
-        is_shared = self._follows_header(user) if user.manifest.masking.input_shares else 0
-        core.drive(self.rst, self.taken, is_shared, output_last=is_last, **roles, **self._lengths)
-
-    def _follows_header(self, user: UserCore) -> Any:
-        """The word on offer is message: after the header, and before any second one."""
-        framing, count = user.words, Signal(16, name="words_taken")
-        first, end = (size // framing.port_bytes for size in (framing.header_bytes, _SHARED_BYTES))
-        self.sync += If(self.rst, count.eq(0)).Elif(self.taken & (count < end), count.eq(count + 1))
-        return (count >= first) & (count < end)

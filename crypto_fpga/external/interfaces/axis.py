@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from crypto_fpga.external.framings import UserFraming
+from crypto_fpga.external.framings import UnitFraming
 from crypto_fpga.external.interfaces.interface import (
     ADAPTED_KEYS,
     FINISH,
@@ -16,6 +16,7 @@ from crypto_fpga.external.interfaces.interface import (
     Cycles,
     Interface,
     Problems,
+    Remedy,
     Wired,
     held,
     unit_framing,
@@ -147,7 +148,7 @@ class Axis(Interface):
         if core.takes_command("more"):
             yield from whole_words_in_output_block(core)
 
-    def framing(self, core: Wired) -> UserFraming:
+    def framing(self, core: Wired) -> UnitFraming:
         fields: dict[str, Any] = {
             "takes_empty": has_empty_word(core) or core.takes_command("start", "finish")
         }
@@ -196,12 +197,23 @@ class Axis(Interface):
             if has_ended and now["m_axis_tvalid"] and has_packets and knows_its_end:
                 yield cycle, "{m_axis_tvalid} offers another word after the digest's last."
                 return
-            for role, values in expected.items() if now["given"] else ():
-                if now[role] != (wanted := values[now["ends"]]):
+            for role, values in expected.items():
+                if now["given"] and now[role] != (wanted := values[now["ends"]]):
                     word = "the digest's last word" if now["ends"] else "a word before the last"
                     problem = f"is {now[role]:#x} with {word}, and must be {wanted:#x}."
                     yield cycle, f"{{{role}}} {problem}"
             has_ended |= bool(now["ends"])
+
+    def remedies(self, core: Wired, message: Message) -> Iterator[Remedy]:
+        words = self.framing(core)
+        is_filled = words.size(message) != 8 * words.port_bytes * words.word_count(message)
+        if words.filler == NOISE and is_filled:
+            yield Remedy(
+                {"options": core.manifest.options | {"zero_fill": True}},
+                f"The bytes that `{core.text('s_axis_tkeep')}` rules out are 0x{NOISE.hex()}, as "
+                "AXI4-Stream allows, and with zeros there the digest is right. If the core is "
+                "meant to count on those, set `zero_fill = true`.",
+            )
 
     def may_be(self, role: Role, width: int, data_bits: int | None) -> bool:
         """A count is told from a length, and a mask from either, by its width."""
@@ -213,7 +225,8 @@ class Axis(Interface):
 
     def likely_keys(self, ports: dict[str, Any]) -> list[dict[str, Any]]:
         may_pad = any(role in ports for role in (*_COUNTS, "length"))
-        return [*([] if may_pad else [{"pads": False}]), {}, {"valid_waits": True}]
+        usual: list[dict[str, Any]] = [{}, {"valid_waits": True}]
+        return usual if may_pad else [{"pads": False}, *usual]
 
 
 def is_axi(core: Wired) -> bool:

@@ -46,7 +46,7 @@ class Bus(Interface):
         raise NotImplementedError
 
     def data(self, *aliases: str) -> list[Role]:
-        writes, reads = self.channels[:2]
+        writes, reads = self.channels.data
         return [Role(name, name == writes, _WORD_BITS, aliases=aliases) for name in (writes, reads)]
 
     def stride(self, step: Step, word_bits: int) -> int:
@@ -142,7 +142,7 @@ class Wishbone(Bus):
         if all(now["ack"] for now in cycles[2:]):
             return
         # A pipelined slave answers after `stb` has fallen.
-        requests = [role for role in ("stb", "cyc")[core.has("stall") :] if core.has(role)]
+        requests = list(filter(core.has, ["cyc"] if core.has("stall") else ["stb", "cyc"]))
         for cycle, now in enumerate(cycles[1:]):
             if now["ack"] and (missing := [role for role in requests if not now[role]]):
                 yield cycle, f"{{ack}} is high without {{{missing[0]}}}."

@@ -1,9 +1,10 @@
 """`fifo`: GMU's FIFO ports."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from typing import Any
 
-from crypto_fpga.external.framings import GmuFraming, UserFraming
+from crypto_fpga.external.framings import UserFraming, WordFraming
 from crypto_fpga.external.header import Header, read_header
 from crypto_fpga.external.interfaces.interface import (
     ADAPTED_KEYS,
@@ -22,13 +23,44 @@ from crypto_fpga.hash_function import HashFunction
 from crypto_fpga.message import Message
 
 
+@dataclass(frozen=True, kw_only=True)
+class GmuFraming(WordFraming):
+    """One segment: a header, and the message.
+
+    Without `fields` the header is the second round's: the padded length with bit 0 set for "last",
+    and then the length.
+    """
+
+    fields: Header | None = None
+    mode: int = 0
+
+    @property
+    def header_bytes(self) -> int:
+        return self.port_bytes * (1 if self.fields else 2)
+
+    def refusal(self, message: Message) -> str | None:
+        if not self.fields and self.size(message) >> 8 * self.port_bytes:
+            return f"A {8 * self.port_bytes}-bit header cannot announce {self.size(message)} bits."
+        return super().refusal(message)
+
+    def _pieces(self, message: Message) -> Iterator[bytes]:
+        words = [self.size(message) | 1, self._bare(message).bits]
+        if self.fields:
+            values = self._quantities(message) | {"last": 1, "mode": self.mode}
+            word_bits = 8 * self.port_bytes
+            words = [sum(values[each.name] << each.place(word_bits).start for each in self.fields)]
+        yield b"".join(word.to_bytes(self.port_bytes) for word in words)
+        yield from super()._pieces(message)
+
+
 class Fifo(Interface):
     name = "fifo"
     channels = Channels("din", "dout", ("src_read",), ("dst_write",))
-    adapter = "crypto_fpga.external.adapters.words:FifoPorts"
+    adapter = "crypto_fpga.external.adapters.headed:GmuPorts"
     keys = {"header": (str, dict), "whole_bytes": (bool,), **ADAPTED_KEYS}
     # Published cores count on FIFOs that never run empty or full.
     stalls = False
+    has_full_flag = True
     port_words = {"din": ["d_?in"], "dout": ["d_?out"]}
 
     def read_options(self, keys: dict[str, Any]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from math import lcm
-from typing import Any
+from typing import Any, NamedTuple
 
 from crypto_fpga.external.framings import UnitFraming, UserFraming
 from crypto_fpga.external.manifest import Manifest
@@ -42,6 +42,13 @@ BURST_BYTES, BURST_BLOCKS = 2304, 18
 VALID, READY = "r?valid|vld|val|dv", "r?ready|rdy"
 START, FINISH = "start|go|begin", "finish|finali[sz]e|process|flush"
 LAST, LENGTH = "t?last|eom|eot|eoi|eop|final|end", "len|length|size"
+
+
+class Remedy(NamedTuple):
+    """A change to a manifest that might mend a message which failed. It is to be tried first."""
+
+    keys: dict[str, Any]
+    advice: str
 
 
 @dataclass(frozen=True)
@@ -122,6 +129,10 @@ class Interface:
     keys: Keys = ADAPTED_KEYS
     byte_order = "big"
     stalls = True
+    # The core must heed a flag that there is no room, so the monitor raises that whatever `stalls`.
+    has_full_flag = False
+    # The core has the link's handshake itself, and so no other ports to measure.
+    has_own_link = False
     # Whether its data ports carry only the message and the digest, which may then be masked.
     takes_shares = True
 
@@ -215,6 +226,9 @@ class Interface:
         """For `verify` and `monitor`. The cycles may hold several messages, but no reset."""
         yield from ()
 
+    def remedies(self, core: Wired, message: Message) -> Iterator[Remedy]:
+        yield from ()
+
     # Guessing a manifest.
 
     # For each role, the words that its port's name may hold: the likeliest first, ! if inverted.
@@ -257,7 +271,9 @@ def unit_keys(core: Wired, unit_bits: int, port_bits: int | None = None) -> dict
     keys, manifest = word_keys(core, port_bits), core.manifest
     knows_length = core.is_told(*LENGTH_ROLES)
     # A core that pads is sent just its message, so the length is the size too.
-    sizes = ["size"] * (not (manifest.pads and knows_length)) + ["length"] * knows_length
+    sizes = [] if manifest.pads and knows_length else ["size"]
+    if knows_length:
+        sizes.append("length")
     full_last = manifest.full_last
     if full_last is None:
         full_last = all(unit_bits // unit < 1 << core.width(role) for role, unit in core.counts)

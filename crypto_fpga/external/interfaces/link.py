@@ -17,6 +17,7 @@ class OwnLink(Interface):
     channels = Channels("idata", "odata", ("ack",), ("ack",))
     keys = {"length": (bool,), "fetch_delay": (int,)}
     takes_shares = False
+    has_own_link = True
     port_words = {"idata": ["i_?data|din"], "odata": ["o_?data|dout"]}
 
     def read_options(self, keys: dict[str, Any]) -> dict[str, Any]:
