@@ -3,7 +3,7 @@
 import weakref
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -16,8 +16,16 @@ from crypto_fpga.keying import Keying
 from crypto_fpga.message import Message, output_bits, padded_bits, require_bytes
 from crypto_fpga.model import model_digest
 from host.driver.device import Device
-from host.driver.runners import BoardRunner, CoreRunner, OnSent, PortRunner, Replies, simulated
-from host.measurement import Cycles, InARow, Measurement
+from host.driver.runners import (
+    BoardRunner,
+    CoreRunner,
+    OnSent,
+    PortRunner,
+    Replies,
+    simulate_once,
+    simulated,
+)
+from host.measurement import InARow, Measurement
 from host.transports.transport import Transport
 from host.verify import require_known_answers
 from host.verify.diagnosis import Mismatch, explain_fault
@@ -120,8 +128,7 @@ class Checker:
 
         `on_sent` is told the size in bytes of each piece of padded message that goes out.
         """
-        wrapped = (each if isinstance(each, Message) else Message.of(each) for each in messages)
-        return self._measure(wrapped, on_sent, back_to_back=False, given={})
+        return self._measure(map(_as_message, messages), on_sent, back_to_back=False, given={})
 
     def hash_in_a_row(
         self, messages: Iterable[bytes | Message], in_turn: bool = False
@@ -131,13 +138,17 @@ class Checker:
         At the ports, that includes the cycles between messages. They follow as closely as the core
         takes them or, `in_turn`, each waits for the digest before it. On a link it is `cycles`.
         """
-        wrapped = [each if isinstance(each, Message) else Message.of(each) for each in messages]
+        wrapped = list(map(_as_message, messages))
         if not isinstance(self._runner, PortRunner):
-            yield from ((each, InARow(*each.cycles[:2])) for each in self.hash_many(wrapped))
+            yield from (
+                (each, InARow(each.cycles.total, each.cycles.core))
+                for each in self.hash_many(wrapped)
+            )
             return
         for message, alone in zip(wrapped, list(self.hash_many(wrapped))):
             total, core, digests = self._runner.period(message, in_turn)
-            for digest in digests - {alone.digest}:
+            if wrong := digests - {alone.digest}:
+                digest = min(wrong)
                 seen = Circumstances(self.simulation, (message,))
                 mismatch = Mismatch(self.spec, Link.PORTS, message, alone.digest, digest, seen=seen)
                 raise WrongDigestError(mismatch.explain())
@@ -202,15 +213,10 @@ class Checker:
                 require_vectors(spec, link)
                 self._is_trusted = True
             if link is Link.PORTS and (back_to_back or self.simulation.stall_chance):
-                cycles = self._undisturbed_cycles(message)
+                # A link stops the core's clock while it waits. At the ports the waiting counts.
+                _, cycles = simulate_once(spec, link, message)
             sizes = (message.bits, padded_bits(algorithm, message))
             yield Measurement(self.setup, *sizes, digest, cycles, output_bits(algorithm, message))
-
-    def _undisturbed_cycles(self, message: Message) -> Cycles:
-        """A link stops the core's clock while it waits. At the ports the waiting would count."""
-        with closing(simulated(self.spec, Link.PORTS, Simulation())) as runner:
-            [(_, _, cycles)] = runner.run([message])
-        return cycles
 
     def _connect(self, port: str | Transport, link: Link | None, stack: ExitStack) -> CoreRunner:
         if port == SIMULATOR:
@@ -228,6 +234,10 @@ class Checker:
 
             port = open_transport(port)
         return BoardRunner(self.spec, port, link, is_ours=False)
+
+
+def _as_message(given: bytes | Message) -> Message:
+    return given if isinstance(given, Message) else Message.of(given)
 
 
 def require_vectors(spec: CoreSpec, link: Link) -> None:

@@ -22,7 +22,11 @@ def hardware_report(port: str, findings: Sequence[Finding], transcript: Transcri
     attached = attached_ports()
     private = [each.serial_number for each in attached if each.serial_number]
     name, baud = split_rate(port)
-    private += [port, name] * (port != SIMULATOR)
+    if port == SIMULATOR:
+        kind = "sim"
+    else:
+        kind = "usb" if is_usb_name(port) else "serial device"
+        private += [port, name]
     chips = [
         {
             "product_id": f"{each.product_id:04x}",
@@ -38,7 +42,7 @@ def hardware_report(port: str, findings: Sequence[Finding], transcript: Transcri
         "versions": {each: version(each) for each in ("sasebo-checker", "pyserial", "pyftdi")},
         "python": platform.python_version(),
         "system": f"{platform.system()} {platform.machine()}",
-        "port": "sim" if port == SIMULATOR else "usb" if is_usb_name(port) else "serial device",
+        "port": kind,
         "baud": baud,
         "usb_chips": chips,
         "checks": [each.to_json() | {"detail": _public(each, private)} for each in findings],

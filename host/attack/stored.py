@@ -28,11 +28,14 @@ class AttackKind(Kind[Recovery]):
         return entry.design.view
 
     def replaces(self, later: Recovery, earlier: Recovery) -> bool:
-        """A failure disproves no success, unless it is of a file that has been captured anew."""
-        is_as_long = later.traces >= earlier.traces
-        if earlier.recovered and not later.recovered:
-            return is_as_long and later.source == "file"
-        return later.recovered or is_as_long
+        """A failure does not undo a recovery, nor a failure with more traces.
+
+        A file may have been written anew, so the same attack on it stands for the earlier one.
+        """
+        is_same = (later.algorithm, later.request) == (earlier.algorithm, earlier.request)
+        if later.recovered or (is_same and later.source == "file"):
+            return True
+        return not earlier.recovered and later.traces >= earlier.traces
 
     def title(self, entry: Entry[Recovery]) -> str:
         return ", ".join(["key recovery", *entry.result.options])

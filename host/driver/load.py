@@ -6,7 +6,7 @@ from pathlib import Path
 
 from boards.building.manifest import BuildManifest, FpgaRole, Part
 from boards.tools.run import ToolMissingError
-from host.driver.device import Device
+from host.driver.device import Device, NoAnswerError
 from host.driver.programmers import Programmer, choose_programmer, uses_impact, write_impact_script
 from host.transports import open_transport
 from host.transports.discovery import find_port
@@ -48,7 +48,16 @@ def load(
             raise
         advice = f"Or run `impact -batch {script.name}` in {script.parent} where ISE is."
         raise ToolMissingError(f"{error} {advice}") from None
-    return load_part(manifest, part.role, bitstream, port, program)
+    try:
+        return load_part(manifest, part.role, bitstream, port, program)
+    except NoAnswerError:
+        # Only a board of its own has its own programmer, and two are loaded before they are joined.
+        if part.role is not FpgaRole.CRYPTO or part.loader is None:
+            raise
+        return (
+            "The crypto FPGA is loaded, but not confirmed: it does not answer over the link. "
+            "Join the boards as wiring.md lists, and then run `checker doctor`."
+        )
 
 
 def real_port(port: str | None, usb_channel: int) -> str:

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from secrets import token_bytes
 from typing import TYPE_CHECKING, Protocol
 
@@ -113,12 +114,12 @@ class BoardRunner:
 
     def _require_our_design(self, found: Descriptor, link: Link | None) -> None:
         reload = "Load it with `checker build` and `checker load`."
-        is_ours = (
+        is_this_core = (
             self.spec.algorithm.name in found.algorithms
             and found.architecture == self.spec.architecture.name
             and link in (None, found.link)
         )
-        if not is_ours:
+        if not is_this_core:
             raise BoardError(
                 f"Expected {self.spec.name} on the {link or found.link} link, but the crypto FPGA "
                 f"runs {found.core} on the {found.link} link. {reload}"
@@ -182,3 +183,12 @@ def simulated(spec: CoreSpec, link: Link, simulation: Simulation) -> CoreRunner:
         # Its own ports are the link's wires.
         link = spec.default_link
     return BoardRunner(spec, SimulatedBoard.with_core(spec, link, simulation), link, is_ours=True)
+
+
+def simulate_once(
+    spec: CoreSpec, link: Link, message: Message, on_sent: OnSent | None = None
+) -> tuple[bytes, Cycles]:
+    """The digest and the counters of one message, with no stall and no random initial value."""
+    with closing(simulated(spec, link, Simulation())) as runner:
+        [(_, digest, cycles)] = runner.run([message], on_sent)
+    return digest, cycles

@@ -1,11 +1,8 @@
 """Telling a wrong bitstream from a wrong core."""
 
-from contextlib import closing
-
-from boards.simulation.board import Simulation
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.message import Message
-from host.driver.runners import simulated
+from host.driver.runners import simulate_once
 from protocol.errors import BoardError, ToolError
 from protocol.link import Link
 
@@ -13,8 +10,7 @@ from protocol.link import Link
 def suspect_bitstream(spec: CoreSpec, link: Link, message: Message, expected: bytes) -> list[str]:
     """For a digest that a board got wrong: a line on what to do, if the simulator gets it right."""
     try:
-        with closing(simulated(spec, link, Simulation())) as runner:
-            [(_, digest, _)] = runner.run([message])
+        digest, _ = simulate_once(spec, link, message)
     except (BoardError, ToolError):
         return []
     if digest != expected:

@@ -29,11 +29,8 @@ class WireFault:
     wires: tuple[str, ...]
 
     def __str__(self) -> str:
-        if len(self.wires) == 1:
-            return f"{self.wires[0]} is stuck {self.kind}{' or open' * (self.kind == 'low')}"
-        return (
-            f"{' and '.join(self.wires)} are {'swapped' if self.kind == 'swapped' else 'shorted'}"
-        )
+        states = {"low": "is stuck low or open", "high": "is stuck high", "swapped": "are swapped"}
+        return f"{' and '.join(self.wires)} {states.get(self.kind, 'are shorted')}"
 
     def apply(self, levels: Levels) -> Levels:
         if self.wires[0] not in levels:

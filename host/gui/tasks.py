@@ -16,9 +16,8 @@ from host.gui.worker import Reporter
 from host.measurement import Cycles, Measurement
 from host.report import Report, save
 from host.results.store import Store
-from host.verify import verify
+from host.verify import Verdict, verify
 from host.verify.diagnosis import Mismatch
-from host.verify.known_answers import Verdict
 from host.verify.soak import soak
 from protocol.errors import InputError, WrongDigestError
 

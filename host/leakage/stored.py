@@ -29,10 +29,13 @@ class LeakageKind(Kind[Assessment]):
         return self.name, entry.design.view, entry.result.order
 
     def replaces(self, later: Assessment, earlier: Assessment) -> bool:
-        """Only a verdict on as many traces takes back a leak."""
-        if earlier.leaks and not later.leaks:
-            return later.leaks is not None and later.traces >= earlier.traces
-        return True
+        """A test that finds nothing does not undo a leak, nor a pass with more traces.
+
+        The very same test does: a file may have been written anew, or a board's setup mended.
+        """
+        if later.leaks or later.request == earlier.request:
+            return True
+        return earlier.leaks is None or (not earlier.leaks and later.traces >= earlier.traces)
 
     def title(self, entry: Entry[Assessment]) -> str:
         return ", ".join([f"leakage, order {entry.result.order}", *entry.result.options])

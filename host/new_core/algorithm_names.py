@@ -2,10 +2,18 @@
 
 import re
 from collections.abc import Collection
+from typing import NamedTuple
 
 from crypto_fpga.catalog import algorithms
 from crypto_fpga.external.keys import plain
 from crypto_fpga.hash_function import HashFunction
+
+
+class _Match(NamedTuple):
+    """How much of a name starts a word, if at least all before its digits does, and how often."""
+
+    letters: int
+    times: int
 
 
 def likely_algorithms(
@@ -22,16 +30,22 @@ def likely_algorithms(
         words += " " + " ".join(re.split(r"[\W_]+", text.lower()))
         scores = {each.name: _score(plain(each.name), words) for each in every}
         best = max(every, key=lambda each: scores[each.name])
-        if scores[best.name][0]:
+        if matched := scores[best.name].letters:
             family = [each for each in every if each.family == best.family]
-            if not any(map(str.isdigit, plain(best.name)[: scores[best.name][0]])):
+            if not any(map(str.isdigit, plain(best.name)[:matched])):
                 # A family's name alone mostly means its standard members, as Keccak does SHA-3.
                 said = plain(source)
-                scores = {
-                    each.name: (2 * (plain(each.name) in said) + bool(each.hashlib_name), 0)
-                    for each in family
-                }
-            return sorted(family, key=lambda each: (-scores[each.name][0], each.digest_bits != 256))
+                return sorted(
+                    family,
+                    key=lambda each: (
+                        plain(each.name) not in said,
+                        not each.hashlib_name,
+                        each.digest_bits != 256,
+                    ),
+                )
+            return sorted(
+                family, key=lambda each: (-scores[each.name].letters, each.digest_bits != 256)
+            )
     return sorted(
         every,
         key=lambda each: (
@@ -47,12 +61,11 @@ def with_siblings(algorithm: HashFunction) -> list[HashFunction]:
     return [algorithm, *(each for each in others if each.family == algorithm.family)]
 
 
-def _score(name: str, words: str) -> tuple[int, int]:
-    """How much of a name starts a word, if at least its letters do, and how often."""
+def _score(name: str, words: str) -> _Match:
     letters = re.match(r"[a-z]{1,5}", name)
     # `sha` alone would also start `shadow`.
     least = len(letters[0]) + (letters[0] in ("sha", "sm")) if letters else len(name)
     for size in range(len(name), least - 1, -1):
         if count := words.count(f" {name[:size]}"):
-            return size, count
-    return 0, 0
+            return _Match(size, count)
+    return _Match(0, 0)

@@ -23,13 +23,16 @@ def byte_orders(usual: str, likely: str) -> list[dict[str, Any]]:
     orders = []
     for word_bits in (None, 32, 64):
         for message, digest in ((likely, likely), (other, other), (likely, other), (other, likely)):
-            keys = {
-                "byte_order": message != usual and message,
-                "digest_byte_order": digest != message and digest,
-                "word_bits": "little" in (message, digest) and word_bits,
-            }
-            orders.append({key: value for key, value in keys.items() if value})
-    return [order for number, order in enumerate(orders) if order not in orders[:number]]
+            keys: dict[str, Any] = {}
+            if message != usual:
+                keys["byte_order"] = message
+            if digest != message:
+                keys["digest_byte_order"] = digest
+            if word_bits and "little" in (message, digest):
+                keys["word_bits"] = word_bits
+            if keys not in orders:
+                orders.append(keys)
+    return orders
 
 
 def order_probe(spec: CoreSpec) -> Message:
@@ -66,8 +69,10 @@ def digest_if(tried: CoreSpec, true: CoreSpec) -> bytes | None:
 
 def recognised(got: bytes) -> Iterator[str]:
     """The algorithms whose digest of `UNIFORM` starts like `got`, in some byte order."""
-    sizes = [size for size in (1, 4, 8, len(got)) if size and len(got) % size == 0]
+    if not any(got):
+        return
+    sizes = [size for size in (1, 4, 8, len(got)) if len(got) % size == 0]
     starts = {swapped(got, size)[:_TELLING_BYTES] for size in sizes}
-    for algorithm in algorithms().values() if any(got) else []:
+    for algorithm in algorithms().values():
         if model_digest(algorithm, UNIFORM)[:_TELLING_BYTES] in starts:
             yield algorithm.name

@@ -60,15 +60,20 @@ class Draft:
     notes: tuple[str, ...] = ()
 
 
-def drafts(tops: list[Top], wishes: Wishes, on_progress: OnProgress) -> Iterator[Draft]:
-    """Each is better than the one before, and the first comes before any trial."""
-    return _Drafter(tops[:MAX_TOPS], wishes, on_progress).drafts()
+def drafts(
+    tops: list[Top], wishes: Wishes, budget: Budget, on_progress: OnProgress
+) -> Iterator[Draft]:
+    """Each is better than the one before, and the first comes before any trial.
+
+    The trials end with the `budget`. The share of `on_progress` is what they have used of it.
+    """
+    return _Drafter(tops[:MAX_TOPS], wishes, budget, on_progress).drafts()
 
 
 class _Drafter:
-    def __init__(self, tops: list[Top], wishes: Wishes, on_progress: OnProgress):
+    def __init__(self, tops: list[Top], wishes: Wishes, budget: Budget, on_progress: OnProgress):
         self.tops, self.wishes, self.on_progress = tops, wishes, on_progress
-        self.budget, self.tried = Budget(wishes.seconds), 0
+        self.budget, self.tried = budget, 0
         self.notes: list[str] = []
         # The least doubtful first. A top stands for all of its trials until it is read.
         self._queue: list[tuple[float, int, Search | Top, Trial | None]] = []
@@ -76,8 +81,9 @@ class _Drafter:
         self._likely: list[str] = []
 
     def drafts(self) -> Iterator[Draft]:
-        best = self._first_guess(self._read(self.tops[0], 0))
-        reach = Headway.MISFIT
+        with self.tops[0].reading():
+            best = self._first_guess(self._read(self.tops[0], 0))
+        headway = Headway.MISFIT
         yield self._failing(*best, Headway.FITS)
         for number, top in enumerate(self.tops[1:], 1):
             self._push(number * _NEXT_TOP, top, None)
@@ -88,18 +94,19 @@ class _Drafter:
                     yield from self._completed(search, trial)
                     return
                 # A part that merely answers says less than its whole does.
-                if reached > reach and (search.project is best[0].project or not reach):
-                    best, reach = (search, trial), reached
-                    yield self._failing(*best, reach)
+                if reached > headway and (search.project is best[0].project or not headway):
+                    best, headway = (search, trial), reached
+                    yield self._failing(*best, headway)
         except OverBudgetError:
             self.notes.append("The time was up. With --seconds it tries more.")
-        yield self._failing(*best, max(reach, Headway.FITS))
+        yield self._failing(*best, max(headway, Headway.FITS))
 
     def _queued_trials(self) -> Iterator[tuple[Search, Trial]]:
         while self._queue:
             self.budget.check()
             doubt, _, search, trial = heapq.heappop(self._queue)
             if isinstance(search, Top):
+                self._say(f"Reading {search.name}")
                 with self.budget.enforced(), suppress(InputError, ToolError):
                     self._read(search, doubt)
                 continue
@@ -108,6 +115,10 @@ class _Drafter:
                 self._push(doubt + _UNLIKELY, search, trial)
             else:
                 yield search, trial
+
+    def _say(self, doing: str) -> None:
+        left, seconds = self.budget.seconds_left, self.wishes.seconds
+        self.on_progress(1 - left / seconds if left > 0 else 1, doing)
 
     def _push(self, doubt: float, search: Search | Top, trial: Trial | None) -> None:
         heapq.heappush(self._queue, (doubt, next(self._numbers), search, trial))
@@ -145,9 +156,9 @@ class _Drafter:
     def _try(self, search: Search, trial: Trial) -> Headway:
         if (spec := search.fresh_spec(trial)) is None:
             return Headway.MISFIT
-        self.on_progress(None, f"Trying {_summary(search, trial)}")
+        self._say(f"Trying {_summary(search, trial)}")
         with self.budget.enforced():
-            outcome = search.run(trial, spec)
+            outcome = search.run(trial, spec, self.budget)
         self.tried += 1
         leads = list(outcome.leads)
         for name in outcome.names:
@@ -157,7 +168,7 @@ class _Drafter:
                 self.notes.append(f"The core's digests are those of {name}.")
         for lead in leads:
             self._push(-1, search, lead)
-        return outcome.reach
+        return outcome.headway
 
     def _completed(self, search: Search, right: Trial) -> Iterator[Draft]:
         """The trial that passed, then with the reset that it needs, then with its other modes."""
@@ -188,8 +199,9 @@ class _Drafter:
         resets = [] if keys["interface"] == "link" else [keys | {"reset_between": True}]
         try:
             for each in [keys, *resets]:
+                self._say("Trying the stress runs")
                 with self.budget.enforced():
-                    if passes(search.spec(each), stress=True, on_progress=self.budget.check):
+                    if passes(search.spec(each), self.budget, stress=True):
                         return each
             self.notes.append("It fails the stress runs, and `checker verify` says how.")
         except OverBudgetError:
@@ -216,14 +228,14 @@ class _Drafter:
                 if is_wanted and self._try(search, trial) is Headway.PASSES:
                     yield trial
 
-    def _failing(self, search: Search, trial: Trial, reach: Headway) -> Draft:
+    def _failing(self, search: Search, trial: Trial, headway: Headway) -> Draft:
         keys = search.keys(trial)
         try:
             search.spec(keys)
-            problem = _PROBLEMS[reach] if self.tried else "No trial has ended yet."
+            problem = _PROBLEMS[headway] if self.tried else "No trial has ended yet."
         except InputError as error:
             problem = str(error).removeprefix(f"{search.project.path}: ")
-        if self.wishes.algorithm is None and reach < Headway.PARTLY_RIGHT:
+        if self.wishes.algorithm is None and headway < Headway.PARTLY_RIGHT:
             problem += f"\nThe algorithm {keys['algorithm']} is a guess; give --algorithm."
         return self._draft(search, keys, problem)
 
@@ -242,8 +254,10 @@ class _Drafter:
 def _summary(search: Search, trial: Trial) -> str:
     keys = search.keys(trial)
     shown = [f"{key} = {value}" for key, value in keys.items() if not isinstance(value, dict)]
-    shown += [] if trial.mode is None else [f"mode {trial.mode}"]
-    shown += [f"variant {trial.variant + 1}"] if trial.variant else []
+    if trial.mode is not None:
+        shown.append(f"mode {trial.mode}")
+    if trial.variant:
+        shown.append(f"variant {trial.variant + 1}")
     return ", ".join([search.project.top, *shown])
 
 
@@ -284,5 +298,6 @@ def _shortened(search: Search, keys: dict[str, Any]) -> dict[str, Any]:
     for role in keys["ports"]:
         shorter = keys | {"ports": {k: v for k, v in keys["ports"].items() if k != role}}
         with suppress(InputError):
-            keys = shorter if meaning(shorter) == whole else keys
+            if meaning(shorter) == whole:
+                keys = shorter
     return keys

@@ -37,18 +37,14 @@ def read_file_list(path: Path, heap: Heap, within: tuple[Path, ...] = ()) -> Non
         if kind == "top":
             heap.top = word
         elif kind in ("define", "parameter"):
-            # Quotes are written as for a shell.
-            unquoted = word[1:-1] if word[0] == word[-1] in "\"'" else word
-            name, has_value, value = unquoted.replace('\\"', '"').partition("=")
-            table = heap.defines if kind == "define" else heap.parameters
-            text = value if kind == "define" else value.strip('"')
-            table[name] = 1 if not has_value else int(text) if text.isdecimal() else text
+            _set(heap, kind, word)
         elif (found := _find(word.replace('"', ""), [path, *within])) is None:
             if kind == "folder":
                 continue
             if unset := _unset(word):
                 note = f"${unset[0]} is not set, so some files of {path} were left out."
-                heap.notes += [note] if note not in heap.notes else []
+                if note not in heap.notes:
+                    heap.notes.append(note)
             else:
                 raise InputError(
                     f"{place}: {word} does not exist, neither beside the list nor here."
@@ -59,6 +55,18 @@ def read_file_list(path: Path, heap: Heap, within: tuple[Path, ...] = ()) -> Non
             heap.search(found)
         else:
             heap.add(found)
+
+
+def _set(heap: Heap, kind: str, word: str) -> None:
+    """A define or a parameter, `NAME` or `NAME=VALUE`. Quotes are written as for a shell."""
+    is_quoted = word[0] == word[-1] and word[0] in "\"'"
+    unquoted = word[1:-1] if is_quoted else word
+    name, has_value, text = unquoted.replace('\\"', '"').partition("=")
+    if kind == "parameter":
+        text = text.strip('"')
+    value = int(text) if text.isdecimal() else text
+    table = heap.defines if kind == "define" else heap.parameters
+    table[name] = value if has_value else 1
 
 
 def _entries(path: Path) -> Iterator[tuple[int, str, str]]:
@@ -76,7 +84,8 @@ def _entries(path: Path) -> Iterator[tuple[int, str, str]]:
         for word in [line.strip()] if is_one_path else _WORD.findall(line):
             plus = re.fullmatch(r"\+(incdir|define)\+(.*)", word, re.IGNORECASE)
             if awaited is not None:
-                yield from [(number, awaited, word)] if awaited else []
+                if awaited:
+                    yield number, awaited, word
                 awaited = None
             elif word in _WITH_VALUE:
                 awaited = _WITH_VALUE[word]

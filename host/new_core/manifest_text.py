@@ -35,9 +35,8 @@ def as_toml(keys: dict[str, Any], comments: dict[str, str] | None = None) -> str
             lines += ["", f"[{key}]{notes.get(key, '')}"]
             for name, value in table.items():
                 written = f"0x{value:02x}" if key == "registers" else _value(value)
-                lines.append(
-                    f"{name if re.fullmatch(r'[A-Za-z0-9_-]+', name) else _value(name)} = {written}"
-                )
+                is_bare = re.fullmatch(r"[A-Za-z0-9_-]+", name)
+                lines.append(f"{name if is_bare else _value(name)} = {written}")
     return "\n".join(lines) + "\n"
 
 

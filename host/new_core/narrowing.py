@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
@@ -15,6 +16,7 @@ from boards.hdl.gathering import no_such_top
 from boards.hdl.includes import joined_verilog
 from boards.hdl.survey import Survey, survey
 from boards.hdl.verilog_text import verilog_modules
+from boards.tools.budget import Budget
 from crypto_fpga.external.sources import Project, is_vhdl
 from host.new_core.heap import HEADER_SUFFIXES, SOURCE_SUFFIXES, Heap
 from protocol.errors import InputError
@@ -25,9 +27,9 @@ _MOST_FOLDERS = 20_000
 _FOR_TESTS = re.compile(r"(?i)(^|[/_])(tb|tests?|(test)?bench|sim|dv|verif)[/_.]")
 
 
-def narrowed(heap: Heap, manifest: Path) -> list["Top"]:
+def narrowed(heap: Heap, manifest: Path, budget: Budget) -> list["Top"]:
     """The heap's top or, if it has none, each possible one: the largest first."""
-    shelf = _Shelf(heap)
+    shelf = _Shelf(heap, budget)
     tops = [(top, path) for path in heap.sources for top in shelf.survey(path).tops]
     if heap.top:
         named = [(top, path) for top, path in tops if top.lower() == heap.top.lower()]
@@ -49,10 +51,10 @@ def narrowed(heap: Heap, manifest: Path) -> list["Top"]:
 
 
 class _Shelf:
-    """The heap's files and those around them, each read once."""
+    """The heap's files and those around them, each read once and within the `budget`."""
 
-    def __init__(self, heap: Heap):
-        self.heap = heap
+    def __init__(self, heap: Heap, budget: Budget):
+        self.heap, self.budget = heap, budget
         self._surveys: dict[Path, Survey] = {}
         self.homes: dict[str, list[Path]] = defaultdict(list)
         for path in heap.sources:
@@ -66,6 +68,7 @@ class _Shelf:
 
     def survey(self, path: Path) -> Survey:
         if path not in self._surveys:
+            self.budget.check()
             try:
                 with path.open("rb") as file:
                     text = as_text(file.read(MAX_SOURCE_BYTES))
@@ -112,6 +115,10 @@ class Top:
         self._met: set[str] = set()
         self._add(source)
         self._meet_all()
+
+    def reading(self) -> AbstractContextManager[None]:
+        """Holds the programs that read its sources to the budget that it was found with."""
+        return self._shelf.budget.enforced()
 
     def project(self) -> Project:
         """Only the preprocessor knows the modules that macros name, and the `ifdef`s not taken."""
@@ -166,6 +173,7 @@ class Top:
     def _add(self, path: Path) -> None:
         if path in self._files:
             return
+        self._shelf.budget.check()
         self._files.append(path)
         found = self._shelf.survey(path)
         self._declared |= found.units
@@ -222,7 +230,8 @@ class Top:
         wanted = wanted.replace("\\", "/")
         for folder in (source.parent, *self._folders, *self._heap.include):
             if os.path.isfile(folder / wanted):  # noqa: PTH113
-                self._folders += [folder] if folder != source.parent else []
+                if folder != source.parent:
+                    self._folders.append(folder)
                 return (folder / wanted).resolve()
         parts = Path(wanted).parts
         paths = self._shelf.around.get(Path(wanted).name.lower(), [])
@@ -246,7 +255,9 @@ def _walk(starts: Iterable[Path]) -> Iterator[tuple[Path, list[str]]]:
     """Each folder once, with its files. Hidden ones are passed over."""
     seen: set[str] = set()
     for start in starts:
-        for folder, inner, names in os.walk(start) if str(start) not in seen else ():
+        if str(start) in seen:
+            continue
+        for folder, inner, names in os.walk(start):
             seen.add(folder)
             inner[:] = sorted(
                 name for name in inner if name[0] != "." and str(Path(folder, name)) not in seen

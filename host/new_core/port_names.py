@@ -8,7 +8,6 @@ from crypto_fpga.external.hdl import Hdl
 from crypto_fpga.external.interfaces.bus import Bus
 from crypto_fpga.external.interfaces.chained import Chained
 from crypto_fpga.external.interfaces.interface import LAST, READY, Interface
-from crypto_fpga.external.roles import Role
 from crypto_fpga.hash_function import HashFunction
 from host.new_core.register_map import BusWidths
 from host.new_core.spare_inputs import (
@@ -37,6 +36,7 @@ _TWINS = {
     "start": "start",
     "rst_n": f"{_COMMON['rst_n'][0]}|por_?[nb]|(pwr|power)_?(good|ok)",
 }
+_OTHER_DATA = {"s_axis_": "m_axis_tdata", "m_axis_": "s_axis_tdata"}
 _MODE = "mode|alg|algo|algorithm|variant|strength|security|sec|sel|select|type|func|function|cfg"
 
 
@@ -73,72 +73,106 @@ def proposals(
     def doubt(proposal: Proposal) -> tuple[float, int]:
         ports = proposal.ports
         as_named = sum(role == port for role, port in ports.items())
-        return len(proposal.missing) / len(ports or [0]), -len(ports) - as_named
+        return len(proposal.missing) / max(len(ports), 1), -len(ports) - as_named
 
     return sorted(found, key=doubt)
+
+
+class _Matching:
+    """Giving each role of an interface a port, the surest names first.
+
+    ports : By role.
+    free  : The ports that no role has.
+    spare : Those that no role should get. Among them are the inputs of `random` bits.
+    """
+
+    def __init__(self, interface: Interface, hdl: Hdl, algorithm: HashFunction):
+        self._interface, self._hdl, self._algorithm = interface, hdl, algorithm
+        self._roles = {
+            role.name: role for role in interface.roles(algorithm) if role.name != "mode"
+        }
+        self._widths = hdl.inputs | hdl.outputs
+        self.ports: dict[str, Any] = {}
+        self.free = [port for port in self._widths if port not in interface.tied_low]
+        inputs = (port for port in self.free if port in hdl.inputs)
+        self.random = [port for port in inputs if is_random(port, hdl.inputs[port])]
+        self.spare = {*self.random, *filter(is_aside, self.free)}
+
+    @property
+    def missing(self) -> list[str]:
+        needed = (name for name, role in self._roles.items() if not role.is_optional)
+        return [name for name in needed if name not in self.ports]
+
+    def match(self, clocks: list[str]) -> None:
+        roles, ports = self._roles, self.ports
+        for name in roles:
+            self._take(name, [f"^{name}$"])
+        for name, words in {**_COMMON, **self._interface.port_words}.items():
+            if name != "start" or not {"init", "update"} & ports.keys():
+                self._take(name, words)
+        if "done" in roles and not {"ready", "busy"} & ports.keys():
+            self._take("done", ["intr|irq|interrupt"])
+        if "more" in roles and self._algorithm.output_block_bits:
+            self._take("more", ["more|run|squeeze"])
+        self._take("clk", [f"^{name}$" for name in clocks])
+        for name, role in roles.items():
+            if not role.is_optional or self._interface.guesses_optional_roles:
+                self._take(name, [name, *(f"{alias}$" for alias in role.aliases)])
+        self._prefer_full()
+        self._add_twins()
+
+    def _take(self, name: str, patterns: list[str]) -> None:
+        """Give a role the best port of the first pattern that has one. A `!` before it inverts."""
+        role, ports, widths = self._roles[name], self.ports, self._widths
+        if name in ports or (name == "rst" and "rst_n" in ports):
+            return
+        # The handshake of a stream is usually named like its data, and unlike the other stream's.
+        side = name[: len("s_axis_")]
+        data, other_data = ports.get(f"{side}tdata", ""), ports.get(_OTHER_DATA.get(side, ""), "")
+        fitting = [
+            port
+            for port in self.free
+            if (port in self._hdl.inputs) == role.is_input
+            and port not in self.spare
+            and (not data or _shared(port, data) >= _shared(port, other_data))
+            and self._interface.may_be(role, widths[port], widths.get(data))
+        ]
+        for pattern in patterns:
+            if named := [port for port in fitting if holds(port, pattern.lstrip("!"))]:
+                port = max(named, key=lambda it: (_shared(it, data), widths[it], -len(it)))
+                ports[name] = f"!{port}" if pattern.startswith("!") else port
+                self.free.remove(port)
+                return
+
+    def _prefer_full(self) -> None:
+        """Beside a `full`, a plain `ready` says that the core is idle."""
+        ports = self.ports
+        ready = ports.get("s_axis_tready", "")
+        if ready not in self._hdl.outputs or _shared(ready, ports.get("s_axis_tdata", "")):
+            return
+        del ports["s_axis_tready"]
+        self._take("s_axis_tready", ["!full"])
+        if "s_axis_tready" in ports:
+            self.free.append(ready)
+        else:
+            ports["s_axis_tready"] = ready
+
+    def _add_twins(self) -> None:
+        for name, pattern in _TWINS.items():
+            bits = (port for port in self.free if self._hdl.inputs.get(port) == 1)
+            twins = [port for port in bits if port not in self.spare and holds(port, pattern)]
+            if twins and name in self.ports:
+                self.free = [port for port in self.free if port not in twins]
+                self.ports[name] = [self.ports[name], *twins]
 
 
 def _propose(
     interface: Interface, hdl: Hdl, algorithm: HashFunction, clocks: list[str]
 ) -> Proposal:
-    known = {role.name: role for role in interface.roles(algorithm) if role.name != "mode"}
+    matching = _Matching(interface, hdl, algorithm)
+    matching.match(clocks)
+    ports, free, random, missing = matching.ports, matching.free, matching.random, matching.missing
     widths = hdl.inputs | hdl.outputs
-    free = [port for port in widths if port not in interface.tied_low]
-    ports: dict[str, Any] = {}
-    random = [port for port in free if port in hdl.inputs and is_random(port, widths[port])]
-    spare = {*random, *filter(is_aside, free)}
-
-    def take(role: Role, words: list[str]) -> None:
-        if role.name in ports or (role.name == "rst" and "rst_n" in ports):
-            return
-        # The handshake of a stream is usually named like its data.
-        stream = ports.get(f"{role.name[:7]}tdata", "")
-        other = ports.get(
-            {"s_axis_": "m_axis_tdata", "m_axis_": "s_axis_tdata"}.get(role.name[:7], ""), ""
-        )
-        fitting = [
-            port
-            for port in free
-            if (port in hdl.inputs) == role.is_input
-            and port not in spare
-            and (not stream or _shared(port, stream) >= _shared(port, other))
-            and interface.may_be(role, widths[port], widths.get(stream))
-        ]
-        for pattern in words:
-            named = [port for port in fitting if holds(port, pattern.lstrip("!"))]
-            if named:
-                port = max(named, key=lambda it: (_shared(it, stream), widths[it], -len(it)))
-                ports[role.name] = "!" * pattern.startswith("!") + port
-                free.remove(port)
-                return
-
-    for role in known.values():
-        take(role, [f"^{role.name}$"])
-    for name, words in {**_COMMON, **interface.port_words}.items():
-        if name != "start" or not {"init", "update"} & ports.keys():
-            take(known[name], words)
-    if "done" in known and not {"ready", "busy"} & ports.keys():
-        take(known["done"], ["intr|irq|interrupt"])
-    if "more" in known and algorithm.output_block_bits:
-        take(known["more"], ["more|run|squeeze"])
-    take(known["clk"], [f"^{name}$" for name in clocks])
-    for role in known.values():
-        if not role.is_optional or interface.guesses_optional_roles:
-            take(role, [role.name, *(f"{alias}$" for alias in role.aliases)])
-    ready = ports.get("s_axis_tready", "")
-    if ready in hdl.outputs and not _shared(ready, ports.get("s_axis_tdata", "")):
-        # Beside a `full`, a plain `ready` says that the core is idle.
-        del ports["s_axis_tready"]
-        take(known["s_axis_tready"], ["!full"])
-        free += [ready] if ports.setdefault("s_axis_tready", ready) != ready else []
-    for name, pattern in _TWINS.items():
-        bits = (port for port in free if hdl.inputs.get(port) == 1 and port not in spare)
-        if name in ports and (twins := [port for port in bits if holds(port, pattern)]):
-            free = [port for port in free if port not in twins]
-            ports[name] = [ports[name], *twins]
-
-    missing = [name for name, role in known.items() if not role.is_optional and name not in ports]
-
     masks = {"random": random} if random else {}
     for key, name in zip(("input_shares", "output_shares"), interface.channels[:2]):
         port = ports.get(name)
@@ -148,7 +182,7 @@ def _propose(
             del ports[name]
     masked = {port for each in masks.values() for port in each}
     left = [port for port in free if port in hdl.inputs and port not in masked]
-    modes = _mode_ports([port for port in left if port not in spare], widths)
+    modes = _mode_ports([port for port in left if port not in matching.spare], widths)
     if modes:
         ports["mode"] = modes[0] if len(modes) == 1 else "{" + ", ".join(modes) + "}"
     constants = {port: likely_constant(port, widths[port]) for port in left if port not in modes}

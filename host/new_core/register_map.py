@@ -73,8 +73,8 @@ def _own_state(found: dict[str, int], has_modes: bool) -> Iterator[dict[str, str
             "digest": "read DIGEST",
         }
         return
-    modes = ("", " | mode << 2")[:: -1 if has_modes else 1]
-    for mode in modes:
+    with_mode = " | mode << 2"
+    for mode in (with_mode, "") if has_modes else ("", with_mode):
         yield {
             "first": f"send BLOCK; write CTRL 1{mode}",
             "block": f"send BLOCK; wait STATUS 1; write CTRL 2{mode}",
@@ -96,7 +96,7 @@ def _callers_state(
     # STATUS is zero when idle, or bit 0 says ready, or bit 1 says done.
     waits = [f"wait STATUS {(1 << min(word_bits, 8)) - 1:#x} 0", "wait STATUS 1", "wait STATUS 2"]
     if found.get("STATUS", found.get("CTRL")) != found.get("CTRL"):
-        waits[:2] = waits[1::-1]
+        waits[0], waits[1] = waits[1], waits[0]
     for wait in waits:
         run = f"write CTRL 1; {wait}"
         if algorithm.sponge_state():

@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 
 from boards.benches.own_ports import own_ports
 from boards.benches.ports import PortBench
+from boards.simulation.board import Simulation
+from boards.tools.budget import Budget
 from crypto_fpga.catalog import CoreSpec, algorithms, user_core
 from crypto_fpga.external.hdl import Hdl
 from crypto_fpga.external.manifest_file import read_manifest
@@ -18,14 +20,14 @@ from crypto_fpga.external.roles import OUTPUT_LENGTH_ROLES
 from crypto_fpga.external.sources import Project
 from crypto_fpga.message import Message
 from crypto_fpga.model import model_digest
-from host.checker import Checker, Simulation, simulated
+from host.checker import Checker
+from host.driver.runners import simulated
 from host.new_core.byte_orders import UNIFORM, byte_orders, digest_if, order_probe, recognised
 from host.new_core.constants import Constant, likely_modes, names_whole
 from host.new_core.manifest_text import as_toml
 from host.new_core.port_names import Proposal
 from host.verify import verify
 from host.verify.known_answers import sample_message
-from host.verify.verdict import OnVerdict
 from protocol.errors import BoardError, InputError
 from protocol.link import Link
 
@@ -44,6 +46,11 @@ class Trial(NamedTuple):
     variant: int
     order: int
 
+    @property
+    def without_order(self) -> "Trial":
+        """The same for all trials that differ only in their byte order."""
+        return self._replace(order=0)
+
 
 class Headway(IntEnum):
     """How far a trial gets."""
@@ -58,7 +65,7 @@ class Headway(IntEnum):
 class TrialOutcome(NamedTuple):
     """`leads` are the trials that the core's digests point to, and `names` the algorithms."""
 
-    reach: Headway
+    headway: Headway
     leads: tuple[Trial, ...] = ()
     names: tuple[str, ...] = ()
 
@@ -136,22 +143,24 @@ class Search:
                 raise InputError(str(error).replace(str(path), str(project.path))) from None
         spec = user_core(manifest, lambda _: self.hdl)
         assert spec.user
+        # Working these out is what refuses ports that do not fit.
         spec.user.wiring, spec.user.framing  # noqa: B018
         return spec
 
     def is_unlikely(self, trial: Trial) -> bool:
         """Whether a digest has shown that no byte order mends it."""
-        return trial._replace(order=0) in self._ordered
+        return trial.without_order in self._ordered
 
     def fresh_spec(self, trial: Trial) -> CoreSpec | None:
         """`None` if the trial cannot teach anything new."""
-        kind = trial._replace(order=0)
+        kind = trial.without_order
         if kind in self._hopeless or self._hangs[trial.variant] >= _MAX_HANGS:
             return None
         try:
             spec = self.spec(self.keys(trial))
         except InputError:
-            self._hopeless.update([] if trial.order else [kind])
+            if trial.order == 0:
+                self._hopeless.add(trial.without_order)
             return None
         assert spec.user
         # Different keys often mean the same order.
@@ -160,7 +169,7 @@ class Search:
         self._tried.add((kind, spec.user.swaps))
         return spec
 
-    def run(self, trial: Trial, spec: CoreSpec) -> TrialOutcome:
+    def run(self, trial: Trial, spec: CoreSpec, budget: Budget) -> TrialOutcome:
         longer = sample_message(3 * spec.algorithm.block_bits)
         messages = [UNIFORM, order_probe(spec), longer]
         digests: list[bytes] = []
@@ -168,19 +177,20 @@ class Search:
             digests.extend(_digests(spec, messages))
         except (BoardError, InputError):
             # No byte order mends a hang.
-            self._hangs[trial.variant] += not digests
-            self._hopeless.add(trial._replace(order=0))
+            if not digests:
+                self._hangs[trial.variant] += 1
+            self._hopeless.add(trial.without_order)
         right = [got == model_digest(spec.algorithm, each) for got, each in zip(digests, messages)]
-        if right.count(True) == len(messages) and passes(spec):
+        if right.count(True) == len(messages) and passes(spec, budget):
             return TrialOutcome(Headway.PASSES)
-        if right[1:2] == [True]:
-            self._hopeless.add(trial._replace(order=0))
+        if len(right) > 1 and right[1]:
+            self._hopeless.add(trial.without_order)
             return TrialOutcome(Headway.PARTLY_RIGHT, self._other_variants(trial))
         if len(digests) < 2:
             return TrialOutcome(Headway.FITS)
         if len(set(digests)) == 1 and any(digests[0]):
-            # The message does not reach the core, in any order.
-            self._ordered.add(trial._replace(order=0))
+            # The message does not headway the core, in any order.
+            self._ordered.add(trial.without_order)
         names = tuple(name for name in recognised(digests[0]) if name != spec.algorithm.name)
         return TrialOutcome(Headway.ANSWERS, self._explaining(trial, spec, digests[1]), names)
 
@@ -197,16 +207,17 @@ class Search:
                 if foreseen == got:
                     return (other,)
                 is_sure &= foreseen is not None
-        self._ordered.update([trial._replace(order=0)] if is_sure else [])
+        if is_sure:
+            self._ordered.add(trial.without_order)
         return ()
 
 
-def passes(spec: CoreSpec, stress: bool = False, on_progress: OnVerdict | None = None) -> bool:
+def passes(spec: CoreSpec, budget: Budget, stress: bool = False) -> bool:
     assert spec.user
     link = spec.default_link if spec.user.manifest.has_own_link else Link.PORTS
     try:
         with Checker(spec, link=link) as checker:
-            return not verify(checker, (), on_progress, stress=stress).failed
+            return not verify(checker, (), budget.check, stress=stress).failed
     except BoardError:
         return False
 

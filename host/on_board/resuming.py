@@ -72,8 +72,11 @@ class ResumingRunner:
             try:
                 for message, digest, cycles in board.run(messages(), on_sent):
                     unanswered.popleft()
-                    losses, link = 0, (self.retries, self.reconnections)
-                    self._journal.add(JournalEntry(fingerprint(message), digest, cycles, *link))
+                    losses = 0
+                    entry = JournalEntry(
+                        fingerprint(message), digest, cycles, self.retries, self.reconnections
+                    )
+                    self._journal.add(entry)
                     yield message, digest, cycles
                 return
             except BoardError:

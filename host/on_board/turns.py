@@ -51,7 +51,7 @@ def _on_rig(
     unbuilt: list[tuple[str, CheckerError]] = []
     with closing(station.builds(cores)) as builds:
         for index, (spec, link) in enumerate(cores):
-            name = spec.name + f" ({link})" * bool(link)
+            name = f"{spec.name} ({link})" if link else spec.name
             say = partial(_say, rig, f"[{index + 1}/{len(cores)}] {name}")
             say("building, unless it is in the cache; a new bitstream takes minutes")
             built = next(builds)
@@ -61,7 +61,8 @@ def _on_rig(
                 continue
             manifest = built.manifest
             design = spec.reference, manifest.design_hash, manifest.clock_hz
-            journals.append(journal := Journal((task, station.identity, design), spec.algorithm))
+            journal = Journal((task, station.identity, design), spec.algorithm)
+            journals.append(journal)
             if rig.restart:
                 journal.discard()
             try:

@@ -72,7 +72,8 @@ class Attached:
 
 def attached_ports() -> list[Attached]:
     """Every channel of every FTDI chip, and every CW305: all that could be a board."""
-    raw_only, ports = _raw_channels(), []
+    raw_only = _raw_channels()
+    ports = []
     for each in _serial_channels():
         twins = _same_channel(each, raw_only)
         if twins:
@@ -87,9 +88,8 @@ def attached_ports() -> list[Attached]:
     ports = sorted([*ports, *raw_only], key=lambda each: (each.usb_path, each.channel))
 
     def is_shared(port: Attached) -> bool:
-        return (
-            len({each.usb_path for each in ports if each.serial_number == port.serial_number}) > 1
-        )
+        paths = {each.usb_path for each in ports if each.serial_number == port.serial_number}
+        return len(paths) > 1
 
     return [replace(port, shares_serial_number=is_shared(port)) for port in ports]
 

@@ -3,15 +3,13 @@
 import hashlib
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from typing import NamedTuple
 
-from boards.simulation.board import Simulation
 from crypto_fpga.catalog import CoreSpec
 from crypto_fpga.external.algorithm import OwnAlgorithm
 from crypto_fpga.message import Message
 from crypto_fpga.model import model_digest
-from host.driver.runners import OnSent, simulated
+from host.driver.runners import OnSent, simulate_once
 from protocol.errors import BoardError
 from protocol.link import Link
 
@@ -38,7 +36,7 @@ class LongInput(NamedTuple):
 class LongRun(NamedTuple):
     """The longest length if that is right. Else the first power of two that is wrong, if any."""
 
-    reach: LongInput
+    kind: LongInput
     size: int
     message: Message
     expected: bytes
@@ -49,18 +47,18 @@ class LongRun(NamedTuple):
     @property
     def remark(self) -> str:
         if self.got == self.expected:
-            return f"{self.reach.what} of {self.size:,} bytes agrees with the model."
-        return f"{self.reach.what} of {self.size:,} bytes is wrong. {_advice(self.reach)}"
+            return f"{self.kind.what} of {self.size:,} bytes agrees with the model."
+        return f"{self.kind.what} of {self.size:,} bytes is wrong. {_advice(self.kind)}"
 
 
 def long_runs(spec: CoreSpec, on_sent: OnSent) -> Iterator[LongRun]:
     """At the core's own ports, where cycles are cheapest. `on_sent` may raise to cancel."""
-    for reach in _reaches(spec):
+    for kind in _long_inputs(spec):
         passed = None
-        for size in _sizes(spec, reach):
+        for size in _sizes(spec, kind):
             if passed and passed.cost * size > passed.size:
                 break
-            run = _run(spec, reach, size, on_sent)
+            run = _run(spec, kind, size, on_sent)
             if run.got != run.expected:
                 yield _shortest_wrong(spec, run, passed.size if passed else _WHOLE_WORDS)
                 return
@@ -71,14 +69,14 @@ def long_runs(spec: CoreSpec, on_sent: OnSent) -> Iterator[LongRun]:
 
 def _shortest_wrong(spec: CoreSpec, wrong: LongRun, right_bytes: int) -> LongRun:
     for bits in range(right_bytes.bit_length(), wrong.size.bit_length()):
-        if not spec.refusal(wrong.reach.message(1 << bits)):
-            run = _run(spec, wrong.reach, 1 << bits)
+        if not spec.refusal(wrong.kind.message(1 << bits)):
+            run = _run(spec, wrong.kind, 1 << bits)
             if run.got != run.expected:
                 return run
     return wrong
 
 
-def _reaches(spec: CoreSpec) -> Iterator[LongInput]:
+def _long_inputs(spec: CoreSpec) -> Iterator[LongInput]:
     yield LongInput("A message", "max_message_bytes", MESSAGE_BYTES, _noise)
     if spec.algorithm.output_block_bits:
         short = _noise(_WHOLE_WORDS)
@@ -87,43 +85,40 @@ def _reaches(spec: CoreSpec) -> Iterator[LongInput]:
         )
 
 
-def _sizes(spec: CoreSpec, reach: LongInput) -> list[int]:
+def _sizes(spec: CoreSpec, kind: LongInput) -> list[int]:
     """The manifest's limit, or else the usual lengths."""
-    stated = spec.user and getattr(spec.user.manifest, reach.key)
-    sizes = [stated] if stated and stated <= LONGEST_STATED_BYTES else reach.usual_bytes
-    return sorted({carried for size in sizes if (carried := _carried(spec, reach, size))})
+    stated = spec.user and getattr(spec.user.manifest, kind.key)
+    sizes = [stated] if stated and stated <= LONGEST_STATED_BYTES else kind.usual_bytes
+    return sorted({carried for size in sizes if (carried := _carried(spec, kind, size))})
 
 
-def _carried(spec: CoreSpec, reach: LongInput, size: int) -> int | None:
+def _carried(spec: CoreSpec, kind: LongInput, size: int) -> int | None:
     """As much of a length as the ports can carry."""
     whole = size - size % _WHOLE_WORDS
     below = [
         (1 << bits) - spare for bits in range(size.bit_length()) for spare in (1, _WHOLE_WORDS)
     ]
     sizes = sorted((each for each in (size, whole, *below) if each > 0), reverse=True)
-    return next((each for each in sizes if not spec.refusal(reach.message(each))), None)
+    return next((each for each in sizes if not spec.refusal(kind.message(each))), None)
 
 
-def _run(spec: CoreSpec, reach: LongInput, size: int, on_sent: OnSent | None = None) -> LongRun:
-    message = reach.message(size)
+def _run(spec: CoreSpec, kind: LongInput, size: int, on_sent: OnSent | None = None) -> LongRun:
+    message = kind.message(size)
     try:
-        with closing(simulated(spec, Link.PORTS, Simulation())) as runner:
-            [(_, digest, cycles)] = runner.run([message], on_sent)
+        digest, cycles = simulate_once(spec, Link.PORTS, message, on_sent)
     except BoardError as error:
-        raise BoardError(
-            f"{error}\n{reach.what} of {size:,} bytes fails. {_advice(reach)}"
-        ) from None
+        raise BoardError(f"{error}\n{kind.what} of {size:,} bytes fails. {_advice(kind)}") from None
     started = time.thread_time()
     expected = model_digest(spec.algorithm, message)
     reference_s = time.thread_time() - started if isinstance(spec.algorithm, OwnAlgorithm) else 0
     cost = max(cycles.total / MAX_CYCLES, reference_s / MAX_REFERENCE_S)
-    return LongRun(reach, size, message, expected, digest, cost)
+    return LongRun(kind, size, message, expected, digest, cost)
 
 
-def _advice(reach: LongInput) -> str:
+def _advice(kind: LongInput) -> str:
     return (
         "Shorter ones are right, so look for a counter that is too narrow. If the core is meant "
-        f"for no more, give `{reach.key}` in its manifest."
+        f"for no more, give `{kind.key}` in its manifest."
     )
 
 

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 from boards.simulation.board import Simulation
@@ -40,16 +40,19 @@ class Circumstances:
     def cause(self, spec: CoreSpec, link: Link) -> str | None:
         """What a failure points to, if it needs just these circumstances."""
         user, at_ports = spec.user, link is Link.PORTS
+        key = None
         if self.simulation.stall_chance:
             found = "It fails when the ports stall: check that no word moves without its handshake."
             if user and user.manifest.program.addresses:
                 found = (
                     "It fails when the bus pauses, overlaps accesses, or addresses other slaves."
                 )
-            key: object = at_ports and "stalls = false"
+            if at_ports:
+                key = "stalls = false"
         elif self.earlier:
             found = "It fails when messages follow each other: check what one leaves for the next."
-            key = at_ports and user and not user.promises.reset_between and "reset_between = true"
+            if at_ports and user and not user.promises.reset_between:
+                key = "reset_between = true"
         elif self.simulation.seed:
             found = (
                 "It fails with random values in the registers at power-up: "
@@ -58,8 +61,9 @@ class Circumstances:
             key = "starts_from_zero = true"
         else:
             return None
-        remedy = f" If the core is meant to be so, put `{key}` in its manifest."
-        return found + remedy if user and key else found
+        if user and key:
+            found += f" If the core is meant to be so, put `{key}` in its manifest."
+        return found
 
 
 def find_repeat(
@@ -90,14 +94,29 @@ def advice(circumstances: Circumstances) -> list[str]:
 
 
 def simulation_options(simulation: Simulation) -> list[str]:
-    seed, stalls = simulation.seed, simulation.stall_chance
-    return ["--seed", str(seed)] * bool(seed) + ["--stalls", str(stalls)] * bool(stalls)
+    values = {"--seed": simulation.seed, "--stalls": simulation.stall_chance}
+    return [word for option, value in values.items() if value for word in (option, str(value))]
 
 
 def trace_option() -> list[str]:
     """With a name that no file has yet."""
-    names = (f"mismatch{f'-{number}' if number > 1 else ''}.vcd" for number in count(1))
+    names = chain(["mismatch.vcd"], (f"mismatch-{number}.vcd" for number in count(2)))
     return ["--trace", next(name for name in names if not os.path.lexists(name))]
+
+
+def message_arguments(
+    spec: CoreSpec, message: Message, earlier: Sequence[Message] = ()
+) -> list[str]:
+    """The core and the message, as `hash` and `monitor` take them. Only `hash` takes `earlier`."""
+    core = spec.reference
+    if message.keying:
+        core = message.keying.applied_to(Keying.split_off(core)[0])
+    words = [core, "--hex", message.to_bytes().hex(), "--bits", str(message.bits)]
+    if spec.algorithm.output_block_bits and message.output_bits:
+        words += ["--output-bits", str(message.output_bits)]
+    for each in earlier:
+        words += ["--after", message_word(each)]
+    return words
 
 
 def message_word(message: Message) -> str:
@@ -149,14 +168,7 @@ def fails(
 def _hash_command(
     spec: CoreSpec, link: Link, message: Message, expected: bytes, found: Circumstances
 ) -> list[str]:
-    core = spec.reference
-    if message.keying:
-        core = message.keying.applied_to(Keying.split_off(core)[0])
-    words = ["hash", core, "--hex", message.to_bytes().hex(), "--bits", str(message.bits)]
-    if spec.algorithm.output_block_bits and message.output_bits:
-        words += ["--output-bits", str(message.output_bits)]
+    words = ["hash", *message_arguments(spec, message, found.earlier)]
     if expected != model_digest(spec.algorithm, message):
         words += ["--expect", expected.hex()]
-    for each in found.earlier:
-        words += ["--after", message_word(each)]
     return [*words, "--link", link, *simulation_options(found.simulation)]

@@ -4,6 +4,7 @@ from bisect import bisect
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from itertools import groupby, islice
+from typing import NamedTuple
 
 from boards.simulation.board import Simulation
 from crypto_fpga.catalog import CoreSpec
@@ -12,7 +13,7 @@ from host.driver.runners import port_pauses
 from host.verify.repeat import (
     Circumstances,
     advice,
-    message_word,
+    message_arguments,
     simulation_options,
     trace_option,
 )
@@ -25,8 +26,13 @@ ENOUGH_CYCLES, MAX_CYCLES = 20_000, 200_000
 _ENOUGH_LINK_CYCLES = 2_000
 _CYCLES_AFTER = 5_000
 
-# The cycle, the rule that is broken, and the command that repeats it.
-Breach = tuple[int, str, list[str]]
+
+class Breach(NamedTuple):
+    """`problem` is the rule that is broken, and `command` repeats it."""
+
+    cycle: int
+    problem: str
+    command: list[str]
 
 
 def require_rules(spec: CoreSpec, messages: Sequence[Message], simulation: Simulation) -> None:
@@ -65,12 +71,12 @@ def _at_ports(spec: CoreSpec, messages: Sequence[Message], simulation: Simulatio
         numbers, levels = zip(*group)
         at_rest = dict.fromkeys(levels[0], 0)
         if first := min(spec.user.broken_rules(messages[0], [at_rest, *levels]), default=None):
-            cycle = numbers[first[0]]
+            place, problem = first
+            cycle = numbers[place]
             # The next message may be on offer already.
             *earlier, last = messages[: bisect(ends, cycle) + 2]
-            command = ["hash", spec.reference, *_message_options(last), "--link", Link.PORTS]
-            command += [word for each in earlier for word in ("--after", message_word(each))]
-            return cycle, first[1], command
+            command = ["hash", *message_arguments(spec, last, earlier), "--link", Link.PORTS]
+            return Breach(cycle, problem, command)
     return None
 
 
@@ -85,13 +91,8 @@ def _on_link(spec: CoreSpec, messages: Sequence[Message], simulation: Simulation
         for message in messages:
             recording = bench.run(message)
             recording.fault = None
-            for cycle, problem in violations(spec, link, recording):
-                return cycle, problem, ["monitor", spec.reference, *_message_options(message)]
+            if found := violations(spec, link, recording):
+                return Breach(*found[0], ["monitor", *message_arguments(spec, message)])
             if (cycles := cycles + len(recording.link)) > _ENOUGH_LINK_CYCLES:
                 break
     return None
-
-
-def _message_options(message: Message) -> list[str]:
-    output = ["--output-bits", str(message.output_bits)] if message.output_bits else []
-    return ["--hex", message.to_bytes().hex(), "--bits", str(message.bits), *output]

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from random import Random
+from typing import NamedTuple
 
 from boards.simulation.board import Simulation
 from crypto_fpga.catalog import CoreSpec
@@ -24,13 +25,18 @@ STALL_CHANCES = (0, 0.25, 0.75)
 POWER_UPS, POWER_UP_VECTORS = 16, 2
 MAX_SEED = 2**31 - 1
 
-# A vector's index, the core's digest of it, and how it was run.
-Failure = tuple[int, bytes, Circumstances]
+
+class StressFailure(NamedTuple):
+    """A vector's place in the list, the core's digest of it, and how it was run."""
+
+    number: int
+    digest: bytes
+    seen: Circumstances
 
 
 def stress(
     spec: CoreSpec, vectors: Sequence[Vector], seed: int, command: Sequence[str]
-) -> Iterator[list[Failure]]:
+) -> Iterator[list[StressFailure]]:
     """The failures of each run. `command` is that of the whole verification."""
     random = Random(seed)
     sample = _sample(vectors, random)
@@ -48,7 +54,7 @@ def stress(
         yield _run(spec, vectors, order, simulation, command)
 
 
-def in_a_row(spec: CoreSpec, vectors: Sequence[Vector]) -> list[Failure]:
+def in_a_row(spec: CoreSpec, vectors: Sequence[Vector]) -> list[StressFailure]:
     """The failures of one run whose only harshness is that the messages follow each other."""
     random = Random(0)
     sample = _sample(vectors, random)
@@ -64,7 +70,8 @@ def _sample(vectors: Sequence[Vector], random: Random) -> list[int]:
     # The shortest and the longest are the likeliest to go wrong.
     short.sort(key=lambda index: vectors[index].message.bits)
     inner = short[1:-1]
-    return [*{*short[:1], *short[-1:], *random.sample(inner, min(len(inner), SAMPLE_VECTORS - 2))}]
+    others = random.sample(inner, min(len(inner), SAMPLE_VECTORS - 2))
+    return list({*short[:1], *short[-1:], *others})
 
 
 def _has_rules(spec: CoreSpec, run_number: int) -> bool:
@@ -89,7 +96,7 @@ def _run(
     order: list[int],
     simulation: Simulation,
     command: Sequence[str],
-) -> list[Failure]:
+) -> list[StressFailure]:
     messages = [vectors[index].message for index in order]
     digests: list[bytes] = []
 
@@ -104,7 +111,7 @@ def _run(
     except BoardError as error:
         fault = error
     failures = [
-        (index, digest, seen(position))
+        StressFailure(index, digest, seen(position))
         for position, (index, digest) in enumerate(zip(order, digests))
         if digest != vectors[index].digest
     ]

@@ -11,10 +11,8 @@ from host.verify.formats.acvp import AcvpFile, read_acvp
 from host.verify.formats.blake2 import read_blake2
 from host.verify.formats.text import read_text_vectors
 from host.verify.formats.wycheproof import is_wycheproof, read_wycheproof
-from host.verify.vectors import Malformed, Vector, VectorFile
+from host.verify.vectors import Malformed, VectorFile
 from protocol.errors import InputError
-
-__all__ = ["Vector", "VectorFile", "read_vector_file", "read_vector_files"]
 
 MAX_FILE_BYTES = 256 << 20
 

@@ -72,7 +72,8 @@ class Blame:
             run = runs[word]
             if word in reached and is_absent and run < _PROVING_RUN:
                 reached.update(word.sources)
-                wrong += [word] if self._registers[word.slot[0]] else []
+                if self._registers[word.slot[0]]:
+                    wrong.append(word)
             if not word.is_moved:
                 run = min(run + seen.is_found(word) - seen.is_missing(word), 2 * _PROVING_RUN)
             for source in word.sources:

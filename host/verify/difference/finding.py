@@ -142,11 +142,14 @@ def _look(
 ) -> _Look:
     # Imported here, since they bring NumPy and slang, and most digests are right.
     from host.verify.difference.blame import Blame
-    from host.verify.difference.recording import record
+    from host.verify.difference.recording import deinterleaved, record
     from host.verify.difference.sightings import PIECE_BITS, pieces
 
     digest, signals = record(spec, link, message, seen)
-    blame = Blame(History(algorithm, message), signals)
+    history = History(algorithm, message)
+    blame, is_interleaved = Blame(history, signals), False
+    if not blame.shown and (woven := Blame(history, list(deinterleaved(signals)))).shown:
+        blame, is_interleaved = woven, True
     is_right, shows_steps = digest == model_digest(algorithm, message), bool(blame.shown)
     if is_right:
         return _Look(is_right, shows_steps, StateFinding())
@@ -162,7 +165,9 @@ def _look(
     lines = [f"The first difference{about} is in block {block}, {steps}, in `{register}`."]
     lines.append(f"  {_maker(word)} has {_named(word)}.")
     home = blame.homes.get(word)
-    if home and home.is_steady and (change := home.spot.value_after(home.since)):
+    if is_interleaved:
+        lines.append("  The core keeps its lanes bit-interleaved.")
+    elif home and home.is_steady and (change := home.spot.value_after(home.since)):
         time, got = change
         bits = f"{home.spot.low + PIECE_BITS - 1}:{home.spot.low}"
         should, got = (home.spot.form.of(each) for each in (pieces(word)[home.piece], got))
@@ -170,8 +175,8 @@ def _look(
             f"  At {time // PICOSECONDS_PER_NS} ns, bits {bits} of `{register}` become {got:08x} "
             f"and not {should:08x}."
         )
-    for each in blame.wrong_initial[:1]:
-        lines.append(f"  The initial {_named(each)} is nowhere in the core.")
+    if blame.wrong_initial:
+        lines.append(f"  The initial {_named(blame.wrong_initial[0])} is nowhere in the core.")
     if not shows_steps:
         lines.append("  No step's result is in the core. A state in another form looks the same.")
     text = "\n".join(lines)

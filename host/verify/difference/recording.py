@@ -11,6 +11,8 @@ from operator import xor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
+
 from boards.hdl.flip_flops import find_registers
 from boards.simulation.board import Simulation
 from boards.tools.verilator.waveform import Wave, read_waves, side_by_side, with_arrays_joined
@@ -25,6 +27,7 @@ from protocol.link import Link
 
 # The shares of a masked state are looked for among so many registers of one width.
 _MOST_SHARE_REGISTERS = 6
+_LANE_BITS = 64
 # Once read, a waveform may take twenty times its size.
 _MOST_WAVEFORM_BYTES = 64 << 20
 # What the conversion of VHDL adds to a signal's name, to name the register behind it.
@@ -97,4 +100,29 @@ def _unmasked(registers: list[CoreSignal]) -> Iterator[CoreSignal]:
 
 
 def _folded(value: int, width: int) -> int:
-    return value and value & ((1 << width) - 1) ^ _folded(value >> width, width)
+    """The XOR of its parts of so many bits."""
+    parts = (value >> low for low in range(0, value.bit_length(), width))
+    return reduce(xor, parts, 0) & ((1 << width) - 1)
+
+
+def deinterleaved(signals: list[CoreSignal]) -> Iterator[CoreSignal]:
+    """The registers as 64-bit lanes, if one half of each has the even bits and the other the odd.
+
+    Either half may come first.
+    """
+    for signal in signals:
+        if signal.is_register and signal.width % _LANE_BITS == 0:
+            for is_even_low in (True, False):
+                values = {
+                    at: _woven(value, signal.width, is_even_low)
+                    for at, value in signal.values.items()
+                }
+                yield replace(signal, values=values)
+
+
+def _woven(value: int, width: int, is_even_low: bool) -> int:
+    data = np.frombuffer(value.to_bytes(width // 8, "little"), np.uint8)
+    halves = np.unpackbits(data, bitorder="little").reshape(-1, 2, _LANE_BITS // 2)
+    even_first = halves if is_even_low else halves[:, ::-1]
+    woven = np.packbits(even_first.transpose(0, 2, 1), bitorder="little")
+    return int.from_bytes(woven.tobytes(), "little")

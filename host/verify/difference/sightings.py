@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,7 +45,7 @@ class PieceForm(NamedTuple):
         return piece ^ _MASK if self.inverts else piece
 
 
-_FORMS = [PieceForm(*(bool(number >> bit & 1) for bit in range(3))) for number in range(8)]
+_FORMS = [PieceForm(*reversed(choices)) for choices in product((False, True), repeat=3)]
 
 
 class SignalSpot(NamedTuple):

@@ -103,10 +103,10 @@ def _sets_in(document: Any, depth: int = 0) -> Iterator[JsonObject]:
     if isinstance(document, list) and depth < 2:
         for each in document:
             yield from _sets_in(each, depth + 1)
-    elif isinstance(document, dict) and "testGroups" in (
-        top := JsonObject.of(document, "at the top")
-    ):
-        yield top
+    elif isinstance(document, dict):
+        top = JsonObject.of(document, "at the top")
+        if "testGroups" in top:
+            yield top
 
 
 def _has_answer(test: JsonObject) -> bool:

@@ -39,9 +39,7 @@ class JsonObject:
         """Some tools write 8 as 8.0, or as "8"."""
         value = self.fields[name.lower()] if name in self else default
         if not (whole := re.fullmatch(r"([0-9]{1,19})(\.0)?", str(value))):
-            raise self.error(
-                f"`{name}` {'is missing' if value is None else 'must be a whole number'}"
-            )
+            raise self._misfit(name, value, "a whole number")
         return int(whole[1])
 
     def hex(self, name: str) -> bytes:
@@ -83,7 +81,10 @@ class JsonObject:
     def _value(self, name: str, default: object, kind: type, described: str) -> Any:
         value = self.fields[name.lower()] if name in self else default
         if type(value) is not kind:
-            raise self.error(
-                f"`{name}` {'is missing' if value is None else f'must be {described}'}"
-            )
+            raise self._misfit(name, value, described)
         return value
+
+    def _misfit(self, name: str, value: object, wanted: str) -> Malformed:
+        if value is None:
+            return self.error(f"`{name}` is missing")
+        return self.error(f"`{name}` must be {wanted}")

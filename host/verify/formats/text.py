@@ -44,7 +44,9 @@ class _MonteCarlo:
 def read_text_vectors(text: str, file: VectorFile) -> None:
     headings: _Record = {}
     tests: list[_MonteCarlo] = []
-    digest_bytes = states_length = None
+    digest_bytes = None
+    # Whether the first vector has a `Len`. All the others must do as it does.
+    states_length = None
     for is_heading, record in _records(text):
         line = _first_line(record)
         if is_heading:
@@ -82,7 +84,8 @@ def read_text_vectors(text: str, file: VectorFile) -> None:
         else:
             raise _at(line, "this MD has no Msg, no Repeat and Text, and no Seed before it")
     for test in tests:
-        file.chains += _monte_carlo(test) if test.answers else []
+        if test.answers:
+            file.chains += _monte_carlo(test)
 
 
 def _records(text: str) -> Iterator[tuple[bool, _Record]]:
@@ -101,9 +104,8 @@ def _records(text: str) -> Iterator[tuple[bool, _Record]]:
             continue
         if key in _INTERMEDIATE and "count" in record and "msg" not in record:
             continue
-        if not started and (
-            key not in _FIELDS or key in _ALIASES and not (separator and _is_hex(value))
-        ):
+        is_field = key in _FIELDS and (key not in _ALIASES or (separator and _is_hex(value)))
+        if not (started or is_field):
             continue  # A title.
         if not separator or key not in _FIELDS:
             raise _at(number, f"expected a line like `Len = 8`, not {line[:40]!r}")
@@ -183,9 +185,8 @@ def _hmac(record: _Record, headings: _Record, line: int) -> Chain:
             raise _at(record[name].line, f"the value that this length is of has {len(value)} bytes")
     if not tag:
         raise _at(record["mac"].line, "Mac is empty")
-    terms = VectorTerms(
-        is_tag=True, digest_bits=8 * _number(headings, "l") if "l" in headings else None
-    )
+    digest_bits = 8 * _number(headings, "l") if "l" in headings else None
+    terms = VectorTerms(is_tag=True, digest_bits=digest_bits)
     return hmac_chain(key, _message(record, None, line).to_bytes(), StatedDigest(tag, line), terms)
 
 
