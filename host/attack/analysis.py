@@ -140,11 +140,9 @@ class Analysis:
         attempt = min(MIN_TRACES, total)
         for chunk in chunks:
             waiting.append(chunk._replace(samples=self._pool(chunk.samples)))
-            while sum(len(each.tags) for each in waiting) >= (
-                size := min(attempt - self.traces, MOST_ROWS)
-            ):
-                joined = waiting[0] if len(waiting) == 1 else map(np.vstack, zip(*waiting))
-                arrays = list(joined)
+            while sum(len(each.tags) for each in waiting) >= self._next_size(attempt):
+                size = self._next_size(attempt)
+                arrays = waiting[0] if len(waiting) == 1 else list(map(np.vstack, zip(*waiting)))
                 waiting = [Chunk(*(each[size:] for each in arrays))]
                 self._add(Chunk(*(each[:size] for each in arrays)))
                 if self.traces == attempt:
@@ -154,6 +152,10 @@ class Analysis:
                     for stage in self.stages:
                         stage.follow_the_leak()
                     attempt = _next_attempt(attempt, total)
+
+    def _next_size(self, attempt: int) -> int:
+        """The traces to add at once, on the way to an attempt with so many."""
+        return min(attempt - self.traces, MOST_ROWS)
 
     def _pool(self, samples: NDArray[Any]) -> NDArray[Any]:
         self.samples = samples.shape[1]
@@ -189,7 +191,7 @@ class Analysis:
     def _attempt(self) -> None:
         states: list[bytes] = []
         for number in range(len(self.construction.names)):
-            if [each.earlier for each in self.stages[number : number + 1]] != [states]:
+            if number == len(self.stages) or self.stages[number].earlier != states:
                 self.stages[number:] = [self._caught_up(list(states))]
             stage = self.stages[number]
             if not (state := stage.guesser.guess(stage.observed())):

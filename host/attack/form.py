@@ -40,4 +40,4 @@ class AttackForm(Form):
         if entries[0].result.source != "simulated":
             raise InputError("That run attacked captured traces, for which no tab has a form.")
         asked = entries[0].result.request
-        return cls(asked.traces, asked.noise, asked.hmac, not asked.masks)
+        return cls(asked.traces, noise=asked.noise, hmac=asked.hmac, no_masks=not asked.masks)

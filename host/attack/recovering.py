@@ -2,15 +2,14 @@
 
 from collections import deque
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import nullcontext
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from boards.benches.traces import TraceBench
 from boards.cores import core_of
 from boards.design_hash import revision
 from crypto_fpga.catalog import CoreSpec
@@ -20,23 +19,21 @@ from host.attack.construction import Construction
 from host.attack.request import DEFAULT_NOISE, MIN_TRACES, AttackRequest
 from host.attack.result import AttackedState, RankPoint, Recovery
 from host.attack.sources import KeyedSimulator, Victim, captured, equally_long, key_of
-from host.checker import Checker, require_vectors
-from host.leakage.captured import Capture, Oscilloscope
+from host.leakage.benches import algorithm_name, checked_bench, design_hash
+from host.leakage.oscilloscope import Capture, Oscilloscope, with_oscilloscope
 from host.leakage.schedule import batches
-from host.leakage.simulated import algorithm_name
 from host.leakage.trace_files import Write, reading, saving
+from host.leakage.trace_files.names import DIGESTS, MESSAGES, TRACES
 from host.leakage.worker import Workers
-from host.on_board import Place, Rig, in_turn
+from host.on_board import Place
 from host.results.context import OnProgress, silent
-from host.verify import require_known_answers
-from protocol.descriptor import DESIGN_HASH_BYTES
 from protocol.errors import InputError
 from protocol.link import Link
 
 Core = str | Path | CoreSpec
 
 # In a file, for the fields of a `Chunk`.
-_ARRAYS = "traces", "messages", "digests"
+_ARRAYS = TRACES, MESSAGES, DIGESTS
 # Workers run ahead of the attack by at most so many batches, which bounds the memory.
 _BATCHES_AT_A_TIME = 64
 
@@ -60,17 +57,13 @@ def attack(
     """
     spec, victim, traces = _prepared(core, request)
     attacked = _of_core(spec, core, request)
-    with ExitStack() as stack:
-        write = stack.enter_context(saving(Path(save), force)) if save else None
-        bench = TraceBench.of(spec, victim.sizes)
-        if not (request.masks or bench.has_masks):
-            raise InputError(f"{spec.name} takes no masks, so there are none to turn off.")
-        require_vectors(spec, Link.PORTS)
+    with saving(Path(save), force) if save else nullcontext() as write:
+        bench = checked_bench(spec, victim.sizes, request.masks)
         simulator = KeyedSimulator(bench, algorithm_name(spec), request)
 
         def simulated() -> Iterator[Chunk]:
             every = batches(0, traces)
-            while some := [each for _, each in zip(range(_BATCHES_AT_A_TIME), every)]:
+            while some := list(islice(every, _BATCHES_AT_A_TIME)):
                 yield from Workers(workers).run(simulator.chunks, some)
 
         chunks = equally_long(simulated())
@@ -83,7 +76,7 @@ def attack(
         f"{request.noise:g}.",
         **attacked,
         source="simulated",
-        design_hash=bench.design.content_hash[: 2 * DESIGN_HASH_BYTES],
+        design_hash=design_hash(bench),
         traces=traces,
     )
 
@@ -105,27 +98,21 @@ def attack_board(
         raise InputError("--noise and --no-masks are for simulated traces.")
     spec, victim, traces = _prepared(core, request)
     attacked = _of_core(spec, core, request)
-    if isinstance(place, Rig):
-        # A reply that an interrupted run has kept would come without a trace.
-        place = replace(place, restart=True)
 
-    def run(_: int, checker: Checker) -> Recovery:
-        require_known_answers(checker)
-        chunks = captured(Oscilloscope(checker, capture), victim, traces)
+    def run(scope: Oscilloscope, write: Write | None) -> Recovery:
+        chunks = captured(scope, victim, traces)
         return _result(
             _analysed(victim.construction, chunks, traces, write, on_progress),
             victim.states,
             forge,
-            f"Captured on {checker.setup.board}, with the {checker.setup.link} link.",
+            scope.note,
             **attacked,
-            source="board" if checker.setup.source == "board" else "simulated board",
-            design_hash=checker.setup.design_hash,
+            source=scope.source,
+            design_hash=scope.checker.setup.design_hash,
             traces=traces,
         )
 
-    with ExitStack() as stack:
-        write = stack.enter_context(saving(Path(save), force, keeps_part=True)) if save else None
-        return in_turn(place, [(spec, link)], run, "attack")[0]
+    return with_oscilloscope(run, spec, capture, place, link, save, force)
 
 
 def attack_file(
@@ -143,15 +130,17 @@ def attack_file(
     if request != AttackRequest(request.hmac, request.traces, request.key):
         raise InputError("--bytes, --seed, --noise and --no-masks are not for a file of traces.")
     spec, path = core_of(core), Path(path)
+    # An algorithm without an attack is refused before the file is opened.
     Construction(spec.algorithm, request.hmac)
-    with reading(path, _ARRAYS[1:]) as file:
+    with reading(path, [MESSAGES, DIGESTS]) as file:
         traces = min(file.traces, request.traces or file.traces)
         if traces < MIN_TRACES:
             raise InputError(f"An attack needs {MIN_TRACES} traces, and {path} has {traces}.")
-        first, chunks = _peeked(Chunk(*map(each.__getitem__, _ARRAYS)) for each in file.chunks)
+        chunks = (Chunk(each[TRACES], each[MESSAGES], each[DIGESTS]) for each in file.chunks)
+        first = next(chunks)
         construction = Construction(spec.algorithm, request.hmac, first.tags.shape[1])
         _require_varied(construction, first.messages, path)
-        analysis = _analysed(construction, chunks, traces, None, on_progress)
+        analysis = _analysed(construction, chain([first], chunks), traces, None, on_progress)
     states = []
     if request.key is not None:
         prefixes = construction.prefixes(key_of(spec.algorithm, request))
@@ -164,7 +153,7 @@ def attack_file(
         core=path.name,
         reference=str(path.resolve()),
         source="file",
-        request=AttackRequest(request.hmac, request.traces, None, first.messages.shape[1]),
+        request=replace(request, key=None, message_bytes=first.messages.shape[1]),
         traces=traces,
     )
 
@@ -208,11 +197,6 @@ def _require_varied(construction: Construction, messages: Any, path: Path) -> No
         )
 
 
-def _peeked(chunks: Iterator[Chunk]) -> tuple[Chunk, Iterator[Chunk]]:
-    first = next(chunks)
-    return first, chain([first], chunks)
-
-
 def _analysed(
     construction: Construction,
     chunks: Iterator[Chunk],
@@ -232,6 +216,7 @@ def _analysed(
     analysis, stream = Analysis(construction), noted()
     analysis.run(stream, traces)
     if write:
+        # The file gets the traces after the disclosure too.
         deque(stream, maxlen=0)
     return analysis
 
@@ -275,7 +260,11 @@ def _result(
 
 def _ranks(stage: Stage, state: bytes) -> list[RankPoint]:
     return [
-        RankPoint(traces, round(float(ranks.mean()), 2), int(ranks.max()), round(first, 4))
+        RankPoint(
+            traces,
+            mean=round(float(ranks.mean()), 2),
+            worst=int(ranks.max()),
+            share_first=round(float(np.mean(ranks == 1)), 4),
+        )
         for traces, ranks in stage.guesser.ranks(state, stage.observed())
-        for first in [float(np.mean(ranks == 1))]
     ]

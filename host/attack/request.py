@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from host.leakage.request import MAX_MESSAGE_BYTES, MAX_NOISE, MAX_TRACES
-from protocol.errors import InputError
+from host.leakage.request import MAX_TRACES, require_traceable, require_within
 
 MIN_TRACES = 250
 DEFAULT_NOISE = 4.0
@@ -27,11 +26,6 @@ class AttackRequest:
     masks: bool = True
 
     def __post_init__(self) -> None:
-        for what, value, least, most in (
-            ("number of traces", self.traces, MIN_TRACES, MAX_TRACES),
-            ("message's size in bytes", self.message_bytes, 1, MAX_MESSAGE_BYTES),
-            ("seed", self.seed, 0, 2**63 - 1),
-            ("noise", self.noise, 0, MAX_NOISE),
-        ):
-            if value is not None and not least <= value <= most:
-                raise InputError(f"The {what} is from {least} to {most:.0f}, not {value}.")
+        if self.traces is not None:
+            require_within("number of traces", self.traces, MIN_TRACES, MAX_TRACES)
+        require_traceable(self.message_bytes, self.seed, self.noise)

@@ -1,4 +1,4 @@
-"""Where traces come from: a simulated core, a board, or a file. Only this module knows a key."""
+"""Where traces come from: a simulated core or a board. Only this module knows a key."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -14,13 +14,11 @@ from crypto_fpga.model import model_digests
 from host.attack.analysis import Chunk
 from host.attack.construction import Construction
 from host.attack.request import AttackRequest
-from host.leakage.captured import Oscilloscope
+from host.leakage.benches import require_right_digests
+from host.leakage.oscilloscope import HELD_TRACES, Oscilloscope
 from host.leakage.schedule import Batch, batches
-from host.leakage.worker import require_right_digests
 
 _KEY_BYTES = 32
-# Captures that are held before they are saved.
-_HELD_CAPTURES = 16
 
 
 def key_of(algorithm: HashFunction, request: AttackRequest) -> bytes:
@@ -107,7 +105,7 @@ def captured(scope: Oscilloscope, victim: Victim, traces: int) -> Iterator[Chunk
     """The checker holds each digest of the board to the model's."""
     for batch in batches(0, traces):
         messages, given, digests = victim.hashes(batch)
-        for start in range(1, batch.size + 1, _HELD_CAPTURES):
-            held = slice(start, start + _HELD_CAPTURES)
+        for start in range(1, batch.size + 1, HELD_TRACES):
+            held = slice(start, start + HELD_TRACES)
             samples, _ = scope.traces([each[held] for each in given])
             yield Chunk(samples, messages[held], digests[-1][held])

@@ -12,10 +12,10 @@ from protocol.errors import CheckerError, InputError
 
 # The subcommands in the order of `--help`, each with the function that runs it.
 COMMANDS = {
-    "list": "cores:list_cores",
-    "hash": "cores:hash_message",
+    "list": "listing:list_cores",
+    "hash": "hash:hash_message",
     "verify": "verify:verify",
-    "soak": "verify:soak",
+    "soak": "soak:soak",
     "compare": "compare:compare",
     "latency": "studies:latency",
     "throughput": "studies:throughput",
@@ -29,7 +29,7 @@ COMMANDS = {
     "baseline": "runs:baseline",
     "gui": "gui:gui",
     "new-core": "new_core:new_core",
-    "monitor": "own_cores:monitor",
+    "monitor": "monitor:monitor",
     "synth": "synth:synth",
     "energy": "energy:energy",
     "export": "synth:export",
@@ -41,8 +41,20 @@ COMMANDS = {
     "cache": "cache:cache",
 }
 # Those that hash on the cores that they are given, and so take a key and a customisation string.
-KEYED_COMMANDS = {"hash", "verify", "soak", "latency", "throughput", "workload", "leakage"}
-KEYED_COMMANDS |= {"compare", "monitor", "synth", "energy", "attack"}
+KEYED_COMMANDS = {
+    "hash",
+    "verify",
+    "soak",
+    "compare",
+    "latency",
+    "throughput",
+    "workload",
+    "leakage",
+    "attack",
+    "monitor",
+    "synth",
+    "energy",
+}
 
 
 def _print_version(wanted: bool) -> None:

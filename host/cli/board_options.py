@@ -2,15 +2,16 @@
 
 import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Iterable
 from functools import partial, wraps
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
-from host.on_board.rig import Place, Rig
-from protocol.errors import InputError
+from host.cli.options import Command, with_parameters
+from host.on_board import BoardCheck, Place, Rig
+from protocol.errors import BoardError, InputError
 
 BOARD_HELP = "ulx3s, arty, sakura-g, ...; a wrong name lists them all."
 
@@ -81,7 +82,13 @@ def port_at(port: str, baud: int | None) -> str:
     return with_rate(port, baud)
 
 
-def with_place(command: Callable[..., None]) -> Callable[..., None]:
+def require_equal_counts(checks: Iterable[tuple[str, BoardCheck]]) -> None:
+    """For each core's name and check, after the results are printed: a script must notice too."""
+    if lines := [f"{core}: {check}" for core, check in checks if check.differing]:
+        raise BoardError("\n".join([*lines, "`checker doctor` tests the clock and the wires."]))
+
+
+def with_place(command: Command) -> Command:
     """Give a subcommand the options of `_place` where it has the parameter `place`."""
     options = inspect.signature(_place).parameters
     parameters = [
@@ -94,7 +101,4 @@ def with_place(command: Callable[..., None]) -> Callable[..., None]:
     def run(**given: Any) -> None:
         command(place=_place(**{name: given.pop(name) for name in options}), **given)
 
-    # Typer reads both of these.
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {each.name: each.annotation for each in parameters}
-    return run
+    return with_parameters(run, parameters)

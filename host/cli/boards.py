@@ -4,6 +4,7 @@ import sys
 import threading
 from contextlib import closing, suppress
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -68,7 +69,7 @@ def build(
         print(f"The attached board names its FPGA: {device}.", file=sys.stderr)
         described = find_board(board, device, pins, baud, build_seed)
     manifest = build_for_board(
-        spec, described, out, link, clock_mhz, lambda text: print(text, file=sys.stderr)
+        spec, described, out, link, clock_mhz, partial(print, file=sys.stderr)
     )
     if json:
         print_json(manifest.to_json())
@@ -169,7 +170,7 @@ def doctor(
             print(f"{finding.verdict:<7}{finding.check:<16}{finding.detail}", flush=True)
     if report:
         text = hardware_report(port, findings, transcript)
-        write_files({report: text.encode()}, [report] * force, kind="hardware report")
+        write_files({report: text.encode()}, [report] if force else [], kind="hardware report")
         print(f"Wrote {report}. Read it, and please send it to the project.", file=sys.stderr)
     if json:
         print_json([finding.to_json() for finding in findings])

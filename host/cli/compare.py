@@ -13,10 +13,9 @@ from host.cli.options import (
     OutputBitsOption,
     length_bits,
 )
-from host.cli.output import print_json, print_text, progress_with_words
+from host.cli.output import print_json, print_text, progress_with_words, show
 from host.cli.report import CaptionOption, ColumnsOption, FragmentsOption, OutOption
 from host.cli.storing import ResultsOption, StoreOption, start_run, warn_of_damage
-from host.cli.studies import show
 from host.cli.synth import TARGET_HELP
 from protocol.link import Link
 

@@ -10,11 +10,11 @@ from host.cli.options import (
     JsonOption,
     LengthsInBytesOption,
     OutputBitsOption,
+    TimeLimitOption,
     lengths_bits,
 )
-from host.cli.output import print_json, progress_bar
+from host.cli.output import print_json, progress_bar, show
 from host.cli.storing import ResultsOption, StoreOption, start_run
-from host.cli.studies import show
 from host.cli.synth import LefOption, LibertyOption, ScopeLinkOption, ScopeOption
 from host.measurement import Scope
 
@@ -46,9 +46,7 @@ def energy(
     cross_check: Annotated[
         bool, Option("--cross-check", help="Compare with OpenSTA's power; needs OpenROAD.")
     ] = False,
-    time_limit: Annotated[
-        float, Option(metavar="SECONDS", help="Processor time for each run of a tool.")
-    ] = DEFAULT_CPU_LIMIT_S,
+    time_limit: TimeLimitOption = DEFAULT_CPU_LIMIT_S,
     results: ResultsOption = None,
     store: StoreOption = True,
     json: JsonOption = False,

@@ -1,13 +1,13 @@
 """`--key` and `--customisation`, for every command that hashes on a core."""
 
 import inspect
-from collections.abc import Callable
 from functools import wraps
 from typing import Annotated, Any
 
 from typer import Option
 
 from crypto_fpga.keying import Keying
+from host.cli.options import Command, with_parameters
 from protocol.errors import InputError
 
 _OPTIONS = {
@@ -21,7 +21,7 @@ _OPTIONS = {
 }
 
 
-def with_keying(command: Callable[..., None]) -> Callable[..., None]:
+def with_keying(command: Command) -> Command:
     """The options become the suffix of the names in `core` or `cores`, and so reach the store.
 
     A command that has an option of the same name keeps its own.
@@ -46,14 +46,10 @@ def with_keying(command: Callable[..., None]) -> Callable[..., None]:
         if keying.given:
             if not named:
                 raise InputError("--key and --customisation are for the cores that you name.")
-            keyed = [
-                keying.applied_to(str(each)) for each in ([named] if argument == "core" else named)
-            ]
-            given[argument] = keyed[0] if argument == "core" else keyed
+            if argument == "core":
+                given["core"] = keying.applied_to(str(named))
+            else:
+                given["cores"] = [keying.applied_to(str(each)) for each in named]
         command(**given)
 
-    # Typer reads both of these.
-    parameters = [*own.values(), *added]
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {each.name: each.annotation for each in parameters}
-    return run
+    return with_parameters(run, [*own.values(), *added])

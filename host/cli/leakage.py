@@ -1,17 +1,26 @@
 """`checker leakage`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
 from host.cli.board_options import with_place
-from host.cli.options import CORE_HELP, ForceOption, JsonOption, check_plot
-from host.cli.output import print_json, progress_bar
+from host.cli.options import CORE_HELP, ForceOption, JobsOption, JsonOption, SchedulerOption
+from host.cli.output import print_json, progress_bar, show
 from host.cli.storing import ResultsOption, StoreOption, start_run
+from host.cli.traces import (
+    CaptureLinkOption,
+    CaptureOption,
+    MasksOption,
+    PlotOption,
+    SaveOption,
+    capture_function,
+    check_outputs,
+    draw,
+)
 from host.on_board import Place
 from protocol.errors import InputError
-from protocol.link import Link
 
 PRINTED_ROWS = 10
 
@@ -33,7 +42,7 @@ def leakage(
     seed: Annotated[int, Option(help="For the classes, secrets, masks and noise.")] = 1,
     noise: Annotated[float, Option(help="Add normal noise of this deviation, in bits.")] = 0,
     nets: Annotated[bool, Option("--nets", help="Count all nets, not only registers.")] = False,
-    masks: Annotated[bool, Option(help="Without, a masked core's random bits are zeros.")] = True,
+    masks: MasksOption = True,
     all_cycles: Annotated[
         bool, Option("--all-cycles", help="Keep those in which a plain word crosses a port.")
     ] = False,
@@ -43,34 +52,36 @@ def leakage(
     timed: Annotated[
         bool, Option("--timed", help="Count all changes of the mapped netlist, with its glitches.")
     ] = False,
-    plot: Annotated[
-        Path | None, Option(metavar="FILE", help="Draw t, as .png, .svg or .pdf.")
-    ] = None,
-    save: Annotated[
-        Path | None, Option(metavar="FILE", help="Write the traces, as .npz, .h5 or .trs.")
-    ] = None,
+    plot: PlotOption = None,
+    save: SaveOption = None,
     file: Annotated[
         Path | None, Option("--from", metavar="FILE", help="Test such a file, and no core.")
     ] = None,
-    capture: Annotated[
-        Path | None, Option(metavar="FILE", help="On a board: Python with a function `capture`.")
-    ] = None,
-    link: Annotated[Link | None, Option(case_sensitive=False, help="With --capture.")] = None,
+    capture: CaptureOption = None,
+    link: CaptureLinkOption = None,
     place: Place = "sim",
-    jobs: Annotated[int | None, Option(min=1, max=1024, help="By default one a processor.")] = None,
-    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask cluster.")] = None,
+    jobs: JobsOption = None,
+    scheduler: SchedulerOption = None,
     force: ForceOption = False,
     results: ResultsOption = None,
     store: StoreOption = True,
     json: JsonOption = False,
 ) -> None:
     """Test whether a core's power depends on its secret, and find where."""
-    from host.cli.studies import show
-    from host.leakage import Request, assess, assess_board, assess_file, load_capture
-    from host.leakage import parts as shown
+    from host.leakage import Request, assess, assess_board, assess_file, parts
 
     request = Request(
-        *(traces, order, hmac, size, fixed, both_random, seed, noise, nets, masks, all_cycles),
+        traces,
+        order=order,
+        hmac=hmac,
+        message_bytes=size,
+        fixed=fixed,
+        both_random=both_random,
+        seed=seed,
+        noise=noise,
+        nets=nets,
+        masks=masks,
+        all_cycles=all_cycles,
         probing=probing,
         timed=timed,
     )
@@ -78,42 +89,27 @@ def leakage(
         raise InputError("Name either a core, or a file of traces with --from.")
     if file and (request != Request(order=order) or save or capture or jobs or scheduler):
         raise InputError("--from tests all of a file's traces, and takes only --order and --plot.")
-    if not capture and (place != "sim" or link not in (None, Link.PORTS)):
-        raise InputError("A board or a link needs --capture, to record the traces.")
     if capture and (jobs or scheduler):
         raise InputError("--jobs and --scheduler are for simulated traces.")
-    if plot:
-        check_plot(plot, force, [each for each in (file, capture) if each])
-    function = load_capture(capture) if capture else None
+    check_outputs(plot, save, force, file, capture)
+    function = capture_function(capture, place, link)
     run = start_run(context, results, store)
     with progress_bar(str(core or file)) as progress:
+        common: dict[str, Any] = {"save": save, "force": force, "on_progress": progress}
         if core is None:
             test = assess_file(str(file), order, progress)
         elif function:
-            test = assess_board(
-                core, function, place, request, link, save=save, force=force, on_progress=progress
-            )
+            test = assess_board(core, function, place, request, link, **common)
         else:
-            test = assess(
-                core,
-                request,
-                save=save,
-                force=force,
-                workers=jobs,
-                scheduler=scheduler,
-                on_progress=progress,
-            )
+            test = assess(core, request, workers=jobs, scheduler=scheduler, **common)
     test.keep(run)
     if json:
         print_json(test.to_json())
     else:
         timing = [test.timing.sentence] if test.timing else []
         print(test.title, test.verdict, *timing, *test.notes, sep="\n")
-        for table in shown.findings(test, PRINTED_ROWS):
+        for table in parts.findings(test, PRINTED_ROWS):
             print()
             show(table)
     if plot:
-        from host.report.content import Report
-        from host.report.files import save as save_report
-
-        save_report(Report([], [shown.chart([test])]), plot, replace=force)
+        draw(parts.chart([test]), plot, force)

@@ -13,7 +13,7 @@ from crypto_fpga import external
 from crypto_fpga.external.interfaces import INTERFACES
 from crypto_fpga.external.manifest import FILE_NAME
 from host.cli.options import JsonOption
-from host.cli.output import print_json
+from host.cli.output import print_json, progress_with_words
 from host.new_core.project_files import SUFFIXES
 from host.new_core.wishes import SECONDS, Wishes
 from protocol.errors import InputError, WrongDigestError
@@ -78,13 +78,9 @@ def _describe(sources: list[Path], manifest: Path, wishes: Wishes, json: bool) -
 
     written: list[object] = []
     try:
-        draft = describe(
-            sources,
-            manifest,
-            wishes,
-            on_progress=lambda _, doing: print(doing, file=sys.stderr),
-            on_draft=written.append,
-        )
+        with progress_with_words() as progress:
+            progress(0, "Reading the sources")
+            draft = describe(sources, manifest, wishes, progress, on_draft=written.append)
     except BaseException:
         if written:
             print(f"The best draft so far is in {manifest}.", file=sys.stderr)
@@ -94,11 +90,9 @@ def _describe(sources: list[Path], manifest: Path, wishes: Wishes, json: bool) -
         print_json({"manifest": str(manifest), **outcome, "notes": draft.notes, "keys": draft.keys})
     else:
         print(draft.text, *draft.notes, sep="\n")
-        verdict = (
-            f"as a draft. {draft.problem}\nAfter that:"
-            if draft.problem
-            else "and the vectors pass. Next:"
-        )
+        verdict = "and the vectors pass. Next:"
+        if draft.problem:
+            verdict = f"as a draft. {draft.problem}\nAfter that:"
         print(f"Wrote {manifest}, {verdict}\n  checker verify {shlex.quote(str(manifest))}")
     if draft.problem:
         raise Exit(WrongDigestError.exit_status)

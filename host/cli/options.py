@@ -1,7 +1,8 @@
 """Arguments and options that several subcommands share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from inspect import Parameter, Signature
 from pathlib import Path
 from typing import Annotated
 
@@ -10,10 +11,13 @@ from typer import Argument, Option
 from protocol.errors import InputError
 from protocol.link import Link
 
+Command = Callable[..., None]
+
 CORE_HELP = "ALGORITHM, ALGORITHM:ARCHITECTURE or the path of a core.toml. * stands for any text."
 
 CoreArgument = Annotated[str, Argument(metavar="CORE", help=CORE_HELP)]
 CoresArgument = Annotated[list[str], Argument(metavar="CORE...", help=CORE_HELP)]
+SomeCoresArgument = Annotated[list[str] | None, Argument(metavar="[CORE...]", help=CORE_HELP)]
 PortOption = Annotated[str, Option(help="sim, a serial device, usb:NAME/N or an ftdi:// URL.")]
 LinkOption = Annotated[
     Link | None,
@@ -25,6 +29,8 @@ LinkOption = Annotated[
 OutputBitsOption = Annotated[
     int | None, Option(min=1, help="Bits to ask of an extendable output, such as SHAKE's.")
 ]
+TextOption = Annotated[str | None, Option(help="The message as text.")]
+HexOption = Annotated[str | None, Option("--hex", help="The message in hex.")]
 BitsOption = Annotated[int | None, Option(help="Use only this many bits of the message.")]
 BytesOption = Annotated[int | None, Option("--bytes", help="The same as --bits, in bytes.")]
 LengthsInBytesOption = Annotated[
@@ -45,23 +51,26 @@ SeedOption = Annotated[
     int,
     Option(min=0, max=2**31 - 1, help="In simulation, seeds pauses and initial register values."),
 ]
+JobsOption = Annotated[
+    int | None, Option(min=1, max=1024, help="Workers at once; by default one a processor.")
+]
+SchedulerOption = Annotated[str | None, Option(metavar="ADDRESS", help="A Dask cluster.")]
+TimeLimitOption = Annotated[
+    float, Option(metavar="SECONDS", help="Processor time for each run of a tool.")
+]
+
+
+def with_parameters(command: Command, parameters: Sequence[Parameter]) -> Command:
+    """Have Typer see these in place of a wrapper's own. It reads them in both places."""
+    command.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {each.name: each.annotation for each in parameters}
+    return command
 
 
 def require_apart(output: Path, inputs: Sequence[Path]) -> None:
     """Not even `--force` lets a command write over what it reads."""
     if output.is_file() and any(each.exists() and output.samefile(each) for each in inputs):
         raise InputError(f"{output} is an input of this command. Choose another name.")
-
-
-def check_plot(plot: Path, force: bool, inputs: list[Path]) -> None:
-    """Before the work, which may take hours."""
-    from boards.tools.own_files import require_free
-    from host.report.files import IMAGE_SUFFIXES
-
-    if plot.suffix.lower() not in IMAGE_SUFFIXES:
-        raise InputError(f"End the plot's name in one of: {', '.join(IMAGE_SUFFIXES)}.")
-    require_apart(plot, inputs)
-    require_free(plot, "report", force)
 
 
 def waveform_file(

@@ -4,19 +4,40 @@ import json
 import re
 import sys
 import textwrap
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from shutil import get_terminal_size
+from typing import TYPE_CHECKING
+
+import msgspec
+
+if TYPE_CHECKING:
+    from host.results.table import Table as ResultTable
 
 PIPE_COLUMNS = 80
 
 
 def print_json(value: object) -> None:
-    print(json.dumps(value, indent=2))
+    """It may hold structs and dataclasses. The text is ASCII, so any terminal can take it."""
+    print(json.dumps(value, indent=2, default=msgspec.to_builtins))
 
 
 def print_text(text: str) -> None:
     print(_filled(text, _room()))
+
+
+def print_skipped(reasons: Mapping[str, int]) -> None:
+    for reason, count in reasons.items():
+        print(f"Skipped {count}: {reason}.")
+
+
+def show(*tables: "ResultTable") -> None:
+    """Those that have rows, with an empty line between them."""
+    for number, table in enumerate(each for each in tables if each.rows):
+        if number:
+            print()
+        printed = table.printed()
+        print_table(printed.headings, printed.rows, printed.title, printed.note)
 
 
 def print_table(

@@ -1,21 +1,25 @@
 """`checker runs`, `rerun` and `baseline`."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from host.cli.options import ForceOption, JsonOption
-from host.cli.output import print_json, print_table, progress_bar
+from host.cli.options import ForceOption, JobsOption, JsonOption, SchedulerOption
+from host.cli.output import print_json, print_table, progress_bar, show
 from host.cli.storing import (
     ResultsOption,
     RunsOption,
     StoredCoresArgument,
     warn_of_damage,
 )
-from host.cli.studies import LinksOption, show
+from host.cli.studies import LinksOption
 from protocol.errors import InputError
+
+if TYPE_CHECKING:
+    from host.history.rerun import Difference
 
 
 def runs(results: ResultsOption = None, json: JsonOption = False) -> None:
@@ -72,11 +76,8 @@ def rerun(
         float, Option(metavar="PERCENT", min=0, help="Growth in area that a baseline allows.")
     ] = 0,
     port: Annotated[str | None, Option(help="In place of each run's own port.")] = None,
-    jobs: Annotated[
-        int | None,
-        Option(min=1, max=1024, help="Tools or trace workers; by default one a processor."),
-    ] = None,
-    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask cluster.")] = None,
+    jobs: JobsOption = None,
+    scheduler: SchedulerOption = None,
     results: ResultsOption = None,
     json: JsonOption = False,
 ) -> None:
@@ -85,7 +86,6 @@ def rerun(
     from host.history.baseline import read_baseline
     from host.results.context import RunContext
     from host.results.store import Store
-    from host.results.table import Table, text
 
     if numbers and baseline:
         raise InputError("Give the numbers of stored runs or a --baseline, not both.")
@@ -97,24 +97,33 @@ def rerun(
             comparison = repeating.repeat(read_baseline(baseline), context, tolerance)
         else:
             comparison = repeating.rerun(Store(results), numbers or [], context)
-    errors, listed = comparison.errors, [each._asdict() for each in comparison.differences]
-    worse = sum(each["worse"] for each in listed)
+    differences, errors = comparison.differences, comparison.errors
     if json:
+        listed = [each._asdict() for each in differences]
         print_json({"same": comparison.same, "differences": listed, "errors": [*map(str, errors)]})
     else:
-        if listed:
-            cores = {(each.core, each.reference) for each in comparison.differences}
-            hidden = {"run": bool(baseline), "reference": len(cores) == len(dict(cores))}
-            hidden["caveat"] = True
-            columns = [text(key, printed=not hidden.get(key)) for key in listed[0]]
-            show(Table("", "Differences", columns, listed))
-        verdict = f", {worse} for the worse" * bool(listed)
-        print(f"{comparison.same} results are the same; {len(listed)} values differ{verdict}.")
-        for caveat in dict.fromkeys(each["caveat"] for each in listed if each["caveat"]):
-            print(caveat)
+        _print_differences(comparison.same, differences, has_runs=not baseline)
         for error in errors:
             print(f"Not repeated: {error}", file=sys.stderr)
     for title in comparison.skipped:
         print(f"Cannot be repeated: {title}", file=sys.stderr)
-    fails = bool(worse if baseline else listed)
+    fails = any(each.worse for each in differences) if baseline else bool(differences)
     raise Exit(max([int(fails), *(error.exit_status for error in errors)]))
+
+
+def _print_differences(same: int, differences: Sequence["Difference"], has_runs: bool) -> None:
+    from host.results.table import Table, text
+
+    summary = f"{same} results are the same; {len(differences)} values differ"
+    if not differences:
+        print(f"{summary}.")
+        return
+    names = {each.core for each in differences}
+    has_namesakes = len({(each.core, each.reference) for each in differences}) > len(names)
+    is_printed = {"run": has_runs, "reference": has_namesakes, "caveat": False}
+    rows = [each._asdict() for each in differences]
+    columns = [text(key, printed=is_printed.get(key, True)) for key in rows[0]]
+    show(Table("", "Differences", columns, rows))
+    print(f"{summary}, {sum(each.worse for each in differences)} for the worse.")
+    for caveat in dict.fromkeys(each.caveat for each in differences if each.caveat):
+        print(caveat)

@@ -6,29 +6,27 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Context, Option
+from typer import Context, Option
 
-from host.cli.board_options import with_place
+from host.cli.board_options import require_equal_counts, with_place
 from host.cli.options import (
-    CORE_HELP,
     JsonOption,
     LengthsInBytesOption,
     OutputBitsOption,
+    SomeCoresArgument,
     lengths_bits,
 )
-from host.cli.output import print_json, print_table, progress_bar
+from host.cli.output import print_json, progress_bar, show
 from host.cli.storing import ResultsOption, StoreOption, command_line, warn_of_damage
 from host.on_board import Place
 from protocol.errors import InputError
 
 if TYPE_CHECKING:
     from host.results.store import Run
-    from host.results.table import Table
     from host.studies import Plan
     from host.studies.parts.subject import Subject
     from host.synthesis import Synthesis
 
-SomeCores = Annotated[list[str] | None, Argument(metavar="[CORE...]", help=CORE_HELP)]
 AllOption = Annotated[bool, Option("--all", help="The basic core of every algorithm.")]
 PaperOption = Annotated[bool, Option("--paper", help="The nine that Kobayashi et al. measured.")]
 LinksOption = Annotated[
@@ -51,7 +49,7 @@ ClockOption = Annotated[
 @with_place
 def latency(
     context: Context,
-    cores: SomeCores = None,
+    cores: SomeCoresArgument = None,
     every: AllOption = False,
     paper: PaperOption = False,
     bits: Annotated[
@@ -79,19 +77,20 @@ def latency(
     lines = _study(context, _chosen(cores, every, paper), plan, links, clock, place, results, store)
     if json:
         print_json([s.latency_json(each) for s in lines for each in s.findings.latencies.values()])
-        return
-    tables = []
-    if details or len(lines) == 1:
-        tables += [cycle_tables.measurements(lines), cycle_tables.terms(lines)]
-    if len(lines) > 1 and len(plan.lengths) > 1:
-        tables.append(cycle_tables.latency(lines))
-    show(*tables, board_checks.table(board_checks.measured(lines)), ranking(lines))
+    else:
+        tables = []
+        if details or len(lines) == 1:
+            tables += [cycle_tables.measurements(lines), cycle_tables.terms(lines)]
+        if len(lines) > 1 and len(plan.lengths) > 1:
+            tables.append(cycle_tables.latency(lines))
+        show(*tables, board_checks.table(board_checks.measured(lines)), ranking(lines))
+    require_equal_counts((each.label, each.check) for each in board_checks.measured(lines))
 
 
 @with_place
 def throughput(
     context: Context,
-    cores: SomeCores = None,
+    cores: SomeCoresArgument = None,
     every: AllOption = False,
     paper: PaperOption = False,
     packets: Annotated[
@@ -120,6 +119,7 @@ def throughput(
         print_json([entry for each in lines for entry in each.throughput_json()])
     else:
         show(cycle_tables.throughput(lines), board_checks.table(board_checks.measured(lines)))
+    require_equal_counts((each.label, each.check) for each in board_checks.measured(lines))
 
 
 @with_place
@@ -145,21 +145,16 @@ def demo(
     plan = Plan(parse_lengths(DEFAULT_LENGTHS))
     doing = "Measuring nine cores; the first run takes a minute"
     lines = _study(context, list(kobayashi()), plan, links, clock, place, results, store, doing)
-    tables = [cycle_tables.performance(lines, published=True), cycle_tables.against_paper(lines)]
-    tables += [board_checks.table(board_checks.measured(lines))] * (place != "sim")
+    against_paper = cycle_tables.against_paper(lines)
+    checks = [] if place == "sim" else [board_checks.table(board_checks.measured(lines))]
     if json:
+        tables = [cycle_tables.performance(lines, published=True), against_paper, *checks]
         print(render(Report(tables, []), "json"), end="")
     else:
-        print(f"{demo_parts.verdict(tables[1])}\n")
-        cycles = demo_parts.side_by_side(tables[1])
-        show(cycles, demo_parts.performance(lines), *tables[2:], ranking(lines))
-
-
-def show(*tables: Table) -> None:
-    for number, table in enumerate(each for each in tables if each.rows):
-        printed = table.printed()
-        print("\n" * bool(number), end="")
-        print_table(printed.headings, printed.rows, printed.title, printed.note)
+        print(f"{demo_parts.verdict(against_paper)}\n")
+        cycles = demo_parts.side_by_side(against_paper)
+        show(cycles, demo_parts.performance(lines), *checks, ranking(lines))
+    require_equal_counts((each.label, each.check) for each in board_checks.measured(lines))
 
 
 def begin_study(

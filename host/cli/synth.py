@@ -11,10 +11,16 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Context, Option
 
 from boards.tools.synthesis.job import DEFAULT_CPU_LIMIT_S, SMALLEST, Settings, Status
-from host.cli.options import CoreArgument, CoresArgument, JsonOption
-from host.cli.output import print_json, print_table, progress_bar
+from host.cli.options import (
+    CoreArgument,
+    CoresArgument,
+    JobsOption,
+    JsonOption,
+    SchedulerOption,
+    TimeLimitOption,
+)
+from host.cli.output import print_json, print_table, progress_bar, show
 from host.cli.storing import ResultsOption, StoreOption, start_run
-from host.cli.studies import show
 from host.measurement import Scope
 from protocol.errors import InputError, ToolError
 from protocol.link import Link
@@ -66,11 +72,9 @@ def synth(
     picture: Annotated[
         Path | None, Option(metavar="DIR", help="Copy each layout's picture into this folder.")
     ] = None,
-    time_limit: Annotated[
-        float, Option(metavar="SECONDS", help="Processor time for each run of a tool.")
-    ] = DEFAULT_CPU_LIMIT_S,
-    jobs: Annotated[int | None, Option(help="Tools at once; by default one a processor.")] = None,
-    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask cluster.")] = None,
+    time_limit: TimeLimitOption = DEFAULT_CPU_LIMIT_S,
+    jobs: JobsOption = None,
+    scheduler: SchedulerOption = None,
     results: ResultsOption = None,
     store: StoreOption = True,
     json: JsonOption = False,
@@ -83,7 +87,9 @@ def synth(
     from host.synthesis.stored import SYNTHESIS
 
     settings = Settings(device, clock, strategy, seed)
-    request = Request(target, scope, link, settings, effort, map_only, liberty or (), lef or ())
+    request = Request(
+        target, scope, link, settings, effort, map_only, liberty=liberty or (), lef=lef or ()
+    )
     if picture and (map_only or find_target(target).method != "layout"):
         raise InputError("Only a layout has a picture. Choose --target asic180-layout.")
     specs = cores_of(cores)
@@ -139,7 +145,7 @@ def export(
 
     exported = export_core(core, out, scope, link, target, Settings(device, clock), force)
     if json:
-        print_json(vars(exported))
+        print_json(exported)
         return
     print(f"Wrote {', '.join(exported.files)} in {out}. The top module is {exported.top}.")
     for direction, ports in (("Inputs ", exported.inputs), ("Outputs", exported.outputs)):

@@ -1,11 +1,11 @@
-"""`checker verify` and `checker soak`."""
+"""`checker verify`."""
 
 from __future__ import annotations
 
 import gc
 import sys
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
@@ -16,26 +16,22 @@ from boards.cores import find_core, find_cores
 from boards.tools.own_files import set_aside, write_files
 from crypto_fpga.catalog import CoreSpec, algorithms
 from host import Checker, CheckerError, InputError, Link, Simulation, WrongDigestError
-from host.cli.board_options import with_place
+from host.cli.board_options import require_equal_counts, with_place
 from host.cli.options import (
     CORE_HELP,
-    CoreArgument,
     ForceOption,
     JsonOption,
     LinkOption,
-    PortOption,
     SeedOption,
     StallsOption,
     TraceOption,
     require_apart,
     waveform_file,
 )
-from host.cli.output import print_json, print_table, progress_bar
+from host.cli.output import print_json, print_skipped, print_table, progress_bar
 from host.on_board import BoardCheck, BoardChecker, Place, Rig, in_turn
 from host.verify.known_answers import shipped_vectors, sweep_vectors
 from host.verify.known_answers import verify as run_files
-from host.verify.soak import DEFAULT_MAX_BYTES
-from host.verify.soak import soak as run_random
 from host.verify.vector_file import read_vector_files
 from host.verify.vectors import VectorFile
 from host.verify.verdict import OnVerdict, Verdict
@@ -91,43 +87,13 @@ def verify(
             write_files({junit: junit_xml(suites)}, kind=_JUNIT_FILE)
     _show(outcomes, json)
     if errors := [each for each in outcomes if each.error]:
-        names = len(outcomes) > 1
-        error = CheckerError("\n".join(f"{each.core}: " * names + each.error for each in errors))
+        lines = [f"{each.core}: {each.error}" for each in errors]
+        error = CheckerError("\n".join(lines) if len(outcomes) > 1 else errors[0].error)
         error.exit_status = errors[0].exit_status
         raise error
     if any(each.exit_status for each in outcomes):
         raise Exit(WrongDigestError.exit_status)
-
-
-def soak(
-    core: CoreArgument,
-    count: Annotated[int, Option(help="How many messages; with 0, until Ctrl-C.")] = 1000,
-    max_bytes: Annotated[int, Option(help="The longest message.")] = DEFAULT_MAX_BYTES,
-    seed: Annotated[int, Option(help="Chooses the messages.")] = 0,
-    port: PortOption = "sim",
-    link: LinkOption = None,
-    json: JsonOption = False,
-) -> None:
-    """Check random messages, and random output lengths, against the model."""
-    with progress_bar(core, count or None) as show, Checker(core, port, link) as checker:
-        verdict = Verdict(checker.setup)
-
-        def note(latest: Verdict) -> None:
-            nonlocal verdict
-            verdict = latest
-            show(verdict.passed + verdict.failed + verdict.skipped)
-
-        with suppress(*[] if count else [KeyboardInterrupt]):
-            run_random(checker, count, max_bytes, seed, note)
-    if json:
-        print_json(verdict.to_json())
-    else:
-        print(f"{verdict.setup.core}: {verdict.passed} passed, {verdict.failed} failed.")
-        _show_skipped(verdict.skip_reasons)
-        if verdict.shortest:
-            print(f"\nThe shortest failure: {verdict.shortest.explain()}")
-    if verdict.failed:
-        raise Exit(WrongDigestError.exit_status)
+    require_equal_counts((each.core, each.board_check) for each in outcomes if each.board_check)
 
 
 class _Outcome(NamedTuple):
@@ -139,6 +105,7 @@ class _Outcome(NamedTuple):
     verdict: dict[str, Any] | None = None
     explanation: str = ""
     error: str = ""
+    board_check: BoardCheck | None = None
 
 
 @dataclass(frozen=True)
@@ -174,16 +141,20 @@ class _VerifyJob:
         self, checker: Checker, files: list[VectorFile], on_progress: OnVerdict | None
     ) -> _Outcome:
         verdict = run_files(checker, files, on_progress, large=self.large)
-        failure, suite, found = verdict.shortest, None, verdict.to_json()
+        failure, found = verdict.shortest, verdict.to_json()
+        suite = check = None
         if isinstance(checker, BoardChecker):
-            found["board_check"] = checker.check().to_json()
+            check = checker.check()
+            found["board_check"] = check.to_json()
         if self.junit:
             from host.verify.junit import verdict_suite
 
             suite = verdict_suite(verdict)
         status = WrongDigestError.exit_status if failure else 0
         explanation = failure.explain() if failure else ""
-        return _Outcome(checker.spec.reference, status, suite, found, explanation)
+        return _Outcome(
+            checker.spec.reference, status, suite, found, explanation, board_check=check
+        )
 
 
 def _run(job: _VerifyJob, core: str | None, place: Place) -> list[_Outcome]:
@@ -259,17 +230,13 @@ def _show(outcomes: list[_Outcome], json: bool) -> None:
         columns.pop()
     headings = [key.capitalize().replace("_", " ") for key in columns]
     print_table(headings, [[each[key] for key in columns] for each in verdicts])
-    for each in verdicts:
-        if check := each.get("board_check"):
-            print(f"{each['core']}: {BoardCheck.from_json(check)}")
     for outcome in outcomes:
-        _show_skipped(outcome.verdict["skip_reasons"] if outcome.verdict else {})
-        for remark in outcome.verdict["remarks"] if outcome.verdict else ():
-            print(remark)
+        if outcome.verdict and outcome.board_check:
+            print(f"{outcome.verdict['core']}: {outcome.board_check}")
+    for outcome in outcomes:
+        if outcome.verdict:
+            print_skipped(outcome.verdict["skip_reasons"])
+            for remark in outcome.verdict["remarks"]:
+                print(remark)
         if outcome.explanation:
             print(f"\nThe shortest failure: {outcome.explanation}")
-
-
-def _show_skipped(reasons: dict[str, int]) -> None:
-    for reason, count in reasons.items():
-        print(f"Skipped {count}: {reason}.")

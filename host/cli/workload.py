@@ -4,11 +4,11 @@ from typing import Annotated
 
 from typer import Argument, Context, Option
 
-from host.cli.board_options import with_place
-from host.cli.options import CORE_HELP, JsonOption
-from host.cli.output import print_json, progress_bar
+from host.cli.board_options import require_equal_counts, with_place
+from host.cli.options import JsonOption, SomeCoresArgument
+from host.cli.output import print_json, progress_bar, show
 from host.cli.storing import ResultsOption, StoreOption
-from host.cli.studies import ClockOption, LinksOption, begin_study, show
+from host.cli.studies import ClockOption, LinksOption, begin_study
 from host.on_board import Place
 
 
@@ -18,7 +18,7 @@ def workload(
     name: Annotated[
         str, Argument(help="Like ml-kem-768, ml-dsa-65 or slh-dsa-shake-128f, or a CSV file.")
     ],
-    cores: Annotated[list[str] | None, Argument(metavar="[CORE...]", help=CORE_HELP)] = None,
+    cores: SomeCoresArgument = None,
     links: LinksOption = None,
     clock: ClockOption = None,
     energy: Annotated[
@@ -40,8 +40,9 @@ def workload(
     with progress_bar(name) as progress:
         costs = measure_workload(calls, cores or [], chosen, place, run, progress, energy)
     operations = parts.operations(named_costs(costs), syntheses, clock)
+    checks = [check for each in operations for check in each.board_checks]
     if json:
         print_json([each.to_json() for each in operations])
     else:
-        checks = [check for each in operations for check in each.board_checks]
         show(parts.table(operations), board_checks.table(checks))
+    require_equal_counts((each.label, each.check) for each in checks)

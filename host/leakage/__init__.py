@@ -10,15 +10,22 @@ from host.leakage.assessment import Assessment
 from host.leakage.request import Request
 
 if TYPE_CHECKING:
-    from host.leakage.captured import assess_board, assess_file, load_capture
+    from host.leakage.captured import assess_board, assess_file
+    from host.leakage.oscilloscope import load_capture
     from host.leakage.simulated import assess
 
 __all__ = ["Assessment", "Request", "assess", "assess_board", "assess_file", "load_capture"]
 
+_MODULES = {
+    "assess": "simulated",
+    "assess_board": "captured",
+    "assess_file": "captured",
+    "load_capture": "oscilloscope",
+}
+
 
 def __getattr__(name: str) -> Any:
     """The tests bring NumPy, which reading the store need not wait for."""
-    if name not in __all__:
+    if name not in _MODULES:
         raise AttributeError(name)
-    module = "simulated" if name == "assess" else "captured"
-    return getattr(import_module(f"{__name__}.{module}"), name)
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -1,7 +1,6 @@
 """The result of a leakage test, and its form in the store."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
@@ -230,9 +229,15 @@ class Assessment(msgspec.Struct, kw_only=True):
 
 def spans(numbers: Sequence[int], most: int = 8) -> str:
     """Like `1-4, 7`."""
-    runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), lambda e: e[1] - e[0])]
+    runs: list[list[int]] = []
+    for number in numbers:
+        if runs and number == runs[-1][-1] + 1:
+            runs[-1].append(number)
+        else:
+            runs.append([number])
     texts = [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
-    return ", ".join(texts[:most]) + " and more" * (len(texts) > most)
+    shown = ", ".join(texts[:most])
+    return f"{shown} and more" if len(texts) > most else shown
 
 
 def _rounded(value: Any) -> Any:

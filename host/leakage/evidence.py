@@ -100,10 +100,11 @@ class Evidence:
             if total.samples.traces >= _CURVE_STEP * max(curve, default=0):
                 note(total.samples)
         if total is None or total.samples.smaller_class < LEAST_IN_A_CLASS:
-            counts = (total.samples.fixed.count, total.samples.random.count) if total else (0, 0)
+            fixed = total.samples.fixed.count if total else 0
+            random = total.samples.random.count if total else 0
             raise InputError(
-                "There are {} fixed traces and {} random ones. ".format(*counts)
-                + f"Each class needs at least {LEAST_IN_A_CLASS}."
+                f"There are {fixed} fixed traces and {random} random ones. "
+                f"Each class needs at least {LEAST_IN_A_CLASS}."
             )
         samples, counted = total.samples, total.counted
         note(samples)

@@ -35,8 +35,14 @@ class LeakageForm(Form):
         # Imported here, since it brings NumPy.
         from host.leakage.simulated import assess
 
-        request = Request(self.traces, self.order, self.hmac, noise=self.noise or 0)
-        request = replace(request, nets=self.nets, masks=not self.no_masks)
+        request = Request(
+            self.traces,
+            order=self.order,
+            hmac=self.hmac,
+            noise=self.noise or 0,
+            nets=self.nets,
+            masks=not self.no_masks,
+        )
         for core in cores:
             context.progress(None, f"Simulating traces of {core}")
             test = assess(core, request, workers=context.jobs, on_progress=context.progress)
@@ -50,8 +56,14 @@ class LeakageForm(Form):
     def of(cls, entries: Sequence[Entry[Assessment]]) -> Self:
         if not (asked := entries[0].result.request):
             raise InputError("That run tested a file of traces, for which no tab has a form.")
-        flags = asked.hmac, not asked.masks, asked.nets
-        return cls(asked.traces, asked.order, asked.noise or None, *flags)
+        return cls(
+            asked.traces,
+            order=asked.order,
+            noise=asked.noise or None,
+            hmac=asked.hmac,
+            no_masks=not asked.masks,
+            nets=asked.nets,
+        )
 
     @classmethod
     def details(cls, selection: Selection) -> Iterator[Part]:

@@ -23,12 +23,18 @@ def renamed(test: Assessment, label: str) -> Assessment:
 
 def table(tests: Sequence[Assessment]) -> Table:
     columns = [
-        *(text("core"), Column("order", "Order"), Column("traces", "Traces")),
-        *(Column("samples", "Samples"), Column("max_t", "Largest |t|", digits=1)),
-        *(Column("threshold", "Threshold", digits=2), Column("leaks", "Leaks")),
-        *(text("method", "Tested"), Column("probing_sets", "Probed sets")),
+        text("core"),
+        Column("order", "Order"),
+        Column("traces", "Traces"),
+        Column("samples", "Samples"),
+        Column("max_t", "Largest |t|", digits=1),
+        Column("threshold", "Threshold", digits=2),
+        Column("leaks", "Leaks"),
+        text("method", "Tested"),
+        Column("probing_sets", "Probed sets"),
         Column("timing_leaks", "Cycle count depends on the secret"),
-        *(text("registers", "Registers that leak most"), text("source")),
+        text("registers", "Registers that leak most"),
+        text("source"),
         text("design_hash", printed=False),
     ]
     rows = [
@@ -67,20 +73,22 @@ def _probes(test: Assessment, most: int | None) -> Table:
         text("relation", "What depends on the secret"),
     ]
     rows = list(map(msgspec.structs.asdict, test.probes[:most]))
-    hidden = len(test.probes) - len(rows)
-    note = f"--json names {hidden} more." if hidden else ""
+    note = _hidden_note(len(test.probes) - len(rows))
     return Table("leaking-probes", "Probes that leak", columns, rows, note)
 
 
-def _registers(test: Assessment, most: int | None = None) -> Table:
+def _registers(test: Assessment, most: int | None) -> Table:
     columns = [text("register"), Column("max_t", "Largest |t|", digits=1), text("cycles", "Cycles")]
     rows = [
         {"register": each.name, "max_t": each.max_t, "cycles": spans(each.cycles)}
         for each in test.register_leaks[:most]
     ]
-    hidden = len(test.register_leaks) - len(rows)
-    note = f"--json names {hidden} more." * bool(hidden)
+    note = _hidden_note(len(test.register_leaks) - len(rows))
     return Table("leaking-registers", "What leaks most", columns, rows, note)
+
+
+def _hidden_note(count: int) -> str:
+    return f"--json names {count} more." if count else ""
 
 
 def chart(tests: Sequence[Assessment]) -> Chart:

@@ -6,7 +6,7 @@ from protocol.errors import InputError
 
 MIN_TRACES, MAX_TRACES = 50, 10**9
 MAX_MESSAGE_BYTES = 4096
-MAX_NOISE = 1e9
+MAX_NOISE = 10**9
 MAX_ORDER = 3
 
 
@@ -40,16 +40,22 @@ class Request:
     timed: bool = False
 
     def __post_init__(self) -> None:
-        for what, value, least, most in (
-            ("number of traces", self.traces, MIN_TRACES, MAX_TRACES),
-            ("order", self.order, 1, MAX_ORDER),
-            ("message's size in bytes", self.message_bytes, int(not self.hmac), MAX_MESSAGE_BYTES),
-            ("seed", self.seed, 0, 2**63 - 1),
-            ("noise", self.noise, 0, MAX_NOISE),
-        ):
-            if not least <= value <= most:
-                raise InputError(f"The {what} is from {least} to {most:.0f}, not {value}.")
+        require_within("number of traces", self.traces, MIN_TRACES, MAX_TRACES)
+        require_within("order", self.order, 1, MAX_ORDER)
+        require_traceable(self.message_bytes, self.seed, self.noise, 0 if self.hmac else 1)
         if self.nets and self.timed:
             raise InputError("--timed counts all nets already. Drop --nets.")
         if self.fixed is not None and self.both_random:
             raise InputError("With --both-random no secret is fixed. Drop --fixed.")
+
+
+def require_traceable(message_bytes: int, seed: int, noise: float, least_bytes: int = 1) -> None:
+    """The limits of all traces, for a test or for an attack."""
+    require_within("message's size in bytes", message_bytes, least_bytes, MAX_MESSAGE_BYTES)
+    require_within("seed", seed, 0, 2**63 - 1)
+    require_within("noise", noise, 0, MAX_NOISE)
+
+
+def require_within(what: str, value: float, least: int, most: int) -> None:
+    if not least <= value <= most:
+        raise InputError(f"The {what} is from {least} to {most}, not {value}.")

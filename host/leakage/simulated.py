@@ -10,19 +10,17 @@ from boards.benches.traces import TraceBench
 from boards.cores import core_of
 from boards.design_hash import revision
 from crypto_fpga.catalog import CoreSpec
-from host.checker import require_vectors
 from host.leakage import registers
 from host.leakage.assessment import Assessment, Probed, spans
+from host.leakage.benches import algorithm_name, checked_bench, design_hash
 from host.leakage.evidence import Evidence
 from host.leakage.request import Request
 from host.leakage.schedule import Schedule, batches
 from host.leakage.trace_files import Write, saving
+from host.leakage.trace_files.names import TRACES
 from host.leakage.worker import TraceSimulator, Workers
 from host.parallel import open_executor
 from host.results.context import OnProgress, silent
-from protocol.descriptor import DESIGN_HASH_BYTES
-from protocol.errors import InputError
-from protocol.link import Link
 
 # Without noise, so many show any leak of a core without masks.
 _CONTROL_TRACES = 2000
@@ -51,15 +49,12 @@ def assess(
     spec = core_of(core)
     schedule = Schedule(spec.algorithm, request)
     with ExitStack() as stack:
-        write = save and stack.enter_context(saving(save, force))
+        write = stack.enter_context(saving(Path(save), force)) if save else None
         pool = Workers(workers)
         if scheduler:
             cluster, _ = stack.enter_context(open_executor(scheduler=scheduler))
             pool = Workers(cluster=cluster)
-        bench = TraceBench.of(spec, schedule.sizes, request.nets)
-        if not (request.masks or bench.has_masks):
-            raise InputError(f"{spec.name} takes no masks, so there are none to turn off.")
-        require_vectors(spec, Link.PORTS)
+        bench = checked_bench(spec, schedule.sizes, request.masks, request.nets)
         simulator = _simulator(spec, bench, request)
         first = _gather(simulator, pool, 0, on_progress)
         probed = _probe(bench, schedule, len(first.t), on_progress) if bench.has_masks else Probed()
@@ -91,7 +86,7 @@ def assess(
         core=spec.name,
         reference=spec.reference,
         source="simulated",
-        design_hash=bench.design.content_hash[: 2 * DESIGN_HASH_BYTES],
+        design_hash=design_hash(bench),
         revision=revision(spec),
         request=request,
         registers=[each.name for each in leaking_registers],
@@ -99,12 +94,6 @@ def assess(
         left_out=left_out,
         notes=_notes(bench, request, left_out, probed),
     )
-
-
-def algorithm_name(spec: CoreSpec) -> str:
-    """Only an algorithm in a user's file makes a worker read the manifest."""
-    is_in_file = spec.user and spec.user.manifest.algorithm.lower().endswith(".py")
-    return spec.reference if is_in_file else spec.algorithm.keying.applied_to(spec.algorithm.name)
 
 
 def _simulator(spec: CoreSpec, bench: TraceBench, request: Request) -> TraceSimulator:
@@ -157,7 +146,7 @@ def _replay(
     for batch, (found, _) in zip(every, simulator.traces(every)):
         lacking = max(cycles[-1] + 1 - found.samples.shape[1], 0)
         samples = np.pad(found.samples, [(0, 0), (0, lacking)])[:, cycles]
-        write({"traces": samples, **schedule.columns(schedule.work(batch))})
+        write({TRACES: samples, **schedule.columns(schedule.work(batch))})
         on_progress((batch.start + batch.size) / simulator.request.traces, "Saving traces")
 
 
@@ -165,7 +154,7 @@ def _notes(bench: TraceBench, request: Request, left_out: list[int], probed: Pro
     counted = f"{len(bench.names)} {'nets' if request.nets else 'registers'}"
     if request.timed:
         counted = "all nets of the mapped netlist, glitches included"
-    noise = f", plus noise of {request.noise:g}" * (request.noise > 0)
+    noise = f", plus noise of {request.noise:g}" if request.noise else ""
     notes = [f"A sample is the number of bits that change in a cycle, in {counted}{noise}."]
     if left_out:
         notes += [f"Left out, as an unmasked word crosses a port: cycles {spans(left_out)}."]

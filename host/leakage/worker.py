@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 
 from boards.benches.traces import TraceBench, Traces
 from boards.cores import find_core
+from host.leakage.benches import require_right_digests
 from host.leakage.evidence import Tally
 from host.leakage.request import Request
-from host.leakage.schedule import Batch, Bytes, Schedule
+from host.leakage.schedule import Batch, Schedule
 from host.leakage.statistics import Contrast
 from host.parallel import in_parallel, map_on, worker_count
-from protocol.errors import WrongDigestError
 
 Result = TypeVar("Result")
 Classes = NDArray[np.bool_]
@@ -26,19 +26,6 @@ Classes = NDArray[np.bool_]
 # Starting processes takes about as long.
 _WORTH_PROCESSES_S = 2
 _MOST_BATCHES_IN_A_JOB = 32
-
-
-def require_right_digests(
-    core: str, messages: Sequence[Bytes], expected: Sequence[Bytes], found: Sequence[Bytes]
-) -> None:
-    """Each has an array for each hash of a trace, with a row for each trace."""
-    for arrays in zip(messages, expected, found):
-        for row in np.flatnonzero((arrays[1] != arrays[2]).any(axis=1))[:1]:
-            message, due, got = (each[row].tobytes().hex() for each in arrays)
-            raise WrongDigestError(
-                f"{core} gives a wrong digest, so there is no test of it.\n"
-                f"  message   {message}\n  expected  {due}\n  got       {got}"
-            )
 
 
 @dataclass(frozen=True)
@@ -62,9 +49,8 @@ class TraceSimulator:
         schedule = Schedule(find_core(self.algorithm).algorithm, request)
         for batch in batches:
             work = schedule.work(batch, warms_up=True)
-            seed = (
-                int(schedule.generator(batch, "masks").integers(2**63)) if request.masks else None
-            )
+            masks = schedule.generator(batch, "masks")
+            seed = int(masks.integers(2**63)) if request.masks else None
             found = self.bench.run(library, work.messages, seed, request.all_cycles, detailed)
             require_right_digests(self.bench.core, work.messages, work.digests, found.digests)
             # Without the trace that warmed up.

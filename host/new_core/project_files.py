@@ -1,6 +1,7 @@
 """The files, folders, lists and projects that a user names, as one heap of sources."""
 
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 
 from host.new_core.file_list import LIST_SUFFIXES, read_file_list
@@ -10,6 +11,7 @@ from host.new_core.xeda_design import XEDA_SUFFIXES, read_xeda
 from protocol.errors import InputError
 
 SUFFIXES = (*SOURCE_SUFFIXES, *HEADER_SUFFIXES, *LIST_SUFFIXES, ".core", *XEDA_SUFFIXES)
+MAX_FOLDER_ENTRIES = 200_000
 
 
 def read_inputs(paths: Sequence[Path], top: str | None = None) -> Heap:
@@ -20,9 +22,7 @@ def read_inputs(paths: Sequence[Path], top: str | None = None) -> Heap:
         if not path.exists():
             raise InputError(f"{path} does not exist.")
         if path.is_dir():
-            for file in sorted(path.rglob("*")):
-                if file.is_file():
-                    heap.add(file)
+            _read_folder(path, heap)
         elif suffix == ".core":
             read_fusesoc(path, heap)
         elif suffix in XEDA_SUFFIXES:
@@ -38,3 +38,14 @@ def read_inputs(paths: Sequence[Path], top: str | None = None) -> Heap:
         raise InputError(" ".join([f"There is no Verilog or VHDL in {names}.", *heap.notes]))
     heap.top = top or heap.top
     return heap
+
+
+def _read_folder(folder: Path, heap: Heap) -> None:
+    entries = list(islice(folder.rglob("*"), MAX_FOLDER_ENTRIES + 1))
+    if len(entries) > MAX_FOLDER_ENTRIES:
+        raise InputError(
+            f"{folder} holds over {MAX_FOLDER_ENTRIES:,} files. Name the folder of the sources."
+        )
+    for path in sorted(entries):
+        if path.is_file():
+            heap.add(path)

@@ -1,21 +1,22 @@
 """Checking a recording against the rules of each handshake, and listing its words."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from boards.benches.link import FIRST_CYCLE, LinkRecording
 from crypto_fpga.catalog import CoreSpec
 from protocol.link import Link
 
 
-class Violation(NamedTuple):
+class Violation(Struct):
     """`cycle` counts from the first load, as in the control FPGA's fault reports."""
 
     cycle: int
     problem: str
 
 
-class Transfer(NamedTuple):
+class Transfer(Struct):
     """A word on the link.
 
     cycle  : That of its `ack`.
@@ -38,7 +39,7 @@ def violations(spec: CoreSpec, link: Link, recording: LinkRecording) -> list[Vio
     if spec.user:
         # Until the reset has taken hold, a core's outputs mean nothing.
         ports = recording.ports[-FIRST_CYCLE - 1 :]
-        found += map(Violation._make, spec.user.broken_rules(recording.message, ports))
+        found += [Violation(*each) for each in spec.user.broken_rules(recording.message, ports)]
     if recording.fault:
         found.append(Violation(FIRST_CYCLE + len(recording.link), recording.fault))
     return sorted(found, key=lambda violation: violation.cycle)

@@ -92,7 +92,8 @@ def _on_link(spec: CoreSpec, messages: Sequence[Message], simulation: Simulation
             recording = bench.run(message)
             recording.fault = None
             if found := violations(spec, link, recording):
-                return Breach(*found[0], ["monitor", *message_arguments(spec, message)])
+                command = ["monitor", *message_arguments(spec, message)]
+                return Breach(found[0].cycle, found[0].problem, command)
             if (cycles := cycles + len(recording.link)) > _ENOUGH_LINK_CYCLES:
                 break
     return None

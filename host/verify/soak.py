@@ -15,6 +15,7 @@ from protocol.errors import InputError
 
 DEFAULT_MAX_BYTES = 1024
 MAX_BYTES = 1 << 20
+_MOST_REFUSED = 100_000
 
 
 def soak(
@@ -37,6 +38,9 @@ def soak(
             message = with_random_output(algorithm, message, random)
             if reason := spec.refusal(message):
                 verdict.skip_reasons[reason] += 1
+                # An endless run must end too, if the core takes none of its messages.
+                if not count and verdict.skipped == number + 1 == _MOST_REFUSED:
+                    return
             else:
                 yield message
 

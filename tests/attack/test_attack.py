@@ -156,6 +156,23 @@ def test_no_key_is_stored(cli, arguments):
     assert all(rows) and KEY.hex() not in str(rows).lower()
 
 
+def test_a_later_failure_hides_no_recovery(cli, saved, tmp_path):
+    path = tmp_path / "traces.npz"
+    np.savez(path, **saved)
+
+    def reported(*options):
+        cli("attack", "sha256", "--hmac", "--from", path, *options)
+        [row] = cli("report", "--json").json["attacks"]
+        return row["recovered"], row["traces"]
+
+    assert reported("--traces", 300) == (False, 300)
+    assert reported("--traces", 250) == (False, 300)
+    assert reported() == (True, 8000)
+    assert reported("--traces", 250) == (True, 8000)
+    np.savez(path, **{name: rows[:260] for name, rows in saved.items()})
+    assert reported() == (False, 260)
+
+
 def test_kmac():
     found = attack("kmac128", AttackRequest(key=KEY.hex()), forge=b"abc")
     assert found.forged == KMAC128.new(key=KEY, data=b"abc", mac_len=32).hexdigest()

@@ -8,6 +8,7 @@ import pytest
 from boards.building.manifest import BuildManifest, FpgaRole, Part
 from boards.cores import find_core
 from boards.design_hash import expected_design_hash
+from host.driver.device import Device, NoAnswerError
 from host.driver.programmers import loader_command
 from host.transports import open_transport
 from protocol.ftdi import FT2232H, UART
@@ -110,6 +111,18 @@ def test_each_board_of_a_pair_gets_its_own_bitstream(load, bus):
     bus.chips.append(UsbChip(None, UART, "THIRD", hub_port=3))
     assert "--programmer" in load("--port", "usb:NEAR/1", "--fpga", "crypto", roles=PAIR).err
     assert len(load.calls()) == 2
+
+
+def test_pair_that_is_not_joined_yet_is_loaded_and_not_confirmed(load, bus, monkeypatch):
+    def silence(device):
+        raise NoAnswerError("The crypto FPGA does not answer.")
+
+    monkeypatch.setattr(Device, "descriptor", silence)
+    assert load().status == 3
+    assert load("--fpga", "crypto", "--cable", "ft232", roles=PAIR, loader=None).status == 3
+    bus.chips.append(UsbChip(None, UART, "FAR", hub_port=2))
+    outcome = load("--port", "usb:NEAR/1", "--fpga", "crypto", roles=PAIR)
+    assert outcome.status == 0 and "not confirmed" in outcome.out
 
 
 def test_board_without_a_programmer_takes_a_cable(load, bus):

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 from random import Random
 
-from host.cli.studies import show
+from host.cli.output import show
 from host.comparing import Answer
 from host.comparing.estimate import in_order
 from host.results.store import Store

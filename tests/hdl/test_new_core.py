@@ -3,12 +3,14 @@
 import shutil
 import sys
 import tomllib
+from itertools import count
 from pathlib import Path
 from random import Random
 
 import pytest
 
 from boards.hdl.reader import read_sources
+from boards.tools.budget import Budget
 from boards.tools.run import run_tool
 from crypto_fpga.external.manifest_file import read_manifest
 from host.new_core.describe import describe
@@ -155,9 +157,11 @@ def test_widths_and_clock_edges_tell_what_names_do_not(cli, tmp_path, monkeypatc
 
 def test_only_the_given_algorithm_is_tried_and_the_true_one_is_named(bare):
     bare("block-sha256")
-    tops = narrowed(read_inputs([Path("rtl")]), Path("core.toml"))
+    tops = narrowed(read_inputs([Path("rtl")]), Path("core.toml"), Budget(60))
     steps = []
-    found = drafts(tops, Wishes(algorithm="sha224"), lambda _, doing: steps.append(doing))
+    found = drafts(
+        tops, Wishes(algorithm="sha224"), Budget(60), lambda _, doing: steps.append(doing)
+    )
     draft = next(each for each in found if each.notes)
     assert draft.notes == ("The core's digests are those of sha256.",)
     assert draft.keys["algorithm"] == "sha224"
@@ -175,9 +179,25 @@ def test_build_that_outlasts_the_time_is_stopped_and_the_draft_stays(bare, monke
     draft = describe(
         [Path("rtl")], Path("core.toml"), Wishes(seconds=2), lambda *_: steps.append(_)
     )
-    assert (len(steps), draft.trials) == (1, 0)
+    [(share, _)] = steps
+    assert 0 < share < 1 and draft.trials == 0
     assert "time was up" in draft.notes[-1]
     assert written()["ports"]["block"] == "message"
+
+
+def test_reading_the_sources_has_a_deadline_too(bare, cli, monkeypatch):
+    bare("block-sha256")
+    monkeypatch.setattr("host.new_core.describe.SECONDS", 0)
+    monkeypatch.setattr("boards.tools.budget._processor_seconds", count().__next__)
+    outcome = cli("new-core", "--from", "rtl", "--seconds", 0)
+    assert outcome.status == 2 and "not read after 0 processor seconds" in outcome.err
+    assert "Reading the sources" in outcome.err and not Path("core.toml").exists()
+
+
+def test_folder_of_too_many_files_is_refused(bare, cli, monkeypatch):
+    bare("block-sha256")
+    monkeypatch.setattr("host.new_core.project_files.MAX_FOLDER_ENTRIES", 0)
+    assert "Name the folder of the sources" in cli("new-core", "--from", "rtl").err
 
 
 def test_draft_is_saved_before_the_first_trial(bare):
@@ -194,8 +214,8 @@ def test_draft_is_saved_before_the_first_trial(bare):
 def first_draft(*sources, **wishes):
     """The keys, without any trial."""
     manifest = Path("core.toml")
-    projects = narrowed(read_inputs([*map(Path, sources)], wishes.get("top")), manifest)
-    return next(drafts(projects, Wishes(**wishes), print)).keys
+    projects = narrowed(read_inputs([*map(Path, sources)], wishes.get("top")), manifest, Budget(60))
+    return next(drafts(projects, Wishes(**wishes), Budget(60), print)).keys
 
 
 def write(files):
@@ -242,7 +262,9 @@ PART = "module part (input a, output b); assign b = a; endmodule"
 
 
 def narrow(*sources, top=None):
-    return narrowed(read_inputs([*map(Path, sources)], top), Path("core.toml"))[0].project()
+    return narrowed(read_inputs([*map(Path, sources)], top), Path("core.toml"), Budget(60))[
+        0
+    ].project()
 
 
 def test_only_what_the_top_needs_is_kept_and_the_rest_is_found_nearby(bare):

@@ -167,6 +167,18 @@ def test_one_wrong_digest_in_hundreds_stops_the_test(cli, toy):
     assert outcome.status == 1 and "wrong digest" in outcome.err
 
 
+def test_a_later_short_test_hides_no_leak(cli):
+    def reported(traces):
+        found = cli("leakage", "sha3-256", "--noise", 300, "--traces", traces, "--json").json
+        [row] = cli("report", "--json").json["leakage"]
+        return found["leaks"], row["leaks"], row["traces"]
+
+    assert reported(60) == (False, False, 60)
+    assert reported(50) == (False, False, 60)
+    assert reported(3000) == (True, True, 3000)
+    assert reported(50) == (False, True, 3000)
+
+
 def test_results_are_stored_reported_drawn_and_repeated(cli, tmp_path):
     plot, path = tmp_path / "t.svg", tmp_path / "traces.npz"
     shown = cli("leakage", "sha3-256", "--traces", 200, "--plot", plot, "--save", path)

@@ -33,7 +33,9 @@ def test_counts_that_differ_are_named_in_the_result_and_the_report(cli, port, mo
             yield message, digest, cycles._replace(total=cycles.total + is_off)
 
     monkeypatch.setattr(BoardRunner, "run", miscounting)
-    [_, row] = cli("latency", "sha256", "--bits", "8,4008", "--port", port, "--json").json
+    outcome = cli("latency", "sha256", "--bits", "8,4008", "--port", port, "--json")
+    [_, row] = outcome.json
+    assert outcome.status == 3 and "DIFFER" in outcome.err
 
     check, total = row["board_check"], row["cycles"]["total"]
     assert (check["equals_simulator"], check["differing"]) == (False, 1)

@@ -144,6 +144,23 @@ def test_masked_state_is_found_in_its_shares(example):
     assert (found.block, found.step) == (0, 1)
 
 
+def test_bit_interleaved_state_is_followed_past_its_first_step(example):
+    core = example("axis-keccak")
+    stored = """state_t state, stored;
+    always_comb for (int i = 0; i < 1600; i++) state[i/64][i%64] = stored[i/64][i%2*32+i%64/2];
+    function automatic state_t split(state_t a);
+        for (int i = 0; i < 1600; i++) split[i/64][i%2*32+i%64/2] = a[i/64][i%64];
+    endfunction"""
+    faulty = "split(mixed(state) ^ 1600'(constant) ^ 1600'(round == 7));"
+    core.edit("keccak_axis.sv", "state_t state;", stored)
+    core.edit("keccak_axis.sv", "state <= absorbed;", "stored <= split(absorbed);")
+    core.edit("keccak_axis.sv", "state <= mixed(state) ^ 1600'(constant);", f"stored <= {faulty}")
+    core.edit("keccak_axis.sv", "{state, lane, given} <=", "{stored, lane, given} <=")
+    found = difference(core.manifest)
+    assert (found.block, found.step, found.register) == (0, 7, "stored")
+    assert "bit-interleaved" in found.text
+
+
 def test_right_state_and_wrong_output_names_no_step(cli, example):
     core = example("block-sha256")
     core.edit("sha256_block.v", "digest = chain", "digest = chain ^ 256'd4")

@@ -27,8 +27,9 @@ def probe(bench: TraceBench, schedule: Schedule, on_cycle: Callable[[int], objec
         netlist = probed_netlist(bench.design, bench.is_users)
     except ToolError as error:
         return Probed(obstacle=f"There is no netlist to probe. {error}")
-    words = 1 << (_WORDS // netlist.circuit.size | 1).bit_length() - 1
-    runs = RUNS_IN_A_WORD * min(max(words, _FEWEST_WORDS), _MOST_WORDS)
+    words = min(max(_WORDS // netlist.circuit.size, _FEWEST_WORDS), _MOST_WORDS)
+    # Rounded down to a power of two.
+    runs = RUNS_IN_A_WORD << (words.bit_length() - 1)
     run, digests = _side_by_side(bench, netlist, schedule, runs)
     watch = DigestWatch(run.levels, netlist.probes, digests) if bench.is_asked_for_digest else None
     prober = Prober(netlist, run.levels, netlist.plain_inputs(bench))
@@ -53,7 +54,12 @@ def probe(bench: TraceBench, schedule: Schedule, on_cycle: Callable[[int], objec
     if not prober.sets and not obstacle:
         obstacle = "No probe sees anything that varies, but for the plain ports."
     summary = Probing(
-        TARGET, netlist.cells, runs, len(cycles), prober.counted_bits, len(prober.too_large)
+        TARGET,
+        cells=netlist.cells,
+        traces=runs,
+        cycles=len(cycles),
+        counted_bits=prober.counted_bits,
+        large_nets=len(prober.too_large),
     )
     return Probed(summary, prober.sets, probes[:MOST_PROBES], obstacle, sorted(waiting))
 

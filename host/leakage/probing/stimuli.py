@@ -12,6 +12,8 @@ from host.leakage.probing.netlist import ProbedNetlist
 from host.leakage.schedule import Bytes, Hashes
 from protocol.errors import ToolError
 
+_SEE_SYNTH = "`checker synth --target asic180` looks for the cause."
+
 
 class OutOfStepError(ToolError):
     """The netlist cannot be driven as its source was, or does not do the same."""
@@ -67,8 +69,8 @@ class SideBySide:
         simulator, (source, sink) = self._simulator, self._bench.scripts[0].streams
         moments = self._timetable()
         first = next(row for row, each in enumerate(moments) if each.cycle is not None)
-        words = iter(np.split(self._sent, self._moves(source.ours, source.theirs).sum(), axis=1))
         offered, taken = self._recorded[source.ours][:, 0], self._moves(source.ours, source.theirs)
+        words = iter(np.split(self._sent, taken.sum(), axis=1))
         given, replies = self._moves(sink.ours, sink.theirs), []
         self.levels[self._ports[source.data]] = 0
         for row, moment in enumerate(moments):
@@ -157,9 +159,6 @@ class SideBySide:
         found = self._bench.digests(replies[self._checked, replies.shape[1] // 2 :])
         if not all(map(np.array_equal, found, self._trace.digests)):
             raise OutOfStepError(f"The netlist gives wrong digests. {_SEE_SYNTH}")
-
-
-_SEE_SYNTH = "`checker synth --target asic180` looks for the cause."
 
 
 def bits_of(rows: Words) -> Bytes:

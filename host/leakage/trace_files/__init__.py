@@ -161,21 +161,25 @@ def _chunks(path: Path, arrays: Mapping[str, Any]) -> Iterator[Columns]:
         yield chunk
 
 
+def _first(flags: NDArray[Any]) -> int | None:
+    return int(flags.argmax()) if flags.any() else None
+
+
 def _checked(name: str, rows: NDArray[Any], start: int) -> NDArray[Any]:
     if name == FIXED:
         classes = rows.ravel()
-        for row in np.flatnonzero((classes != 0) & (classes != 1))[:1]:
+        if (row := _first((classes != 0) & (classes != 1))) is not None:
             raise InputError(
                 f"The label of trace {start + row} is {classes[row]}. `fixed` must be true or "
                 "1 for the fixed class, and false or 0 for the random one."
             )
         return classes.astype(bool)
     if name != TRACES:
-        for row in np.flatnonzero(~np.isin(rows, range(256)).all(axis=1))[:1]:
+        if (row := _first(~np.isin(rows, range(256)).all(axis=1))) is not None:
             raise InputError(f"Row {start + row} of `{name}` has a number that is no byte.")
         return rows.astype(np.uint8)
     if rows.dtype.kind == "f":
         largest = np.maximum(rows.max(axis=1), -rows.min(axis=1)).astype(float)
-        for row in np.flatnonzero(~(largest < _LARGEST_SAMPLE))[:1]:
+        if (row := _first(~(largest < _LARGEST_SAMPLE))) is not None:
             raise InputError(f"Trace {start + row} has a sample that is no finite number.")
     return rows

@@ -17,8 +17,10 @@ def find(wanted: str, names: Iterable[str]) -> str:
     """The name, in any letter case and in any one group."""
     names = list(names)
     alike = [name for name in names if name.lower().rpartition("/")[2] == wanted]
-    if wanted in alike or len(alike) == 1:
-        return wanted if wanted in alike else alike[0]
+    if wanted in alike:
+        return wanted
+    if len(alike) == 1:
+        return alike[0]
     if alike:
         raise InputError(f"It has several `{wanted}`: {', '.join(alike[:12])}. Keep one in a file.")
     held = ", ".join(names[:12]) or "nothing"

@@ -1,7 +1,9 @@
 """`checker monitor`."""
 
+from contextlib import closing
 from typing import Annotated, Any
 
+from msgspec import Struct
 from typer import Exit, Option
 
 from boards.benches.link import DEFAULT_PATIENCE_CYCLES, MAX_CYCLES, LinkBench
@@ -15,10 +17,12 @@ from host.cli.options import (
     BytesOption,
     CoreArgument,
     ForceOption,
+    HexOption,
     JsonOption,
     LinkOption,
     OutputBitsOption,
     SeedOption,
+    TextOption,
     TraceOption,
     length_bits,
     waveform_file,
@@ -26,16 +30,28 @@ from host.cli.options import (
 from host.cli.output import print_json, print_table
 from host.verify.diagnosis import Mismatch
 from host.verify.known_answers import sample_message
-from host.verify.monitor import transfers, violations
+from host.verify.monitor import Transfer, Violation, transfers, violations
 from host.verify.repeat import Circumstances
 
 SHOWN_VIOLATIONS = 5
 
 
+class WatchedMessage(Struct, kw_only=True):
+    """`status` is the exit status that it earns, and `words` are listed only with `--log`."""
+
+    message_bits: int
+    message: str
+    status: int = 0
+    violations: list[Violation]
+    remark: str | None = None
+    first_difference: dict[str, Any] | None = None
+    words: list[Transfer] | None
+
+
 def monitor(
     core: CoreArgument,
-    text: Annotated[str | None, Option(help="The message as text.")] = None,
-    hex_digits: Annotated[str | None, Option("--hex", help="The message in hex.")] = None,
+    text: TextOption = None,
+    hex_digits: HexOption = None,
     bits: BitsOption = None,
     size: BytesOption = None,
     output_bits: OutputBitsOption = None,
@@ -66,18 +82,18 @@ def monitor(
     reports = []
     with waveform_file(trace, force, []) as traced:
         bench = LinkBench(spec, link, seed, traced, stalls_core=True)
-        for message in messages:
-            reports.append(_watch(bench, message, stalls, seed, patience, log))
-            if reports[-1]["status"]:
-                break
-        bench.model.close()
+        with closing(bench.model):
+            for message in messages:
+                reports.append(_watch(bench, message, stalls, seed, patience, log))
+                if reports[-1].status:
+                    break
 
     if json:
         print_json({"core": spec.name, "link": bench.link, "seed": seed, "messages": reports})
     else:
         for report in reports:
             _print_report(report)
-    raise Exit(reports[-1]["status"])
+    raise Exit(reports[-1].status)
 
 
 def _messages(
@@ -106,62 +122,50 @@ def _messages(
 
 def _watch(
     bench: LinkBench, message: Message, stalls: float, seed: int, patience: int, log: bool
-) -> dict[str, Any]:
+) -> WatchedMessage:
     spec = bench.spec
     recording = bench.run(message, stalls, patience)
-    found = violations(spec, bench.link, recording)
-    status, remark, difference = 0, None, None
-    if found:
-        status = BoardError.exit_status
+    report = WatchedMessage(
+        message_bits=message.bits,
+        message=message.to_bytes().hex(),
+        violations=violations(spec, bench.link, recording),
+        words=list(transfers(recording)) if log else None,
+    )
+    if report.violations:
+        report.status = BoardError.exit_status
         if spec.is_converted:
             from host.verify.conversion import whose_fault
 
-            remark = whose_fault(spec, bench.link, message)
-    else:
-        expected, digest = (
-            model_digest(spec.algorithm, message),
-            spec.framing.for_message(message).digest(recording.reply),
-        )
-        if digest != expected:
-            status = WrongDigestError.exit_status
-            seen = Circumstances(Simulation(stall_chance=stalls, seed=seed))
-            mismatch = Mismatch(spec, bench.link, message, expected, digest, seen=seen)
-            difference = mismatch.first_difference
-            remark = "\n".join(
-                [
-                    f"  The digest is {digest.hex()},",
-                    f"  and should be {expected.hex()}.",
-                    *mismatch.hints(),
-                ]
-            )
-    return {
-        "message_bits": message.bits,
-        "message": message.to_bytes().hex(),
-        "status": status,
-        "violations": [violation._asdict() for violation in found],
-        "remark": remark,
-        "first_difference": difference and difference.to_json(),
-        "words": [transfer._asdict() for transfer in transfers(recording)] if log else None,
-    }
+            report.remark = whose_fault(spec, bench.link, message)
+        return report
+    expected = model_digest(spec.algorithm, message)
+    digest = spec.framing.for_message(message).digest(recording.reply)
+    if digest != expected:
+        seen = Circumstances(Simulation(stall_chance=stalls, seed=seed))
+        mismatch = Mismatch(spec, bench.link, message, expected, digest, seen=seen)
+        report.status = WrongDigestError.exit_status
+        if mismatch.first_difference:
+            report.first_difference = mismatch.first_difference.to_json()
+        lines = [f"  The digest is {digest.hex()},", f"  and should be {expected.hex()}."]
+        report.remark = "\n".join([*lines, *mismatch.hints()])
+    return report
 
 
-def _print_report(report: dict[str, Any]) -> None:
-    found = report["violations"]
-    verdict = "failed" if report["status"] else "no violation, and the digest is right"
-    print(f"{report['message_bits']}-bit message: {verdict}.")
-    if report["words"]:
+def _print_report(report: WatchedMessage) -> None:
+    verdict = "failed" if report.status else "no violation, and the digest is right"
+    print(f"{report.message_bits}-bit message: {verdict}.")
+    if report.words:
         rows = [
-            [
-                *(word[key] for key in ("cycle", "kind", "number")),
-                f"{word['word']:04x}{' eom' * word['eom']}",
-                *(word[key] for key in ("waited", "busy")),
-            ]
-            for word in report["words"]
+            [it.cycle, it.kind, it.number, _data(it), it.waited, it.busy] for it in report.words
         ]
         print_table(["Cycle", "Request", "Word", "Data", "Waited", "Busy"], rows)
-    for violation in found[:SHOWN_VIOLATIONS]:
-        print(f"  Cycle {violation['cycle']}: {violation['problem']}")
-    if len(found) > SHOWN_VIOLATIONS:
-        print(f"  {len(found) - SHOWN_VIOLATIONS} more follow; --json lists all.")
-    if report["remark"]:
-        print(report["remark"])
+    for violation in report.violations[:SHOWN_VIOLATIONS]:
+        print(f"  Cycle {violation.cycle}: {violation.problem}")
+    if len(report.violations) > SHOWN_VIOLATIONS:
+        print(f"  {len(report.violations) - SHOWN_VIOLATIONS} more follow; --json lists all.")
+    if report.remark:
+        print(report.remark)
+
+
+def _data(transfer: Transfer) -> str:
+    return f"{transfer.word:04x} eom" if transfer.eom else f"{transfer.word:04x}"
