@@ -119,7 +119,8 @@ def test_memory_does_not_grow_with_the_traces(monkeypatch):
         tracemalloc.stop()
         return most
 
-    assert peak(100) < 1.2 * peak(12)
+    # By the smaller count, the largest batches have begun.
+    assert peak(250) < 1.2 * peak(30)
 
 
 def test_it_succeeds_if_it_needs_more_traces_than_it_can_hold(saved, tmp_path, monkeypatch):
