@@ -97,8 +97,13 @@ class Envelope(NamedTuple):
     pad: Callable[[bytes, int], bytes] | None = None
 
 
+def typed_hex(digits: str) -> bytes:
+    """Perhaps after `0x`, and with spaces or colons between bytes. Raises a `ValueError`."""
+    return bytes.fromhex(re.sub(r"^0x|:", "", digits.strip().lower()))
+
+
 def from_hex(digits: str, what: str) -> bytes:
     try:
-        return bytes.fromhex(re.sub(r"^0x|:", "", digits.strip().lower()))
+        return typed_hex(digits)
     except ValueError:
         raise InputError(f"The {what} is not hex. Give two digits for each byte.") from None

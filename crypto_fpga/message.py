@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from crypto_fpga.hash_function import HashFunction
-from crypto_fpga.keying import Envelope, Keying
+from crypto_fpga.keying import Envelope, Keying, typed_hex
 from protocol.errors import InputError
 
 MAX_MESSAGE_BYTES = 16 << 30
@@ -52,7 +52,7 @@ class Message:
     @staticmethod
     def from_hex(digits: str, bits: int | None = None) -> Message:
         try:
-            data = bytes.fromhex(digits.strip().lower().removeprefix("0x"))
+            data = typed_hex(digits)
         except ValueError:
             raise InputError(
                 f"{digits[:40]!r} is not hex. Give two digits for each byte, like 616263."

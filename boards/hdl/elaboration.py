@@ -12,7 +12,7 @@ import pyslang
 from pyslang import ast, parsing, syntax
 
 from boards.hdl.includes import TOOL_MACROS
-from boards.hdl.memories import Call, Load
+from boards.hdl.memories import Call, MemoryLoad
 
 _READMEM = ("$readmemh", "$readmemb")
 _DIRECTIVES = (b"`if", b"`else", b"`elsif", b"`endif", b"`line", b"`define")
@@ -274,7 +274,7 @@ class _Reading:
             for text, each in zip(call.arguments, expression.arguments)
         }
         call.loads.append(
-            Load(
+            MemoryLoad(
                 file=self._file_name(name),
                 ranges=ranges,
                 bounds=[_integer(self._value(bound)) for bound in bounds],

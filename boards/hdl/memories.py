@@ -17,7 +17,7 @@ _UNREAD_CALL = re.compile(rf'\$display\("{_UNREAD}\d+"\);')
 
 
 @dataclass
-class Load:
+class MemoryLoad:
     """What one instance makes of a call. `None` is a value that is not constant.
 
     ranges    : The lowest and highest index of each of the memory's dimensions.
@@ -42,7 +42,7 @@ class Call:
     arguments: list[str]
     place: tuple[str, int]
     is_in_macro: bool
-    loads: list[Load] = field(default_factory=list)
+    loads: list[MemoryLoad] = field(default_factory=list)
 
 
 @dataclass
@@ -105,7 +105,7 @@ class Memories:
             if all(key in load.constants for load in call.loads)
             and len({load.constants[key] for load in call.loads}) > 1
         ]
-        by_condition: dict[str, Load] = {}
+        by_condition: dict[str, MemoryLoad] = {}
         for load in call.loads:
             condition = " && ".join(f"{key} == {load.constants[key]}" for key in differing)
             first = by_condition.setdefault(condition, load)
@@ -124,7 +124,7 @@ class Memories:
             lines += [f"if ({condition}) begin", *body, "end"] if condition else body
         return [*lines, "end"]
 
-    def _assignments(self, call: Call, load: Load) -> Iterator[str]:
+    def _assignments(self, call: Call, load: MemoryLoad) -> Iterator[str]:
         bounds = [bound for bound in load.bounds if bound is not None]
         if load.file is None or bounds != load.bounds or not load.ranges:
             raise _Unreadable(

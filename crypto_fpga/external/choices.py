@@ -12,7 +12,7 @@ MAX_CORES = 256
 
 
 @dataclass(frozen=True)
-class CoreChoice:
+class ManifestChoice:
     """`varied` holds the parameters and defines that list several values, as text."""
 
     algorithm: str
@@ -36,7 +36,7 @@ class CoreChoice:
         return "".join(f"-{name}_{value}" for name, value in self.varied.items())
 
 
-def choices(keys: dict[str, Any]) -> list[CoreChoice]:
+def choices(keys: dict[str, Any]) -> list[ManifestChoice]:
     tables = {
         "parameters": table(keys, "parameters", int, bool, str, list),
         "defines": table(keys, "defines", int, str, list),
@@ -65,12 +65,14 @@ def choices(keys: dict[str, Any]) -> list[CoreChoice]:
         varied = {name: _as_text(value) for (_, name), value in zip(lists, values)}
         own_first = tuple(modes[each] for each in sorted(modes, key=lambda at: at != algorithm))
         found.append(
-            CoreChoice(algorithm, own_first, single["parameters"], single["defines"], varied)
+            ManifestChoice(algorithm, own_first, single["parameters"], single["defines"], varied)
         )
     return found
 
 
-def chosen(found: list[CoreChoice], wanted: str, default_algorithm: str | None) -> list[CoreChoice]:
+def chosen(
+    found: list[ManifestChoice], wanted: str, default_algorithm: str | None
+) -> list[ManifestChoice]:
     """Those that fit each word of `wanted`, and then those of the default if any is left."""
 
     def spelled(word: str) -> str:

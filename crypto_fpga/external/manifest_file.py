@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from crypto_fpga.external.choices import CoreChoice, choices, chosen
+from crypto_fpga.external.choices import ManifestChoice, choices, chosen
 from crypto_fpga.external.interfaces import INTERFACES, find_interface
 from crypto_fpga.external.keys import (
     IDENTIFIER,
@@ -79,7 +79,9 @@ def _keys(written: dict[str, Any]) -> dict[str, Any]:
     return keys
 
 
-def _manifest(path: Path, keys: dict[str, Any], sources: list[str], one: CoreChoice) -> Manifest:
+def _manifest(
+    path: Path, keys: dict[str, Any], sources: list[str], one: ManifestChoice
+) -> Manifest:
     interface = keys["interface"]
     name = keys.get("name", keys["top"]) + one.suffix
     if not re.fullmatch(r"[\w.+-]{1,48}", name, re.ASCII):

@@ -22,7 +22,7 @@ def test_list(cli):
 def test_every_way_to_give_a_message(cli, tmp_path):
     path = tmp_path / "a file é"
     path.write_bytes(b"abc")
-    for way in ([path], ["--text", "abc"], ["--hex", "0x61 62 63"], ["--text=abcd", "--bits=24"]):
+    for way in ([path], ["--text", "abc"], ["--hex", "0x61:62 63"], ["--text=abcd", "--bits=24"]):
         result = cli("hash", "SHA-256", *way, "--json").json
         assert (result["core"], result["link"]) == ("sha256:basic", "classic")
         assert (result["message_bits"], result["padded_bits"], result["digest"]) == (24, 512, ABC)

@@ -54,6 +54,9 @@ class Chained(Interface):
     def needs_reset(self, core: Wired) -> bool:
         return False
 
+    def may_be(self, role: Role, width: int, data_bits: int | None) -> bool:
+        return width in role.widths and role.widths is not WHOLE_BYTES
+
     def likely_keys(self, ports: dict[str, Any]) -> list[dict[str, Any]]:
         found: list[dict[str, Any]] = [{}]
         if "busy" in ports and "done" in ports:
@@ -82,9 +85,6 @@ class PermutationInterface(Chained):
             yield f"{algorithm.name} is no plain sponge: it has no `sponge_state`."
         yield from super().unmet_needs(manifest, algorithm, has)
 
-    def may_be(self, role: Role, width: int, data_bits: int | None) -> bool:
-        return width in role.widths and role.widths is not WHOLE_BYTES
-
 
 class CompressionInterface(Chained):
     name = "compression"
@@ -112,9 +112,6 @@ class CompressionInterface(Chained):
         if not algorithm.initial_chain():
             yield f"{algorithm.name} is no plain Merkle-Damgård hash: it has no `initial_chain`."
         yield from super().unmet_needs(manifest, algorithm, has)
-
-    def may_be(self, role: Role, width: int, data_bits: int | None) -> bool:
-        return width in role.widths and role.widths is not WHOLE_BYTES
 
 
 def initial_state(algorithm: HashFunction) -> bytes:
