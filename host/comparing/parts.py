@@ -100,7 +100,7 @@ def _front_line(points: Sequence[tuple[float, float]]) -> Series:
         elif time < times[-1]:
             areas += [area, area]
             times += [times[-1], time]
-    return Series("Front", "front", areas, times)
+    return Series("Front", "front", [*areas, max(points)[0]], [*times, times[-1]])
 
 
 def _method(standings: Standings, rows: Sequence[Row]) -> str:

@@ -9,7 +9,7 @@ from boards.cores import find_core
 from host.checker import SIMULATOR, Checker
 from host.doctor import examine
 from host.driver.device import Device
-from host.gui.requests import CoreChoice
+from host.gui.requests import Picked
 from host.gui.worker import Reporter
 from host.measurement import Setup
 from host.on_board import BoardChecker, Place, Rig, in_turn
@@ -60,7 +60,7 @@ def find_boards(reporter: Reporter) -> None:
     reporter.send(Models(list(known_boards())))
 
 
-def connect(reporter: Reporter, choice: CoreChoice) -> None:
+def connect(reporter: Reporter, choice: Picked) -> None:
     """Ask a board which core it runs. The simulated one is built around the chosen core."""
     if choice.port != SIMULATOR:
         reporter.send(_identify(choice.port))
@@ -70,7 +70,7 @@ def connect(reporter: Reporter, choice: CoreChoice) -> None:
         reporter.send(checker.setup)
 
 
-def self_test(reporter: Reporter, choice: CoreChoice) -> None:
+def self_test(reporter: Reporter, choice: Picked) -> None:
     reporter.progress(None, "Testing")
     for finding in examine(choice.port):
         reporter.send(finding)
@@ -79,7 +79,7 @@ def self_test(reporter: Reporter, choice: CoreChoice) -> None:
         connect(reporter, choice)
 
 
-def build_and_load(reporter: Reporter, choice: CoreChoice, rig: Rig) -> None:
+def build_and_load(reporter: Reporter, choice: Picked, rig: Rig) -> None:
     def confirm(index: int, checker: BoardChecker) -> None:
         require_known_answers(checker)
         check = checker.check()

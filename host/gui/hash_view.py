@@ -40,7 +40,7 @@ _MAX_TYPED_CHARACTERS = 1 << 24
 
 class HashView(View):
     title = "Hash"
-    # The `CoreChoice` and `MessageInput` of a run that starts, and then its `Signals`.
+    # The `Picked` and `MessageInput` of a run that starts, and then its `Signals`.
     started = Signal(object, object)
     recorded = Signal(object)
 

@@ -19,7 +19,7 @@ from boards.cores import find_cores
 from crypto_fpga.catalog import algorithms, architectures
 from crypto_fpga.hash_function import HashFunction
 from host.checker import SIMULATOR
-from host.gui.requests import CoreChoice
+from host.gui.requests import Picked
 from host.gui.settings import WindowSettings
 from host.gui.widgets import ask_for_file, button, choices, plain_tip, row
 from host.measurement import Setup
@@ -99,15 +99,15 @@ class Picker(QWidget):
         self._chosen.connect(self._choose_and_tick, Qt.ConnectionType.QueuedConnection)
 
     @property
-    def choice(self) -> CoreChoice:
+    def choice(self) -> Picked:
         port = self.board.currentText().strip()
         core = self.algorithm.currentData() or self.algorithm.currentText()
         if not self.algorithm.currentData() and self.architecture.currentIndex() > 0:
             core += f":{self.architecture.currentText()}"
         link = self.link.currentText() if self.link.currentIndex() else None
         if port in ("", _SIMULATED, SIMULATOR):
-            return CoreChoice(SIMULATOR, core, link, self.results)
-        return CoreChoice(port, core, link, self.results, self.rig and replace(self.rig, port=port))
+            return Picked(SIMULATOR, core, link, self.results)
+        return Picked(port, core, link, self.results, self.rig and replace(self.rig, port=port))
 
     @property
     def function(self) -> HashFunction:

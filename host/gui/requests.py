@@ -36,7 +36,7 @@ def _bits(typed: str, when_empty: str) -> int | None:
 
 
 @dataclass(frozen=True)
-class CoreChoice:
+class Picked:
     """The board, core and link at the top of the window, and any unusual result store.
 
     `rig` is there if the Board tab asks that sweeps build and load each core.
@@ -73,7 +73,7 @@ class MessageInput:
         # `Path.expanduser` raises for a half-typed user's name.
         return Path(os.path.expanduser(self.content))  # noqa: PTH111
 
-    def keyed(self, choice: CoreChoice) -> CoreChoice:
+    def keyed(self, choice: Picked) -> Picked:
         keying = self.keying or Keying.typed(self.key.strip() or None, self.customisation or None)
         return replace(choice, core=keying.applied_to(choice.core))
 
@@ -90,7 +90,7 @@ class MessageInput:
             raise InputError("Choose a file to hash.")
         return Message.from_file(self.path, bits)
 
-    def command(self, choice: CoreChoice, trace: str | None = None) -> str:
+    def command(self, choice: Picked, trace: str | None = None) -> str:
         is_file = self.form == "file"
         given = [self.path] if is_file else [f"--{self.form}", self.content]
         options = {"bits": self.bits.strip(), "link": choice.link, "port": choice.port_option}
@@ -108,7 +108,7 @@ class Study:
     form: type[Form]
     cores: list[str]
     options: dict[str, Any]
-    choice: CoreChoice
+    choice: Picked
 
     @property
     def argument(self) -> str:

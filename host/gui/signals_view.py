@@ -5,7 +5,7 @@ import textwrap
 from host.checker import SIMULATOR
 from host.gui import tasks
 from host.gui.picker import Picker, core_title
-from host.gui.requests import CoreChoice, MessageInput
+from host.gui.requests import MessageInput, Picked
 from host.gui.timing_diagram import TimingDiagram
 from host.gui.view import View
 from host.gui.widgets import ask_where_to_save, button, column, label, row
@@ -18,7 +18,7 @@ class SignalsView(View):
 
     def __init__(self, picker: Picker):
         super().__init__(picker)
-        self._run: tuple[CoreChoice, MessageInput] | None = None
+        self._run: tuple[Picked, MessageInput] | None = None
         self.diagram, self.heading = TimingDiagram(), label(bold=True)
         self.diagram.placeholder = "Hash a message on the simulated board to see its signals here."
         self.zoom_in_button = button("Zoom in", lambda: self.diagram.zoom(2), "Or turn the wheel")
@@ -37,7 +37,7 @@ class SignalsView(View):
         choice, given = self._run or (self.picker.choice, MessageInput("text", "abc"))
         return given.command(choice, trace="waveform.vcd")
 
-    def begin(self, choice: CoreChoice, given: MessageInput) -> None:
+    def begin(self, choice: Picked, given: MessageInput) -> None:
         self._run = (choice, given) if choice.port == SIMULATOR else None
         self.message.say("")
         has_link = choice.link != Link.PORTS

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWid
 
 from host.gui import fields
 from host.gui.fields import Field
-from host.gui.requests import CoreChoice, Study
+from host.gui.requests import Picked, Study
 from host.gui.widgets import ask_for_file, button, choices, label, panel, row
 from host.results.form import Ask, Form
 
@@ -28,7 +28,7 @@ class FormWidget(QWidget):
         fields.on_change(self.fields, self._enable)
         self._enable()
 
-    def study(self, cores: list[str], choice: CoreChoice) -> Study:
+    def study(self, cores: list[str], choice: Picked) -> Study:
         options: dict[str, Any] = {
             name: value.strip() if isinstance(value, str) else value
             for name, value in fields.read(self.fields).items()

@@ -11,7 +11,7 @@ from crypto_fpga.hash_function import HashFunction
 from crypto_fpga.message import Message, envelope, padded, padded_bits
 from crypto_fpga.model import model_digest
 from host.checker import SIMULATOR, Checker
-from host.gui.requests import CoreChoice, MessageInput
+from host.gui.requests import MessageInput, Picked
 from host.gui.worker import Reporter
 from host.measurement import Cycles, Measurement
 from host.report import Report, save
@@ -67,7 +67,7 @@ class SavedFiles(NamedTuple):
     files: list[Path]
 
 
-def hash_message(reporter: Reporter, choice: CoreChoice, given: MessageInput) -> None:
+def hash_message(reporter: Reporter, choice: Picked, given: MessageInput) -> None:
     message = given.message()
     with _open(reporter, given.keyed(choice)) as checker:
         reporter.send(_blocks(checker.algorithm, message))
@@ -81,7 +81,7 @@ def hash_message(reporter: Reporter, choice: CoreChoice, given: MessageInput) ->
         reporter.send(Digests(measurement.digest, measurement.digest, measurement.cycles))
 
 
-def save_waveform(reporter: Reporter, choice: CoreChoice, given: MessageInput, path: Path) -> None:
+def save_waveform(reporter: Reporter, choice: Picked, given: MessageInput, path: Path) -> None:
     """Repeat a run with every signal traced. A wrong digest is when one wants it most."""
     message = given.message()
     if given.form == "file" and path.exists() and path.samefile(given.path):
@@ -96,7 +96,7 @@ def save_waveform(reporter: Reporter, choice: CoreChoice, given: MessageInput, p
     reporter.send(SavedFiles([path]))
 
 
-def run_vectors(reporter: Reporter, choice: CoreChoice, files: Sequence[str] | None) -> None:
+def run_vectors(reporter: Reporter, choice: Picked, files: Sequence[str] | None) -> None:
     """Known-answer files (the shipped one if the list is empty), or else random messages."""
     latest: Verdict | None = None
     listed: list[Mismatch] = []
@@ -138,7 +138,7 @@ def export(
     reporter.send(SavedFiles(save(report, path, replace=[path], keep=[store], fragments=fragments)))
 
 
-def _open(reporter: Reporter, choice: CoreChoice, simulation: Simulation | None = None) -> Checker:
+def _open(reporter: Reporter, choice: Picked, simulation: Simulation | None = None) -> Checker:
     doing = "Building the simulated board" if choice.port == SIMULATOR else "Connecting"
     reporter.progress(None, doing)
     checker = Checker(choice.core, choice.port, choice.link, simulation)

@@ -51,7 +51,7 @@ def picture(
     dpi: float = 150,
 ) -> Picture:
     """The chart as an `svg`, `pdf` or `png` file. It is made taller if it needs the room."""
-    chart = chart.with_long_lines_apart()
+    chart = layout.uncrowded(chart)
     short = replace(chart.with_short_names(_MAX_LABEL_CHARACTERS), note=caption(chart))
     return _picture(chart, short, form, theme, inches, dpi)
 
@@ -60,22 +60,20 @@ def image(chart: Chart, form: str) -> bytes:
     return picture(chart, form).data
 
 
-def for_a_paper(chart: Chart) -> bytes:
-    """A PDF as wide as a page's text, without the title and the note: the caption has them."""
-    chart = chart.with_long_lines_apart()
-    bare = replace(chart.with_short_names(_MAX_LABEL_CHARACTERS), title="", note="")
-    return _picture(chart, bare, "pdf", LIGHT, (PAPER_INCHES, 0), 150).data
+def for_a_paper(page: Chart) -> bytes:
+    """One of `pages`, as a PDF as wide as a page's text. Its caption has the title and the note."""
+    return _picture(page, _bare(page), "pdf", LIGHT, (PAPER_INCHES, 0), 150).data
 
 
 def pages(chart: Chart) -> list[Chart]:
     """For LaTeX, which would shrink a tall figure until nobody could read it."""
 
     def fits(panels: list[Panel]) -> bool:
-        bare = replace(chart, panels=panels, title="", note="").with_long_lines_apart()
-        return layout.least_height(bare, PAPER_INCHES) <= _PAGE_INCHES
+        page = _bare(replace(chart, panels=panels))
+        return layout.least_height(page, PAPER_INCHES) <= _PAGE_INCHES
 
     groups: list[list[Panel]] = []
-    for panel in chart.panels:
+    for panel in layout.uncrowded(chart).panels:
         if groups and fits([*groups[-1], panel]):
             groups[-1].append(panel)
         else:
@@ -92,6 +90,10 @@ def pages(chart: Chart) -> list[Chart]:
 def caption(chart: Chart) -> str:
     """With the full form of each name that the picture cuts short."""
     return chart.with_short_names(_MAX_LABEL_CHARACTERS).caption
+
+
+def _bare(chart: Chart) -> Chart:
+    return replace(chart.with_short_names(_MAX_LABEL_CHARACTERS), title="", note="")
 
 
 def _picture(

@@ -87,8 +87,12 @@ def _files(report: Report, path: Path) -> dict[Path, bytes]:
         files = _images({path: report.charts[0]} if len(figures) == 1 else figures)
     else:
         image_form = FORMATS[forms[suffix]][1] or ""
-        charts = _on_pages(report) if suffix == ".tex" else report.charts
-        files = _images({_beside(path, each, image_form): each for each in charts if image_form})
+        if suffix == ".tex":
+            files = _paper_figures(report, path)
+        elif image_form:
+            files = _images({_beside(path, each, image_form): each for each in report.charts})
+        else:
+            files = {}
         text = render(report, forms[suffix], lambda chart: _beside(path, chart, image_form).name)
         files = {path: text.encode(errors="backslashreplace"), **files}
     return files
@@ -113,19 +117,16 @@ def _fragments(report: Report, path: Path) -> dict[Path, bytes]:
         file: latex.fragments(parts, lambda chart: _beside(path, chart, "pdf").name, label).encode()
         for file, parts in ({path: report} | (alone if len(alone) > 1 else {})).items()
     }
-    if report.charts:
-        from host.report.drawing import for_a_paper
-
-        files |= {_beside(path, each, "pdf"): for_a_paper(each) for each in _on_pages(report)}
-    return files
+    return files | _paper_figures(report, path)
 
 
-def _on_pages(report: Report) -> list[Chart]:
+def _paper_figures(report: Report, path: Path) -> dict[Path, bytes]:
     if not report.charts:
-        return []
-    from host.report.drawing import pages
+        return {}
+    from host.report.drawing import for_a_paper, pages
 
-    return [page for each in report.charts for page in pages(each)]
+    every = (page for each in report.charts for page in pages(each))
+    return {_beside(path, page, "pdf"): for_a_paper(page) for page in every}
 
 
 def _beside(path: Path, part: Table | Chart, form: str) -> Path:

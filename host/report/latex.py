@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 
 from host.report.content import Report
 from host.report.documents import SOURCES, TITLE, FigureName, body, headlines
@@ -15,13 +15,17 @@ Label = Callable[[Table | Chart], str]
 
 # A table with more columns spans both columns of a paper.
 _NARROW_COLUMNS = 4
-_HEADING_CHARACTERS = 11
-# A column with longer text is folded.
+_WIDE_COLUMNS = 9
+_HEADING_CHARACTERS, _CLOSE_HEADING_CHARACTERS = 11, 7
+# A cell with longer text is folded.
 _PROSE_CHARACTERS = 60
 # LaTeX can shrink a table to the page's width only if it fits on one page.
-_PAGE_ROWS = 45
+_PAGE_LINES = 45
 # A longer note goes below the caption, in small print.
 _CAPTION_CHARACTERS = 600
+_PICTURE_SIZE = r"width=\linewidth,height=0.75\textheight,keepaspectratio"
+# A picture lies beside the file that includes it, which need not be where the paper is.
+_BESIDE_THIS_FILE = r"\ifdefined\CurrentFilePath\graphicspath{{\CurrentFilePath/}}\fi"
 
 _SPELLINGS = {
     **{each: "\\" + each for each in "&%$#_{}"},
@@ -35,25 +39,18 @@ _LETTERS = set("àáâãäåæçèéêëìíîïñòóôõöøùúûüýÿßÀÁ
 
 
 def document(report: Report, figure_name: FigureName = None) -> str:
-    def figure(chart: Chart) -> str:
-        if not figure_name:
-            return ""
-        from host.report.drawing import pages
-
-        return "\n".join(
-            _float("figure", [_picture(figure_name(each)), _caption(each.title, "fig", each.name)])
-            for each in pages(chart)
-        )
-
     preamble = [
         r"\documentclass[a4paper]{article}",
         r"\usepackage[margin=18mm]{geometry}",
         r"\usepackage{booktabs,graphicx}",
         r"\extrafloats{400}",
+        # Each float in a row counts twice towards TeX's limit for output without a page.
+        r"\maxdeadcycles=2000",
+        r"\sloppy",
         r"\begin{document}",
         rf"\section*{{{TITLE}}}",
     ]
-    parts = body(report, lambda each: _table(each, each.name), figure)
+    parts = _floats(report, figure_name, lambda part: part.name)
     answers = [rf"\noindent {_text(text)}\par\medskip" for _, text in headlines(report)]
     return "\n".join([*preamble, *answers, SOURCES, "", *parts, r"\end{document}", ""])
 
@@ -61,77 +58,97 @@ def document(report: Report, figure_name: FigureName = None) -> str:
 def fragments(
     report: Report, figure_name: FigureName = None, label: Label = lambda part: part.name
 ) -> str:
-    """Floats to `\\input`. A figure's file is that of `drawing.for_a_paper`."""
-
-    def figure(chart: Chart) -> str:
-        if not figure_name:
-            return ""
-        from host.report.drawing import caption, pages
-
-        # The picture lies beside this file, which need not be where the paper is.
-        folder = r"\ifdefined\CurrentFilePath\graphicspath{{\CurrentFilePath/}}\fi"
-        floats = []
-        for each in pages(chart):
-            name = label(chart) + each.name.removeprefix(chart.name)
-            title, note = f"{each.title.removesuffix('.')}.", caption(each)
-            lines = [folder, _picture(figure_name(each))]
-            if len(note) <= _CAPTION_CHARACTERS:
-                lines.append(_caption(f"{title} {note}".strip(), "fig", name))
-            else:
-                lines += [_caption(title, "fig", name), _small_print(note)]
-            floats.append(_float("figure*", lines))
-        return "\n".join(floats)
-
-    parts = body(report, lambda each: _table(each, label(each)), figure)
-    return "\n".join([r"% Needs \usepackage{booktabs,graphicx}.", *parts])
+    """Floats to `\\input`."""
+    floats = _floats(report, figure_name, label)
+    return "\n".join([r"% Needs \usepackage{booktabs,graphicx}.", *floats])
 
 
-def _picture(file: str) -> str:
-    return rf"\includegraphics[width=\linewidth,height=0.75\textheight,keepaspectratio]{{{file}}}"
+def _floats(report: Report, figure_name: FigureName, label: Label) -> Iterable[str]:
+    return body(
+        report,
+        lambda table: _table(table, label(table)),
+        lambda chart: _figure(chart, label(chart), figure_name) if figure_name else "",
+    )
+
+
+def _figure(chart: Chart, label: str, file_name: Callable[[Chart], str]) -> str:
+    """A float for each page. Its file is that of `drawing.for_a_paper`."""
+    from host.report.drawing import caption, pages
+
+    floats = []
+    for page in pages(chart):
+        name = label + page.name.removeprefix(chart.name)
+        title, note = f"{page.title.removesuffix('.')}.", caption(page)
+        lines = [_BESIDE_THIS_FILE, rf"\includegraphics[{_PICTURE_SIZE}]{{{file_name(page)}}}"]
+        if len(note) <= _CAPTION_CHARACTERS:
+            lines.append(_caption(f"{title} {note}".strip(), "fig", name))
+        else:
+            lines += [_caption(title, "fig", name), _small_print(note)]
+        floats.append(_float("figure*", lines))
+    return "\n".join(floats)
 
 
 def _table(table: Table, label: str) -> str:
     printed = table.printed()
-    starts = range(0, len(printed.rows), _PAGE_ROWS)
-    return "\n".join(_page(printed, start, label) for start in starts)
-
-
-def _page(printed: Printed, start: int, label: str) -> str:
-    def row(cells: list[str]) -> str:
-        return " & ".join(cells) + r" \\"
-
-    def heading(text: str, is_numeric: bool) -> str:
-        """In short lines, or the headings would make the table too wide to read."""
-        lines = textwrap.wrap(text, _HEADING_CHARACTERS, break_long_words=False)
-        stacked = r"\\".join(map(_text, lines))
-        side = "r" if is_numeric else "l"
-        return (
-            rf"\begin{{tabular}}[b]{{@{{}}{side}@{{}}}}{stacked}\end{{tabular}}"
-            if lines[1:]
-            else stacked
+    floats: list[str] = []
+    for rows in _pages(printed.rows):
+        if floats:
+            caption = rf"\caption{{{_text(printed.title)} (continued)}}"
+        else:
+            caption = _caption(printed.title, "tab", label)
+        lines = [caption, *_tabular(printed, rows), _small_print(without_advice(printed.note))]
+        floats.append(
+            _float("table*" if len(printed.headings) > _NARROW_COLUMNS else "table", lines)
         )
+    return "\n".join(floats)
 
-    def shape(column: int) -> str:
-        if printed.is_numeric[column]:
-            return "r"
-        is_prose = any(len(each[column]) > _PROSE_CHARACTERS for each in printed.rows)
-        return "p{9cm}" if is_prose else "l"
 
-    shapes = [*map(shape, range(len(printed.headings)))]
-    title = _text(printed.title)
-    lines = [
-        rf"\caption{{{title} (continued)}}" if start else _caption(printed.title, "tab", label),
-        r"\small\smallskip\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        rf"\begin{{tabular}}{{{''.join(shapes)}}}",
+def _pages(rows: list[list[str]]) -> Iterator[list[list[str]]]:
+    page: list[list[str]] = []
+    used = 0
+    for row in rows:
+        lines = max(len(cell) // _PROSE_CHARACTERS + 1 for cell in row)
+        if page and used + lines > _PAGE_LINES:
+            yield page
+            page, used = [], 0
+        page.append(row)
+        used += lines
+    if page:
+        yield page
+
+
+def _tabular(printed: Printed, rows: list[list[str]]) -> list[str]:
+    """A wide one is set closer, so that it has less to shrink."""
+    is_wide = len(printed.headings) > _WIDE_COLUMNS
+    sides = ["r" if numeric else "l" for numeric in printed.is_numeric]
+    characters = _CLOSE_HEADING_CHARACTERS if is_wide else _HEADING_CHARACTERS
+    headings = [_heading(text, side, characters) for text, side in zip(printed.headings, sides)]
+    size = r"\small\setlength{\tabcolsep}{3pt}" if is_wide else r"\small"
+    return [
+        size + r"\smallskip\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        rf"\begin{{tabular}}{{{''.join(sides)}}}",
         r"\toprule",
-        row([*map(heading, printed.headings, printed.is_numeric)]),
+        " & ".join(headings) + r" \\",
         r"\midrule",
-        *(row([*map(_text, each)]) for each in printed.rows[start : start + _PAGE_ROWS]),
+        *(" & ".join(map(_cell, row)) + r" \\" for row in rows),
         r"\bottomrule",
         r"\end{tabular}}",
-        _small_print(without_advice(printed.note)),
     ]
-    return _float("table*" if len(shapes) > _NARROW_COLUMNS else "table", lines)
+
+
+def _heading(text: str, side: str, characters: int) -> str:
+    """In short lines, or the headings would make the table too wide to read."""
+    lines = textwrap.wrap(text, characters, break_long_words=False)
+    stacked = r"\\".join(map(_text, lines))
+    if len(lines) < 2:
+        return stacked
+    return rf"\begin{{tabular}}[b]{{@{{}}{side}@{{}}}}{stacked}\end{{tabular}}"
+
+
+def _cell(text: str) -> str:
+    if len(text) <= _PROSE_CHARACTERS:
+        return _text(text)
+    return rf"\parbox[t]{{9cm}}{{\raggedright {_text(text)}\strut}}"
 
 
 def _small_print(note: str) -> str:

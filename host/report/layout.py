@@ -6,16 +6,41 @@ A fixed layout draws twice as fast as one that matplotlib works out.
 import math
 import textwrap
 from collections.abc import Iterable
+from dataclasses import replace
 
 from host.report.marks import LINE_INCHES
 from host.report.scales import FONT_POINTS, number, text_inches
-from host.results.chart import Chart
+from host.results.chart import Chart, Panel
 
 _NOTE_CHARACTER = 0.06
 _ABOVE_PANEL, _BELOW_PANEL, _AXIS = 0.32, 0.52, 0.72
 # Beside another panel, a plot needs this width, and has room for so many named points.
 _LEAST_PLOT, _FEW_POINTS = 1.5, 8
 TITLE_POINTS, _TITLE_LINE = 11, 0.2
+# More lines than this cannot be told apart in one panel.
+_MOST_LINES = 14
+
+
+def uncrowded(chart: Chart) -> Chart:
+    """Lines get further panels if some go much farther than the rest, or if there are many."""
+    if chart.form != "lines":
+        return chart
+    panels = chart.with_long_lines_apart().panels
+    return replace(chart, panels=[part for each in panels for part in _by_height(each)])
+
+
+def _by_height(panel: Panel) -> list[Panel]:
+    total = len(panel.series)
+    if total <= _MOST_LINES:
+        return [panel]
+    ranked = sorted(panel.series, key=lambda each: each.y[-1])
+    size = math.ceil(total / math.ceil(total / _MOST_LINES))
+    parts = []
+    for start in range(0, total, size):
+        own = ranked[start : start + size]
+        title = f"{panel.title}: {start + 1} to {start + len(own)} of {total}, from the lowest"
+        parts.append(replace(panel, title=title, series=own))
+    return parts
 
 
 def least_height(chart: Chart, width_inches: float) -> float:
@@ -41,7 +66,11 @@ def _columns(chart: Chart, width: float) -> int:
     left, right = _sides(chart)
     titles = max(text_inches(each.title, FONT_POINTS + 1) for each in chart.panels)
     is_crowded = chart.form == "points" and any(len(p.series) > _FEW_POINTS for p in chart.panels)
-    fits = left + max(right + _LEAST_PLOT, titles) <= width / 2 and not is_crowded
+    # Beside a much longer list, a short one's bars would be stretched.
+    rows = [len(each.rows) for each in chart.panels]
+    is_uneven = max(rows) > 2 * min(rows)
+    is_narrow = left + max(right + _LEAST_PLOT, titles) <= width / 2
+    fits = is_narrow and not is_crowded and not is_uneven
     return min(len(chart.panels), 2 if fits or chart.form == "curves" else 1)
 
 
@@ -114,4 +143,6 @@ def panel_boxes(
 
 
 def wrapped_note(note: str, width: float) -> str:
-    return textwrap.fill(note, max(int((width - 0.2) / _NOTE_CHARACTER), 20))
+    return textwrap.fill(
+        note, max(int((width - 0.2) / _NOTE_CHARACTER), 20), break_on_hyphens=False
+    )

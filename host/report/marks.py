@@ -129,19 +129,21 @@ def _points(axes: Axes, panel: Panel, looks: list[dict[str, Any]]) -> None:
     names = [each.label for each in panel.series]
     anchors = [(x * width, y * height) for x, y in _shares(axes, points)]
     sizes = [(text_inches(name, FONT_POINTS - 1) + 0.03, LINE_INCHES * 0.8) for name in names]
-    for name, look, anchor, box in zip(
-        names, looks, anchors, place_beside(anchors, sizes, (width, height))
-    ):
+    boxes = place_beside(anchors, sizes, (width, height))
+    for name, look, anchor, box in zip(names, looks, anchors, boxes):
         ink = {"color": look["color"], "transform": axes.transAxes}
+        # A text's width differs a little between formats, so it grows away from its point.
         x, y = box.centre
+        side = "left" if box.left > anchor[0] else "right" if box.right < anchor[0] else "center"
+        x = {"left": box.left, "center": x, "right": box.right}[side]
         text = axes.text(
-            x / width, y / height, name, ha="center", va="center", size=FONT_POINTS - 1, **ink
+            x / width, y / height, name, ha=side, va="center", size=FONT_POINTS - 1, **ink
         )
         if panel.outlines:
             # Or the line would strike the name out.
             text.set_bbox({"color": axes.get_facecolor(), "alpha": 0.8, "pad": 0})
-        x, y = box.nearest(anchor)
-        if abs(x - anchor[0]) + abs(y - anchor[1]) > 0.08:
+        if not box.is_near(anchor):
+            x, y = box.nearest(anchor)
             line = [anchor[0] / width, x / width], [anchor[1] / height, y / height]
             axes.plot(*line, linewidth=0.5, **ink, **_FIXED)
 

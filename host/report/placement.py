@@ -1,5 +1,6 @@
 """Finding places for labels so that they do not cover each other."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
@@ -8,8 +9,11 @@ Point = tuple[float, float]
 
 # Right, left, above and below a point, then the corners, at growing distances in inches.
 _SIDES = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1))
-_DISTANCES = (0.05, 0.16, 0.26, 0.38, 0.5, 0.65)
+_DISTANCES = (0.06, 0.16, 0.26, 0.38, 0.5, 0.65, 0.85, 1.1)
 _MARKER_WITH_MARGIN = (0.2, 0.11)
+# A label that is farther than this from its point has a line to it.
+_NEAR = 0.09
+_LINE_PIECE = 0.05
 
 
 class Box(NamedTuple):
@@ -29,6 +33,17 @@ class Box(NamedTuple):
 
     def nearest(self, point: Point) -> Point:
         return min(max(point[0], self.left), self.right), min(max(point[1], self.bottom), self.top)
+
+    def is_near(self, point: Point) -> bool:
+        return math.dist(self.nearest(point), point) <= _NEAR
+
+    def line_to(self, point: Point) -> list["Box"]:
+        """Small boxes along the line that joins a label to its point, from beyond the marker."""
+        (x, y), (to_x, to_y) = point, self.nearest(point)
+        count = int(math.dist(point, (to_x, to_y)) / _LINE_PIECE)
+        shares = (step / count for step in range(2, count))
+        centres = ((x + share * (to_x - x), y + share * (to_y - y)) for share in shares)
+        return [Box.around(each, (_LINE_PIECE / 2, _LINE_PIECE / 2)) for each in centres]
 
     def overlap(self, other: "Box") -> float:
         width = min(self.right, other.right) - max(self.left, other.left)
@@ -61,6 +76,7 @@ def place_beside(points: Sequence[Point], sizes: Sequence[Point], room: Point) -
     # The margin keeps a label from seeming to belong to a neighbour.
     markers = [Box.around(point, _MARKER_WITH_MARGIN) for point in points]
     placed: dict[int, Box] = {}
+    lines: list[Box] = []
 
     def choices(index: int, distance: float) -> list[Box]:
         (x, y), (width, height) = points[index], sizes[index]
@@ -68,18 +84,24 @@ def place_beside(points: Sequence[Point], sizes: Sequence[Point], room: Point) -
         return [Box.around((x + dx * across, y + dy * up), sizes[index]) for dx, dy in _SIDES]
 
     def covered(index: int, box: Box) -> float:
-        others = [*markers[:index], *markers[index + 1 :], *placed.values()]
+        others = [*markers[:index], *markers[index + 1 :], *placed.values(), *lines]
         outside = box.overlap(box) - box.overlap(frame)
-        return round(outside + sum(map(box.overlap, others)), 6)
+        line = box.line_to(points[index])
+        struck_out = sum(piece.overlap(label) for piece in line for label in placed.values())
+        return round(outside + struck_out + sum(map(box.overlap, others)), 6)
+
+    def place(index: int, box: Box) -> None:
+        placed[index] = box
+        lines.extend(box.line_to(points[index]))
 
     # Every point gets its chance of a near place before any takes a far one.
     for distance in _DISTANCES:
         for index in range(len(points)):
             free = (box for box in choices(index, distance) if not covered(index, box))
             if index not in placed and (box := next(free, None)):
-                placed[index] = box
+                place(index, box)
     for index in range(len(points)):
         if index not in placed:
             anywhere = (box for distance in _DISTANCES for box in choices(index, distance))
-            placed[index] = min(anywhere, key=partial(covered, index))
+            place(index, min(anywhere, key=partial(covered, index)))
     return [placed[index] for index in range(len(points))]

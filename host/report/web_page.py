@@ -14,7 +14,7 @@ body { font: 15px/1.45 system-ui, sans-serif; color: #1a1a1a; background: white;
 h2 { font-size: 1.15rem; margin: 2.2rem 0 .5rem; }
 li { margin: .25rem 0; }
 summary { cursor: pointer; }
-.rows { overflow: auto; max-height: 44rem; }
+.rows { overflow: auto; max-height: 44rem; width: fit-content; max-width: 100%; }
 table { border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums; }
 th, td { padding: .2rem .6rem; text-align: left; }
 th { position: sticky; top: 0; background: #eceff2; vertical-align: bottom; }

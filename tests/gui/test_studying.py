@@ -9,7 +9,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 
 from host.gui import study_tasks
-from host.gui.requests import CoreChoice, Study
+from host.gui.requests import Picked, Study
 from host.gui.worker import Reporter
 from host.report import Report
 from host.results.store import Store
@@ -37,7 +37,7 @@ def test_a_sweep_is_shown_after_its_first_core_and_at_its_end(monkeypatch):
     # With one worker, the second core cannot finish before the first is reported.
     monkeypatch.setattr("os.cpu_count", lambda: 1)
     sent = []
-    choice = CoreChoice("sim", "sha256", None, Store().path)
+    choice = Picked("sim", "sha256", None, Store().path)
     options = LatencyForm().typed() | {"bits": "0,1024"}
     asked = Study(LatencyForm, ["luffa256", "sha256"], options, choice)
 

@@ -8,6 +8,7 @@ import pytest
 from host import Cycles
 from host.report import Options, stored_report
 from host.report.drawing import image
+from host.report.layout import uncrowded
 from host.results.chart import Chart, Panel, Series
 from host.results.split import split_cycles
 from host.results.store import Store
@@ -173,3 +174,13 @@ def test_curves_that_share_a_panel_are_named():
         return image(Chart("x", "", "curves", [Panel("", "", "", curves)], ""), "svg")
 
     assert b"outer" in drawn("inner", "outer") and b"inner" not in drawn("inner")
+
+
+def test_a_crowd_of_lines_is_shared_out_from_the_lowest():
+    lines = [Series(f"core{n}", f"core{n}", [0, 512], [1, 30 - n]) for n in range(30)]
+
+    panels = uncrowded(Chart("x", "", "lines", [Panel("Link", "", "", lines)], "")).panels
+
+    assert [len(each.series) for each in panels] == [10, 10, 10]
+    assert [line for each in panels for line in each.series] == lines[::-1]
+    assert panels[1].title == "Link: 11 to 20 of 30, from the lowest"

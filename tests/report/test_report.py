@@ -9,8 +9,10 @@ from random import Random
 
 import pytest
 
+from host.report import Report, save
 from host.report.placement import place_beside, spread
 from host.results.store import Store
+from host.results.table import Table, text
 from tests.report.made_up import add_sweep, add_synthesis, findings
 from tests.report.reading import chart, rows
 
@@ -160,6 +162,17 @@ def test_the_latex_compiles(cli, awkward, run, tmp_path):
 
     assert b"Output written on paper.pdf" in log
     assert b"Overfull" not in log and b"too large" not in log
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_a_report_of_many_pages_and_long_commands_compiles(tmp_path):
+    rows = [{"command": "checker latency " + "sha256:best-link " * 30}] * 12
+    tables = [Table(f"t{n}", "Runs", [text("command")], rows) for n in range(60)]
+    save(Report(tables, []), tmp_path / "paper.tex")
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
+    log = subprocess.run(command, cwd=tmp_path, capture_output=True, timeout=300).stdout
+
+    assert b"Output written on paper.pdf" in log and b"too large" not in log
 
 
 def test_files_are_named_by_their_suffix(cli, two_cores, tmp_path):
