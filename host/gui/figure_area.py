@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from host.report.drawing import Picture
 
 SCREEN_DPI = 100
+_LEAST_INCHES = 5.5
 
 # One thread, because matplotlib's settings are global.
 _painter = ThreadPoolExecutor(1, "figures")
@@ -48,6 +49,8 @@ class FigureArea(QScrollArea):
         self._is_behind = self._is_unwanted = False
         self._timer = QTimer(self, interval=40)
         self._timer.timeout.connect(self._advance)
+        self.starts_at_bottom = False
+        self.verticalScrollBar().rangeChanged.connect(self._scroll_to_start)
 
     def show_chart(self, chart: Chart | None) -> None:
         """The picture stays until the next is ready only if that is a later state of it."""
@@ -67,6 +70,10 @@ class FigureArea(QScrollArea):
         if event.type() == QEvent.Type.PaletteChange and self.widget():
             self.show_chart(self.chart)
 
+    def _scroll_to_start(self, top: int, bottom: int) -> None:
+        if self.starts_at_bottom:
+            self.verticalScrollBar().setValue(bottom)
+
     def _advance(self) -> None:
         if self._drawing and self._drawing[1].done():
             (chart, finished), self._drawing = self._drawing, None
@@ -77,7 +84,7 @@ class FigureArea(QScrollArea):
         if self._is_behind and self.chart:
             room = self.maximumViewportSize()
             width = room.width() - self.verticalScrollBar().sizeHint().width()
-            inches = max(width / SCREEN_DPI, 6), room.height() / SCREEN_DPI
+            inches = max(width / SCREEN_DPI, _LEAST_INCHES), room.height() / SCREEN_DPI
             dpi = SCREEN_DPI * self.devicePixelRatio()
             self._drawing = self.chart, _painter.submit(_draw, self.chart, inches, dpi, is_dark())
         else:

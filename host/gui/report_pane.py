@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QComboBox, QSplitter, QStackedWidget, QTableView, QWidget
 
 from host.gui import tasks
@@ -28,10 +29,12 @@ _DOCUMENTS = {".html": "Web page", ".md": "Markdown", ".tex": "LaTeX document"}
 _FRAGMENT = {".tex": "LaTeX to input into a paper"}
 _DATA = {".csv": "CSV", ".json": "JSON"}
 _IMAGES = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF drawing"}
-_HEADING_CHARACTERS = 11
-# Of 1000, for a table above its figure.
-_ROWS_SHARE = 380
-_MAX_COLUMN_PIXELS, _COLUMN_GAP_PIXELS = 420, 12
+_HEADING_CHARACTERS = 7
+# From this width on, an answer's table stands beside its figure, and not above it.
+_WIDE_PIXELS = 1180
+# Of 1000, for the table.
+_SHARE_ABOVE, _SHARE_BESIDE = 380, 500
+_MAX_COLUMN_PIXELS, _COLUMN_GAP_PIXELS = 420, 22
 
 
 def _kind(part: Chart | Table) -> str:
@@ -111,7 +114,7 @@ class ReportPane(QWidget):
         self._both = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._both.addWidget(self._rows)
         self._both.addWidget(self.figure)
-        self._both.setSizes([_ROWS_SHARE, 1000 - _ROWS_SHARE])
+        self._both.setSizes([_SHARE_ABOVE, 1000 - _SHARE_ABOVE])
         self.pages = QStackedWidget()
         for page in (self.placeholder, panel(column(self.answer, self._both, grow=self._both))):
             self.pages.addWidget(page)
@@ -152,6 +155,14 @@ class ReportPane(QWidget):
         self._top.setEnabled(bool(parts))
         self._show_part()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        is_wide = self.width() >= _WIDE_PIXELS
+        orientation = Qt.Orientation.Horizontal if is_wide else Qt.Orientation.Vertical
+        if orientation != self._both.orientation():
+            share = _SHARE_BESIDE if is_wide else _SHARE_ABOVE
+            self._both.setOrientation(orientation)
+            self._both.setSizes([share, 1000 - share])
+
     def _all_parts(self) -> Sequence[Chart | Table]:
         tables = self.report.tables
         answers = [each for each in tables if each.is_answer]
@@ -172,6 +183,8 @@ class ReportPane(QWidget):
         self.answer.setVisible(bool(answer))
         self._rows.setVisible(isinstance(part, Table))
         self.figure.setVisible(chart is not None)
+        # The best cores are at the bottom of an answer's figure.
+        self.figure.starts_at_bottom = bool(answer)
         self.figure.show_chart(chart)
         if isinstance(part, Table):
             self._show_table(part)
@@ -186,9 +199,16 @@ class ReportPane(QWidget):
         else:
             header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.table.setModel(model)
-        self.table.resizeColumnsToContents()
         for index in range(model.columnCount()):
-            header.resizeSection(index, header.sectionSize(index) + _COLUMN_GAP_PIXELS)
+            # Qt's own width would leave room for a sorting arrow in every heading.
+            heading = model.headerData(
+                index, Qt.Orientation.Horizontal, Qt.ItemDataRole.DisplayRole
+            )
+            heading_pixels = header.fontMetrics().size(0, heading).width()
+            pixels = max(
+                heading_pixels + _COLUMN_GAP_PIXELS, self.table.sizeHintForColumn(index) + 8
+            )
+            header.resizeSection(index, pixels)
         self.note.setText(f"Rows: {len(table.rows)}. {model.note}")
         if old:
             old.deleteLater()
