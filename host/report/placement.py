@@ -46,9 +46,11 @@ class Box(NamedTuple):
         return [Box.around(each, (_LINE_PIECE / 2, _LINE_PIECE / 2)) for each in centres]
 
     def overlap(self, other: "Box") -> float:
+        if self.top <= other.bottom or other.top <= self.bottom:
+            return 0
         width = min(self.right, other.right) - max(self.left, other.left)
         height = min(self.top, other.top) - max(self.bottom, other.bottom)
-        return max(width, 0) * max(height, 0)
+        return max(width, 0) * height
 
 
 def spread(heights: Sequence[float], gap: float) -> list[float]:
@@ -84,11 +86,16 @@ def place_beside(points: Sequence[Point], sizes: Sequence[Point], room: Point) -
         return [Box.around((x + dx * across, y + dy * up), sizes[index]) for dx, dy in _SIDES]
 
     def covered(index: int, box: Box) -> float:
-        others = [*markers[:index], *markers[index + 1 :], *placed.values(), *lines]
+        others = [*markers[:index], *markers[index + 1 :], *placed.values()]
         outside = box.overlap(box) - box.overlap(frame)
-        line = box.line_to(points[index])
-        struck_out = sum(piece.overlap(label) for piece in line for label in placed.values())
-        return round(outside + struck_out + sum(map(box.overlap, others)), 6)
+        return round(outside + sum(map(box.overlap, others)), 6)
+
+    def is_free(index: int, box: Box) -> bool:
+        """Nor does a line strike it out, or its own line another label."""
+        if covered(index, box) or any(map(box.overlap, lines)):
+            return False
+        own_line = box.line_to(points[index])
+        return not any(piece.overlap(label) for piece in own_line for label in placed.values())
 
     def place(index: int, box: Box) -> None:
         placed[index] = box
@@ -97,7 +104,7 @@ def place_beside(points: Sequence[Point], sizes: Sequence[Point], room: Point) -
     # Every point gets its chance of a near place before any takes a far one.
     for distance in _DISTANCES:
         for index in range(len(points)):
-            free = (box for box in choices(index, distance) if not covered(index, box))
+            free = (box for box in choices(index, distance) if is_free(index, box))
             if index not in placed and (box := next(free, None)):
                 place(index, box)
     for index in range(len(points)):
