@@ -47,17 +47,20 @@ def select(
     Empty `cores`, `links` and `runs` mean all. An algorithm's name stands for all its cores.
     """
     every = stored_entries(store, runs or None)
-    history = [each for each in every if not runs or each.run in runs]
+
+    def of_the_runs(entries: list[Entry[Any]]) -> list[Entry[Any]]:
+        return [each for each in entries if each.run in runs] if runs else entries
+
+    history, known = of_the_runs(every), of_the_runs(trusted(every))
     failures = [each for each in history if isinstance(each.result, FailureRow)]
     present = present_revisions(history)
     names = design_names([each.design for each in history], present=present)
-    known = [each for each in trusted(every) if not runs or each.run in runs]
     for each in known:
         each.name = names[each.design]
 
     named = {asked: _designs_called(asked, names) for asked in cores}
     wanted = set().union(*named.values()) if cores else set(names)
-    candidates = [each for each in known if each.design in wanted]
+    candidates = [each for each in known if each.design in wanted] if cores else known
     if links:
         candidates = [e for e in candidates if kind_of(e).link(e.result) in (None, *links)]
     candidates, lacking = _with_teams(candidates, known)

@@ -1,6 +1,7 @@
 """Lists of message lengths, as people type them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from protocol.errors import InputError
@@ -45,6 +46,14 @@ def typed_lengths(measured: Iterable[int]) -> str:
             items.append(str(lengths[start]))
             start += 1
     return ",".join(items)
+
+
+def length_to_compare(measured: Iterable[int]) -> int:
+    """Given the lengths of all cores: the usual one if several have it, else what most share."""
+    counts = Counter(measured)
+    if counts[USUAL_BITS] > 1:
+        return USUAL_BITS
+    return max(counts, key=lambda bits: (counts[bits], -abs(bits - USUAL_BITS)), default=USUAL_BITS)
 
 
 def _end_of_even_steps(lengths: list[int], start: int) -> int:

@@ -159,19 +159,15 @@ class Store:
             database.execute("BEGIN")
             if not self._is_set_up(database):
                 return []
-            rows: dict[int, Any] = {}
+            rows: list[Any] = []
+            if _fetched(database, query.format("", ""), wanted, rows):
+                return rows
             # After a bad page, go round the index, and then come at that page from the other end.
-            for route in (("", ""), ("NOT INDEXED", ""), ("NOT INDEXED", "DESC")):
-                try:
-                    for row in database.execute(query.format(*route), wanted):
-                        rows[row[0]] = row
-                    break
-                except sqlite3.DatabaseError as error:
-                    if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_CORRUPT:
-                        raise
-            else:
+            detours = (query.format("NOT INDEXED", order) for order in ("", "DESC"))
+            if not any(_fetched(database, each, wanted, rows) for each in detours):
                 self.damage.add(f"the {table} in a part of the file that cannot be read")
-            return [rows[number] for number in sorted(rows)]
+            by_id = {row[0]: row for row in rows}
+            return [by_id[number] for number in sorted(by_id)]
 
     @contextmanager
     def _writing(self) -> Iterator[sqlite3.Connection]:
@@ -264,6 +260,17 @@ class Run:
     def size(self) -> int:
         """How many results it has so far."""
         return sum(count for _, count in self.store._select("results", "id, count(*)", run=self.id))
+
+
+def _fetched(database: sqlite3.Connection, query: str, values: Json, rows: list[Any]) -> bool:
+    """Add the query's rows to `rows`, as far as any bad page. False if there was one."""
+    try:
+        rows.extend(database.execute(query, values))
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_CORRUPT:
+            raise
+        return False
+    return True
 
 
 def _parsed(text: Any) -> Json | None:

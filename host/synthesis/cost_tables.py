@@ -117,11 +117,16 @@ def _row(built: Built) -> Row:
 
 
 def _smallest(title: str, unit: str, rows: Sequence[Row]) -> Iterator[str]:
+    """By slices if any design was placed, since LUTs let registers be free."""
     for (scope,), alike in groups([each for each in rows if each["area"]], "scope"):
-        is_placed = all(each["slices"] for each in alike)
-        key, units = ("slices", "slices") if is_placed else ("area", f"{unit}s")
-        row, names = best(alike, [-each[key] for each in alike])
-        yield f"{title}, scope {scope}{among('smallest', alike)}: {names}, {row[key]:.0f} {units}."
+        placed = [each for each in alike if each["slices"]]
+        key, units = ("slices", "slices") if placed else ("area", f"{unit}s")
+        rivals = placed or alike
+        row, names = best(rivals, [-each[key] for each in rivals])
+        rank = among("smallest", rivals)
+        if len(rivals) < len(alike):
+            rank += f", without {len(alike) - len(rivals)} not placed"
+        yield f"{title}, scope {scope}{rank}: {names}, {row[key]:.0f} {units}."
 
 
 def _rank(built: Built) -> tuple[Any, ...]:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 from host.results.chart import Chart, Panel, Series
 from host.results.entry import Entry
-from host.results.lengths import USUAL_BITS
-from host.results.notes import among, best, groups, left_out, padding_note
+from host.results.lengths import USUAL_BITS, length_to_compare
+from host.results.notes import among, best, groups, padding_note
 from host.results.table import Column, Row, Table, digits_for, text
 from host.synthesis.energy_result import RFID_MHZ, Energy
 
@@ -79,7 +79,8 @@ def _row(spent: Spent) -> Row:
 
 def _least(rows: Sequence[Row]) -> Iterator[str]:
     for (library, scope, source), group in groups(rows, "library", "scope", "source"):
-        (bits,), alike = max(groups(group, "message_bits"), key=lambda each: len(each[1]))
+        bits = length_to_compare(each["message_bits"] for each in group)
+        alike = [each for each in group if each["message_bits"] == bits]
         row, names = best(alike, [-each["energy_nj"] for each in alike])
         what = f"Energy for {bits} bits on {library}, scope {scope} ({source})"
         yield f"{what}{among('least', alike)}: {names}, {row['energy_nj']:.2f} nJ."
@@ -114,7 +115,8 @@ def charts(spent: Sequence[Spent]) -> list[Chart]:
             series.append(Series(name, name, [each.area_ge], [_rfid_uw(each)]))
         points.append(Panel(title, "Area (GEs)", "Mean power (µW)", series))
     note = _method(spent)
-    empty = left_out("with no bits", (label(e) for e in spent if not e.result.message_bits))
+    has_empty = any(not each.result.message_bits for each in spent)
+    empty = " The empty message is left out, as it has no bits." if has_empty else ""
     hashed = f"Messages of {' or '.join(map(str, sorted(lengths)))} bits, one after another. "
     by_message = curves("Energy (nJ)", lambda each: each.energy_nj)
     by_bit = curves("Energy (pJ a bit)", lambda each: each.pj_per_bit)

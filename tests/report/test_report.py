@@ -214,3 +214,11 @@ def test_fifteen_labels_never_cover_each_other(seed):
     assert levels[0] > 0 and levels[-1] < 1
     assert all(upper - lower > 0.0599 for lower, upper in zip(levels, levels[1:]))
     assert all(one.overlap(other) < 1e-5 for one, other in combinations(boxes, 2))
+
+
+def test_a_design_that_was_not_placed_leaves_the_others_compared_by_slices(cli, run):
+    add_synthesis(run, "few-slices:basic", luts=2000, slices=600)
+    add_synthesis(run, "few-luts:basic", luts=1000, slices=900)
+    add_synthesis(run, "mapped:basic", luts=3000, fmax_mhz=None)
+
+    assert "smallest of 2, without 1 not placed: few-slices, 600 slices" in cli("report").out

@@ -60,8 +60,14 @@ def area(built: Sequence[Built], subjects: Sequence[Subject], published: bool) -
     note += padding_note(f"{e.name.label} in {e.result.view}" for e in timed if e.result.pads)
     note += without_busy(paired)
     shown = set(map(id, timed))
-    untimed = [f"{e.name.label} in {e.result.view}" for e in built if id(e) not in shown]
-    untimed += [f"{e.label} on {e.findings.setup.link}" for e in subjects if not own[id(e)]]
+    places: dict[str, list[str]] = defaultdict(list)
+    for each in built:
+        if id(each) not in shown:
+            places[f"in {each.result.view}"].append(each.name.label)
+    for subject in subjects:
+        if not own[id(subject)]:
+            places[f"on {subject.findings.setup.link}"].append(subject.label)
+    untimed = (f"{', '.join(dict.fromkeys(labels))} {place}" for place, labels in places.items())
     note += left_out("with no Fmax here", untimed)
     if published:
         is_asic = first.area_unit == "GE"

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from host.results.lengths import USUAL_BITS
+from host.results.lengths import length_to_compare
 from host.results.notes import left_out, listing
 from host.results.table import Column, Table, text
 from host.studies.parts.cycle_tables import clock_columns
@@ -14,7 +14,7 @@ def ranking(subjects: Sequence[Subject]) -> Table:
 
     Cores with a clock are ranked by time, and the rest follow by cycles. The title is the answer.
     """
-    bits = _length(subjects)
+    bits = length_to_compare(bits for each in subjects for bits in each.findings.latencies)
     entrants = [each for each in subjects if bits in each.findings.latencies]
     if len(entrants) < 2:
         return Table("ranking", "Ranking", [], [])
@@ -82,12 +82,3 @@ def ranking(subjects: Sequence[Subject]) -> Table:
     )
     note += left_out("without this length", absent) + clock_note(entrants)
     return Table("ranking", title, columns, rows, note, headlines=[f"{title}."], leads=True)
-
-
-def _length(subjects: Sequence[Subject]) -> int:
-    def merit(bits: int) -> tuple[bool, int, int]:
-        count = sum(bits in each.findings.latencies for each in subjects)
-        return bits == USUAL_BITS and count > 1, count, -abs(bits - USUAL_BITS)
-
-    measured = set().union(*(each.findings.latencies for each in subjects))
-    return max(measured, key=merit, default=USUAL_BITS)
