@@ -5,6 +5,7 @@ import pytest
 from host.attack.request import AttackRequest
 from host.attack.result import AttackedState, Recovery
 from host.history.select import select
+from host.leakage import Request
 from host.leakage.assessment import Assessment
 from host.results.store import Store
 
@@ -31,6 +32,7 @@ def leakage(traces, leaks):
     return Assessment(
         **WHOSE,
         source="simulated",
+        request=Request(traces),
         order=1,
         traces=traces,
         max_t=1.0,
@@ -54,7 +56,7 @@ def leakage(traces, leaks):
         (attack(5000, False), attack(500, False), 1),
         (attack(5000, False), attack(500, True), 2),
         (leakage(5000, True), leakage(500, False), 1),
-        (leakage(5000, True), leakage(5000, None), 1),
+        (leakage(5000, True), leakage(9000, None), 1),
         (leakage(5000, True), leakage(5000, False), 2),
         (leakage(5000, False), leakage(500, True), 2),
     ],
