@@ -83,7 +83,8 @@ class ProfileRow(OriginRow, kw_only=True):
     @property
     def profile(self) -> Profile:
         figures = {each.name: getattr(self, each.name) for each in fields(Profile)}
-        return Profile(**figures | {"table_cycles": self.table_cycles.cycles})
+        figures["table_cycles"] = self.table_cycles.cycles
+        return Profile(**figures)
 
 
 class LatencyRow(SetupRow, kw_only=True):
