@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from host.attack.request import AttackRequest
+from host.results.rows import as_json
 from host.results.store import Json, Run
 
 _Count = Annotated[int, msgspec.Meta(gt=0)]
@@ -107,8 +108,7 @@ class Recovery(msgspec.Struct, kw_only=True):
         return lines
 
     def to_json(self) -> Json:
-        entry: Json = msgspec.json.decode(msgspec.json.encode(self))
-        return entry
+        return as_json(self)
 
     def stored(self) -> Json:
         """Without what stands for the key of real traces, since stores and reports are shared."""

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 import msgspec
 
 from host.leakage.request import MAX_ORDER, Request
+from host.results.rows import as_json
 from host.results.store import Json, Run
 
 STORED_POINTS = 2000
@@ -212,8 +213,7 @@ class Assessment(msgspec.Struct, kw_only=True):
         return [(self.positions[each], self.t[each]) for each in places]
 
     def to_json(self) -> Json:
-        entry: Json = msgspec.json.decode(msgspec.json.encode(self))
-        return entry
+        return as_json(self)
 
     def keep(self, run: Run | None) -> None:
         if run:
@@ -243,6 +243,6 @@ def spans(numbers: Sequence[int], most: int = 8) -> str:
 def _rounded(value: Any) -> Any:
     if isinstance(value, dict):
         return {name: _rounded(each) for name, each in value.items()}
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return list(map(_rounded, value))
     return round(value, 3) if isinstance(value, float) else value

@@ -1,5 +1,6 @@
 """The test on simulated cores, plain and masked."""
 
+import os
 from dataclasses import replace
 from hashlib import sha256
 from hmac import digest as mac
@@ -177,6 +178,15 @@ def test_a_later_short_test_hides_no_leak(cli):
     assert reported(50) == (False, False, 60)
     assert reported(3000) == (True, True, 3000)
     assert reported(50) == (False, True, 3000)
+
+
+def test_file_whose_name_is_no_text_gets_its_verdict(cli, tmp_path):
+    path = tmp_path / os.fsdecode(b"caf\xe9.npz")
+    fixed = np.arange(400) % 2 == 0
+    np.savez(path, traces=np.random.default_rng(0).normal(size=(400, 3)), fixed=fixed)
+    found = cli("leakage", "--from", path, "--json").json
+    assert (found["core"], found["leaks"]) == (path.name, False)
+    assert cli("report", "--json").json["leakage"][0]["traces"] == 400
 
 
 def test_results_are_stored_reported_drawn_and_repeated(cli, tmp_path):

@@ -177,3 +177,19 @@ def test_outputs_replace_only_what_they_wrote(run, tmp_path, option, name):
     assert run(CLEAN, option, path, "--force").status == 0
     assert run(entry(b"a"), option, path).status == 0
     assert "is an input" in run(CLEAN, option, tmp_path / "my vectors é.rsp", "--force").err
+
+
+def test_endless_soak_ends_if_the_core_takes_no_message(cli, monkeypatch):
+    monkeypatch.setattr("host.verify.soak._MOST_REFUSED", 20)
+    monkeypatch.setattr("crypto_fpga.catalog.CoreSpec.refusal", lambda spec, message: "too odd")
+    outcome = cli("soak", "sha256", "--count", 0)
+    assert outcome.status == 2 and "No message can run" in outcome.err
+
+
+def test_endless_soak_that_is_stopped_at_once_is_no_pass(cli, monkeypatch):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("host.cli.soak.run_random", interrupted)
+    outcome = cli("soak", "sha256", "--count", 0)
+    assert outcome.status != 0 and "passed" not in outcome.out

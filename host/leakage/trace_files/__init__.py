@@ -161,7 +161,7 @@ def _chunks(path: Path, arrays: Mapping[str, Any]) -> Iterator[Columns]:
         yield chunk
 
 
-def _first(flags: NDArray[Any]) -> int | None:
+def _first(flags: Any) -> int | None:
     return int(flags.argmax()) if flags.any() else None
 
 

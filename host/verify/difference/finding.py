@@ -148,7 +148,8 @@ def _look(
     digest, signals = record(spec, link, message, seen)
     history = History(algorithm, message)
     blame, is_interleaved = Blame(history, signals), False
-    if not blame.shown and (woven := Blame(history, list(deinterleaved(signals)))).shown:
+    is_followed = blame.shown and (blame.culprits or blame.ends_right)
+    if not is_followed and (woven := Blame(history, list(deinterleaved(signals)))).shown:
         blame, is_interleaved = woven, True
     is_right, shows_steps = digest == model_digest(algorithm, message), bool(blame.shown)
     if is_right:
