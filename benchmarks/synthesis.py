@@ -20,7 +20,7 @@ from benchmarks.synthesis_page import with_tables
 from benchmarks.synthesis_plan import Entry, plan
 from benchmarks.synthesis_plots import write_plots
 from benchmarks.synthesis_seeds import route_other_seeds
-from benchmarks.synthesis_tables import Figures
+from benchmarks.synthesis_tables import ShippedFigures
 from boards.cores import find_core
 from boards.design_hash import revision
 from host.measurement import Scope
@@ -74,9 +74,9 @@ def main(
     kept = [results[key] for key in planned if key in results]
     _write(kept)
     if not docs_only:
-        count_cycles(Figures(kept))
+        count_cycles(ShippedFigures(kept))
     if not docs_only and not patterns:
-        route_other_seeds(Figures(kept), **options)
+        route_other_seeds(ShippedFigures(kept), **options)
     for page in PAGES:
         page.write_text(with_tables(page.read_text(encoding="utf-8"), kept), encoding="utf-8")
     write_plots(kept, ROOT / "docs" / "plots")

@@ -7,7 +7,7 @@ from statistics import geometric_mean
 from benchmarks import synthesis_link
 from benchmarks.synthesis_plan import CONTEST, like_public
 from benchmarks.synthesis_public import PublicCore, public_cores
-from benchmarks.synthesis_tables import Figures, Row, gain, number, ratio, whole
+from benchmarks.synthesis_tables import Row, ShippedFigures, gain, number, ratio, whole
 from host.synthesis import Synthesis
 
 Side = Synthesis | PublicCore
@@ -24,14 +24,16 @@ class Measure:
     score: Callable[[Side], float | None]
     target: str = "ecp5"
 
-    def ours(self, figures: Figures, algorithm: str) -> Synthesis | None:
+    def ours(self, figures: ShippedFigures, algorithm: str) -> Synthesis | None:
         return figures.of(like_public(algorithm, self.target), algorithm).get(self.architecture)
 
-    def gain(self, figures: Figures, algorithm: str) -> float | None:
-        """Over the public core's best variant by this measure."""
+    def theirs(self, algorithm: str) -> PublicCore:
+        """The public core's best variant by this measure."""
+        return max(public_cores(algorithm, self.target), key=lambda each: self.score(each) or 0)
+
+    def gain(self, figures: ShippedFigures, algorithm: str) -> float | None:
         ours = self.ours(figures, algorithm)
-        theirs = max(self.score(each) or 0 for each in public_cores(algorithm, self.target))
-        return ratio(ours and self.score(ours), theirs)
+        return ratio(ours and self.score(ours), self.score(self.theirs(algorithm)))
 
 
 def _messages(side: Side) -> float | None:
@@ -49,7 +51,7 @@ SPEED = (
 PER_GATE = Measure("Long messages, per GE", "best-asic", lambda s: s.throughput_per_area, "asic180")
 
 
-def all_gains(figures: Figures) -> dict[str, Mapping[str, float | None]]:
+def all_gains(figures: ShippedFigures) -> dict[str, Mapping[str, float | None]]:
     """For each headline, the gain of each algorithm."""
     found: dict[str, Mapping[str, float | None]] = {LINK_HEADLINE: synthesis_link.gains(figures)}
     for measure in (*PER_SLICE, *SPEED):
@@ -58,7 +60,7 @@ def all_gains(figures: Figures) -> dict[str, Mapping[str, float | None]]:
     return found
 
 
-def headlines(figures: Figures) -> list[Row]:
+def headlines(figures: ShippedFigures) -> list[Row]:
     rows: list[Row] = [["Routed on ECP5", "Against", "Geometric mean", "Lowest", "Highest"]]
     for headline, gains in all_gains(figures).items():
         against = "Kobayashi's nine on Virtex-5" if headline == LINK_HEADLINE else "GMU's six"
@@ -66,18 +68,18 @@ def headlines(figures: Figures) -> list[Row]:
     return rows
 
 
-def per_slice(figures: Figures) -> list[Row]:
+def per_slice(figures: ShippedFigures) -> list[Row]:
     return _pairs(figures, PER_SLICE)
 
 
-def speed(figures: Figures) -> list[Row]:
+def speed(figures: ShippedFigures) -> list[Row]:
     return _pairs(figures, SPEED, shows_public=False)
 
 
-def per_gate(figures: Figures) -> list[Row]:
+def per_gate(figures: ShippedFigures) -> list[Row]:
     rows: list[Row] = [["Core", "GE", "GMU", "MHz", "GMU", PER_GATE.name]]
     for name in CONTEST:
-        (theirs,) = public_cores(name, PER_GATE.target)
+        theirs = PER_GATE.theirs(name)
         if ours := PER_GATE.ours(figures, name):
             sizes = map(whole, (ours.area, theirs.area, ours.fmax_mhz, theirs.fmax_mhz))
             rows.append([f"`{ours.core}`", *sizes, gain(PER_GATE.gain(figures, name))])
@@ -93,8 +95,10 @@ def spread(gains: Mapping[str, float | None]) -> list[str]:
     return [gain(geometric_mean(value for value, _ in known)), *ends]
 
 
-def _pairs(figures: Figures, measures: Sequence[Measure], shows_public: bool = True) -> list[Row]:
-    """For each algorithm our core, and under it each variant of the public one."""
+def _pairs(
+    figures: ShippedFigures, measures: Sequence[Measure], shows_public: bool = True
+) -> list[Row]:
+    """For each algorithm our core, and under it the public one's variants that are ever best."""
 
     def cells(side: Side) -> list[str]:
         cycles = (side.cycles_per_block, side.latency_cycles, side.period_cycles)
@@ -107,6 +111,7 @@ def _pairs(figures: Figures, measures: Sequence[Measure], shows_public: bool = T
         if ours := measures[0].ours(figures, name):
             gains = (gain(measure.gain(figures, name)) for measure in measures)
             rows.append([f"`{ours.core}`", *cells(ours), *gains])
-        for theirs in public_cores(name, "ecp5") if shows_public else ():
+        rivals = dict.fromkeys(measure.theirs(name) for measure in (*PER_SLICE, *SPEED))
+        for theirs in rivals if shows_public else ():
             rows.append([f"↳ {theirs.label}", *cells(theirs), *[""] * len(measures)])
     return rows

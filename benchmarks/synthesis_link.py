@@ -5,7 +5,7 @@ from pathlib import Path
 import msgspec
 
 from benchmarks.synthesis_plan import ROUTED_LINK
-from benchmarks.synthesis_tables import Figures, Row, gain, number, ratio, whole
+from benchmarks.synthesis_tables import Row, ShippedFigures, gain, number, ratio, whole
 from crypto_fpga.catalog import find_algorithm
 from crypto_fpga.message import padded
 from host import Checker
@@ -23,7 +23,7 @@ def counted_cycles() -> dict[str, int]:
     return msgspec.json.decode(CYCLES_FILE.read_bytes(), type=dict[str, int])
 
 
-def count_cycles(figures: Figures) -> None:
+def count_cycles(figures: ShippedFigures) -> None:
     """Simulate those of the nine whose designs have no count yet."""
     known, counts = counted_cycles(), {}
     for name in kobayashi():
@@ -44,12 +44,12 @@ def paper_us(name: str) -> float:
     return (int(row["total_cycles_with_interface"]) + further) / float(row["fmax_mhz"])
 
 
-def gains(figures: Figures) -> dict[str, float | None]:
+def gains(figures: ShippedFigures) -> dict[str, float | None]:
     found = {name: figures.of(ROUTED_LINK, name).get("best-link") for name in kobayashi()}
     return {name: ratio(paper_us(name), _us(result)) for name, result in found.items()}
 
 
-def beside_the_paper(figures: Figures) -> list[Row]:
+def beside_the_paper(figures: ShippedFigures) -> list[Row]:
     headings = ["`best-link`", "Slices", "MHz", "Cycles", "µs", "Paper", "Paper over ours"]
     rows: list[Row] = [[*headings, "`basic`: slices", "MHz", "µs"]]
     for name, factor in gains(figures).items():

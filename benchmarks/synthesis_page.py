@@ -7,7 +7,7 @@ from benchmarks import synthesis_link as link
 from benchmarks import synthesis_seeds as seeds
 from benchmarks import synthesis_tables as own
 from benchmarks.renewing import filled
-from benchmarks.synthesis_tables import Figures
+from benchmarks.synthesis_tables import ShippedFigures
 from host.synthesis import Synthesis
 
 TABLES = {
@@ -28,4 +28,4 @@ TABLES = {
 
 
 def with_tables(page: str, results: Sequence[Synthesis]) -> str:
-    return filled(page, TABLES, Figures(results))
+    return filled(page, TABLES, ShippedFigures(results))

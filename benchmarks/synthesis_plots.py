@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.synthesis_plan import ASIC_FIFO, FINALISTS, ROUTED_FIFO
 from benchmarks.synthesis_public import public_cores
-from benchmarks.synthesis_tables import Figures
+from benchmarks.synthesis_tables import ShippedFigures
 from host.measurement import Scope
 from host.report.drawing import picture
 from host.results.chart import Chart, Panel, Series
@@ -28,7 +28,7 @@ Point = tuple[float, float]
 
 def write_plots(results: Sequence[Synthesis], folder: Path) -> None:
     folder.mkdir(exist_ok=True)
-    figures = Figures(results)
+    figures = ShippedFigures(results)
     for name in FINALISTS:
         panels = []
         for title, requests in VIEWS.items():

@@ -14,6 +14,7 @@ class PublicCore(msgspec.Struct, frozen=True, kw_only=True):
     """One row. It has the names of a `Synthesis`, so that tables treat the two alike.
 
     parameters      : Of the core's source, where it has several variants.
+    wide_luts       : Mapped without the flow's `-nowidelut`, so that LUTs may be joined in a slice.
     fmax_mhz        : Zero on a target that is only mapped.
     settings, tools : Those of the run, as `NAME=VALUE` between spaces.
     """
@@ -22,6 +23,7 @@ class PublicCore(msgspec.Struct, frozen=True, kw_only=True):
     target: str
     name: str
     parameters: str = ""
+    wide_luts: bool = False
     pads: bool
     slices: float | None = None
     luts: float | None = None
@@ -35,7 +37,8 @@ class PublicCore(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def label(self) -> str:
-        return f"{self.name}, {self.parameters}" if self.parameters else self.name
+        mapping = "wide LUTs" if self.wide_luts else ""
+        return ", ".join(filter(None, (self.name, self.parameters, mapping)))
 
     @property
     def area(self) -> float:

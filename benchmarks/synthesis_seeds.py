@@ -9,7 +9,7 @@ import msgspec
 
 from benchmarks.synthesis_against_public import PER_SLICE, SPEED, all_gains, spread
 from benchmarks.synthesis_plan import CONTEST, ROUTED_LINK
-from benchmarks.synthesis_tables import Figures, Row
+from benchmarks.synthesis_tables import Row, ShippedFigures
 from boards.tools.synthesis.job import Settings
 from host.measurement import Scope
 from host.results.published import kobayashi
@@ -21,7 +21,7 @@ SEEDS_FILE = Path(__file__).with_name("seeds.json")
 Placements = dict[int, dict[str, tuple[int | None, float | None]]]
 
 
-def route_other_seeds(figures: Figures, **options: Any) -> None:
+def route_other_seeds(figures: ShippedFigures, **options: Any) -> None:
     """Route what is missing, and save after each. The `options` are those of `synthesise`."""
     designs = {each.design_hash: each for each in _in_headlines(figures)}
     kept: Placements = {seed: {} for seed in SEEDS}
@@ -38,7 +38,7 @@ def route_other_seeds(figures: Figures, **options: Any) -> None:
             SEEDS_FILE.write_bytes(msgspec.json.encode(kept, order="sorted") + b"\n")
 
 
-def by_seed(figures: Figures) -> list[Row]:
+def by_seed(figures: ShippedFigures) -> list[Row]:
     rows = {measure: [measure] for measure in all_gains(figures)}
     headings = ["Measure"]
     for seed in SEEDS:
@@ -52,16 +52,16 @@ def _placements() -> Placements:
     return msgspec.json.decode(SEEDS_FILE.read_bytes(), type=Placements)
 
 
-def _placed_from(figures: Figures, seed: int) -> Figures:
+def _placed_from(figures: ShippedFigures, seed: int) -> ShippedFigures:
     placed, results = _placements().get(seed, {}), []
     for each in figures.results:
         if each.target == "ecp5" and each.design_hash in placed:
             slices, fmax_mhz = placed[each.design_hash]
             results.append(replace(each, slices=slices, fmax_mhz=fmax_mhz))
-    return Figures(results)
+    return ShippedFigures(results)
 
 
-def _in_headlines(figures: Figures) -> Iterator[Synthesis]:
+def _in_headlines(figures: ShippedFigures) -> Iterator[Synthesis]:
     found = [measure.ours(figures, name) for measure in (*PER_SLICE, *SPEED) for name in CONTEST]
     found += [figures.of(ROUTED_LINK, name).get("best-link") for name in kobayashi()]
     return filter(None, found)

@@ -24,7 +24,7 @@ Row = Sequence[str]
 AREA_LIMIT = 1.5
 
 
-class Figures:
+class ShippedFigures:
     """Results, by request and core."""
 
     def __init__(self, results: Iterable[Synthesis]):
@@ -40,7 +40,7 @@ class Figures:
         }
 
 
-def beside_kobayashi(figures: Figures) -> list[Row]:
+def beside_kobayashi(figures: ShippedFigures) -> list[Row]:
     rows: list[Row] = [
         ["Core", "LUTs", "Paper", "Ratio", "Registers", "Paper", "Cycles a block", "Paper"]
     ]
@@ -60,7 +60,7 @@ def beside_kobayashi(figures: Figures) -> list[Row]:
     return rows
 
 
-def beside_tillich(figures: Figures) -> list[Row]:
+def beside_tillich(figures: ShippedFigures) -> list[Row]:
     rows: list[Row] = [["Core", "GE", "Paper", "Ratio", "MHz", "Paper", "Cycles a block", "Paper"]]
     for name, paper in tillich().items():
         if not (ours := figures.of(TILLICH_AREA, name).get("tillich")):
@@ -76,7 +76,7 @@ def beside_tillich(figures: Figures) -> list[Row]:
     return rows
 
 
-def in_use(figures: Figures) -> list[Row]:
+def in_use(figures: ShippedFigures) -> list[Row]:
     def cell(result: Synthesis | None, score: Callable[[Synthesis], float | None]) -> str:
         figures = (result.slices, result.fmax_mhz, score(result)) if result else [None]
         return " / ".join(map(whole, figures))
@@ -97,7 +97,7 @@ def in_use(figures: Figures) -> list[Row]:
     return rows
 
 
-def unmatched(figures: Figures) -> list[Row]:
+def unmatched(figures: ShippedFigures) -> list[Row]:
     rows: list[Row] = [["Core", "Slices", "MHz", "Mbit/s", "Mbit/s per slice"]]
     for name, _, architecture in (core.partition(":") for core in UNMATCHED):
         if ours := figures.of(ROUTED_FIFO, name).get(architecture):
@@ -106,7 +106,7 @@ def unmatched(figures: Figures) -> list[Row]:
     return rows
 
 
-def on_wide_luts(figures: Figures) -> list[Row]:
+def on_wide_luts(figures: ShippedFigures) -> list[Row]:
     rows: list[Row] = [["Core", "LUTs", "GMU"]]
     for name in ON_WIDE_LUTS:
         (theirs,) = public_cores(name, "xc7")
@@ -115,7 +115,7 @@ def on_wide_luts(figures: Figures) -> list[Row]:
     return rows
 
 
-def low_area(figures: Figures) -> list[Row]:
+def low_area(figures: ShippedFigures) -> list[Row]:
     rows: list[Row] = [["Core", "LUTs", "Registers", "Block RAMs", "Cycles a block"]]
     for ours in (each for name in FINALISTS for each in figures.of(LOW_AREA, name).values()):
         counts = (ours.luts, ours.ffs, ours.brams, ours.cycles_per_block)
@@ -123,7 +123,7 @@ def low_area(figures: Figures) -> list[Row]:
     return rows
 
 
-def tools(figures: Figures) -> list[Row]:
+def tools(figures: ShippedFigures) -> list[Row]:
     used = {item for each in figures.results for item in each.tools.items()}
     return [["Tool", "Version"], *sorted(used)]
 

@@ -10,29 +10,11 @@ from benchmarks.synthesis_page import with_tables
 from benchmarks.synthesis_plan import IN_USE, ON_WIDE_LUTS, ROUTED_FIFO, ROUTED_LINK, plan
 from benchmarks.synthesis_plots import pareto_front
 from benchmarks.synthesis_public import all_public_cores, public_cores
-from benchmarks.synthesis_tables import Figures
-from boards.cores import find_core
+from benchmarks.synthesis_seeds import by_seed
+from benchmarks.synthesis_tables import ShippedFigures
 from boards.tools.synthesis.targets import find_target
 from host.results.published import kobayashi
 from host.synthesis import Status, shipped
-
-# Planned, and not routed yet. `python -m benchmarks.synthesis` makes them.
-AWAITED = (
-    "sha3-512:best",
-    "sha3-512:fastest",
-    "shake128:best",
-    "shake128:fastest",
-    "shake256:best",
-    "shake256:fastest",
-    "blake2b512:best",
-    "blake2b512:fastest",
-    "sha384:best-link",
-    "sha512:best-link",
-    "sha3-512:best-link",
-    "shake128:best-link",
-    "blake2s256:best-link",
-    "blake2b512:best-link",
-)
 
 # What each tuned architecture is named for. More is better.
 PROMISES = {
@@ -45,7 +27,7 @@ PROMISES = {
 def test_every_planned_core_has_figures():
     found = {(each.core, each.target, each.scope) for each in shipped()}
 
-    assert {core for core, _, _ in found ^ set(map(key_of, plan()))} <= set(AWAITED)
+    assert found == set(map(key_of, plan()))
 
 
 def test_every_figure_is_of_a_finished_run_whose_netlist_passed_its_vectors():
@@ -58,11 +40,8 @@ def test_every_figure_is_of_a_finished_run_whose_netlist_passed_its_vectors():
 @pytest.mark.parametrize("name", IN_USE)
 def test_the_algorithms_in_use_have_three_tuned_cores_with_clocks(name, architecture):
     request = ROUTED_LINK if architecture == "best-link" else ROUTED_FIFO
-    result = Figures(shipped()).of(request, name).get(architecture)
-    if result is None and find_core(f"{name}:{architecture}").name in AWAITED:
-        pytest.xfail("not routed yet")
 
-    assert result.fmax_mhz
+    assert ShippedFigures(shipped()).of(request, name)[architecture].fmax_mhz
 
 
 @pytest.mark.parametrize("architecture", PROMISES)
@@ -81,11 +60,15 @@ def test_no_shipped_core_beats_a_tuned_one_at_what_it_is_named_for(architecture)
 
 
 def test_the_nine_for_the_link_are_no_larger_than_their_basic_cores_in_all():
-    figures = Figures(shipped())
+    figures = ShippedFigures(shipped())
     found = [figures.of(ROUTED_LINK, name) for name in kobayashi()]
 
     assert sum(each["best-link"].slices - each["basic"].slices for each in found) <= 0
     assert all(gains(figures).values())
+
+
+def test_every_headline_has_its_figures_from_the_other_seeds():
+    assert not any("-" in row for row in by_seed(ShippedFigures(shipped())))
 
 
 @pytest.mark.parametrize("name", ON_WIDE_LUTS)
