@@ -63,7 +63,8 @@ class Ecp5(Flow):
         options = [
             *_part_options(project.device).split(),
             *("--lpf", constraints, "--freq", f"{project.timing.clock_hz / 1e6:g}"),
-            *("--seed", str(project.seed)),
+            # After nextpnr's usual placer, a dense Keccak round hardly routes.
+            *("--placer", "static", "--seed", str(project.seed)),
             *("--timing-allow-fail", "--report", "report.json", "--textcfg", "routed.config"),
         ]
         files = {constraints: project.files[constraints]}
