@@ -9,8 +9,10 @@ from boards.tools.synthesis.job import DEFAULT_CPU_LIMIT_S
 from host.cli.options import (
     CoresArgument,
     ForceOption,
+    JobsOption,
     JsonOption,
     OutputBitsOption,
+    TimeLimitOption,
     length_bits,
 )
 from host.cli.output import print_json, print_text, progress_with_words, show
@@ -45,10 +47,8 @@ def compare(
     caption: CaptionOption = None,
     force: ForceOption = False,
     fresh: Annotated[bool, Option("--fresh", help="Use no stored result.")] = False,
-    time_limit: Annotated[
-        float, Option(metavar="SECONDS", help="Processor time for each run of a tool.")
-    ] = DEFAULT_CPU_LIMIT_S,
-    jobs: Annotated[int | None, Option(help="Cores at once; by default one a processor.")] = None,
+    time_limit: TimeLimitOption = DEFAULT_CPU_LIMIT_S,
+    jobs: JobsOption = None,
     results: ResultsOption = None,
     store: StoreOption = True,
     json: JsonOption = False,

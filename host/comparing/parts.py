@@ -39,9 +39,26 @@ def empty_table() -> Table:
 
 def _table(name: str, standings: Standings, rows: Sequence[Row], remark: str) -> Table:
     columns = _columns(rows, standings.area_unit, standings.contest.workload is not None)
-    title = f"Cores for {standings.subject}"
-    note = f"{_method(standings, rows)} {remark}".strip()
-    return Table(name, title, columns, rows, note, standings.sentences(), True, is_answer=True)
+    title, alike = f"Cores for {standings.subject}", standings.alike_operations()
+    if len(alike) == 1 and len(alike[0]) > 1:
+        title += f", for {in_words(alike[0])}"
+    joined = [
+        {**row, "operation": ", ".join(filter(None, operations)) or None}
+        for operations in alike
+        for row in rows
+        if row["operation"] == operations[0]
+    ]
+    return Table(
+        name,
+        title,
+        columns,
+        rows,
+        note=f"{_method(standings, rows)} {remark}".strip(),
+        headlines=standings.sentences(),
+        leads=True,
+        is_answer=True,
+        joined_rows=joined,
+    )
 
 
 def _columns(rows: Sequence[Row], unit: str, is_workload: bool) -> list[Column]:

@@ -46,7 +46,7 @@ class TableModel(QAbstractTableModel):
 
     def __init__(self, table: Table, parent: QWidget):
         super().__init__(parent)
-        self.table, self.rows = table, table.rows
+        self.table, self.rows = table, table.shown_rows
         self.shown, self.note = table.condensed()
 
     def rowCount(self, parent: Any = None) -> int:
@@ -209,7 +209,7 @@ class ReportPane(QWidget):
                 heading_pixels + _COLUMN_GAP_PIXELS, self.table.sizeHintForColumn(index) + 8
             )
             header.resizeSection(index, pixels)
-        self.note.setText(f"Rows: {len(table.rows)}. {model.note}")
+        self.note.setText(f"Rows: {len(model.rows)}. {model.note}")
         if old:
             old.deleteLater()
 

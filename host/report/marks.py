@@ -61,9 +61,10 @@ def _lines(axes: Axes, panel: Panel, looks: list[dict[str, Any]]) -> None:
     for each, look in zip(panel.series, looks):
         xs = [x or 0 for x in each.x]
         path = each.steps.path(xs, each.y) if each.steps else list(zip(xs, each.y))
-        axes.plot(*np.array(path).T, linewidth=1.1, **(look | {"marker": ""}))
+        line: dict[str, Any] = look | {"marker": ""}
+        axes.plot(*np.array(path).T, linewidth=1.1, **line)
         first_marked = 0 if len(xs) <= _MAX_MARKED_POINTS else -1
-        marks = look | {"linestyle": ""}
+        marks: dict[str, Any] = look | {"linestyle": ""}
         axes.plot(xs[first_marked:], each.y[first_marked:], markersize=4.5, **marks)
     _scale_lines(axes, panel)
     ends = [(each.x[-1] or 0, each.y[-1]) for each in panel.series]

@@ -55,6 +55,7 @@ class Table:
     leads     : People quote it, so it comes before the figures.
     is_answer : Its headlines open a report, and it stands before all others, with its figure.
     keeps_columns : Text that all rows share stays in its column, and does not go in the note.
+    joined_rows : What people read in place of `rows`, where those repeat each other.
     """
 
     name: str
@@ -66,6 +67,11 @@ class Table:
     leads: bool = False
     is_answer: bool = False
     keeps_columns: bool = False
+    joined_rows: Sequence[Row] = ()
+
+    @property
+    def shown_rows(self) -> Sequence[Row]:
+        return self.joined_rows or self.rows
 
     def records(self) -> Iterator[dict[str, Any]]:
         """The rows by key. `derived` lists the keys of the numbers that came of a formula."""
@@ -104,9 +110,9 @@ class Table:
         for index, column in enumerate(self.columns):
             if not column.printed:
                 continue
-            first = self.rows[0].get(column.key) if self.rows else None
+            first = self.shown_rows[0].get(column.key) if self.shown_rows else None
             may_go = index > 0 and column.kind == "text" and not self.keeps_columns
-            if not may_go or any(row.get(column.key) != first for row in self.rows):
+            if not may_go or any(row.get(column.key) != first for row in self.shown_rows):
                 shown.append(index)
             elif first:
                 shared.append(f"{column.heading}: {column.format(first)}.")
@@ -118,9 +124,10 @@ class Table:
         shown, note = self.condensed()
         columns = [self.columns[n] for n in shown]
         headings = [each.heading for each in columns]
-        rows = [[c.format(row.get(c.key)) for c in columns] for row in self.rows[:MAX_PRINTED_ROWS]]
-        if len(rows) < len(self.rows):
-            note += f" These are the first {len(rows)} of {len(self.rows)} rows; JSON has them all."
+        every = self.shown_rows
+        rows = [[c.format(row.get(c.key)) for c in columns] for row in every[:MAX_PRINTED_ROWS]]
+        if len(rows) < len(every):
+            note += f" These are the first {len(rows)} of {len(every)} rows; JSON has them all."
         is_numeric = [each.kind != "text" for each in columns]
         return Printed(printable(self.title), headings, is_numeric, rows, note.strip())
 

@@ -92,7 +92,7 @@ def test_a_report_opens_with_the_last_answer_and_keeps_technologies_apart(cli):
     assert text.index("For 64 bytes on ecp5, a:quick has 70 slices") < text.index("|")
 
 
-def test_many_cores_in_a_workload_give_one_table_and_alike_operations_one_panel(capsys):
+def test_many_cores_in_a_workload_give_one_table_and_alike_operations_are_one(capsys):
     calls = {"workload": "kem", "message_bits": None}
     rows = [
         figures(f"shake128:design-{n:02}", cycles * n, 40_000 * n, 3000 * n, operation=at, **calls)
@@ -105,7 +105,7 @@ def test_many_cores_in_a_workload_give_one_table_and_alike_operations_one_panel(
     show(table)
 
     lines = capsys.readouterr().out.splitlines()
-    assert sum("design-" in each for each in lines) == len(rows) and max(map(len, lines)) <= 80
+    assert sum("design-" in each for each in lines) == 2 * 13 and max(map(len, lines)) <= 80
     assert [each.title for each in chart.panels] == ["keygen", "each of encaps and decaps"]
     assert str(answer).endswith("for keygen, 2.00 µs and 3.00 µJ for each of encaps and decaps.")
 
@@ -148,3 +148,17 @@ def test_the_designs_table_has_every_kind_with_ports_and_the_commit_that_was_mea
     with next(folder.glob("*.v")).open("a") as source:
         source.write("// Edited.\n")
     assert measured()[2].endswith("-dirty")
+
+
+def test_operations_of_equal_cost_are_printed_once_and_exported_each():
+    rows = [
+        figures(core, cycles, 100, operation=operation, workload="w", message_bits=None)
+        for operation in ("sign", "verify")
+        for core, cycles in (("a:x", 10), ("b:x", 20))
+    ]
+
+    table, _ = Answer.of(rows, {}).parts()
+
+    assert [each[0] for each in table.printed().rows] == ["a:x", "b:x"]
+    assert table.title.endswith("for each of sign and verify")
+    assert [each["operation"] for each in table.records()] == ["sign", "sign", "verify", "verify"]
