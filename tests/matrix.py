@@ -24,7 +24,7 @@ def cases(quick, every):
 
 
 def written_cores(places):
-    """Each design that was written for a family in every place, and each of its sizes in one."""
+    """Each design that was written for a family in every place, and each of its cores in one."""
     on_link = isinstance(places[0], Link)
     for turn, cores in enumerate(_designs(is_written=True, on_link=on_link)):
         count = max(len(cores), len(places))
@@ -46,14 +46,15 @@ def generated_cores(places, turn=0):
 
 @cache
 def _designs(is_written, on_link=False):
-    """For each design, the names of those of its cores that differ in more than constants."""
+    """For each design, the names of its cores: of a generated one, only a core of each size."""
     designs = defaultdict(dict)
     for name, algorithm in algorithms().items():
         family = type(algorithm).__module__.rpartition(".")[0]
         own = own_architectures(algorithm)
         for each in _distinct(own, on_link) if is_written else _others(algorithm, own):
             sizes = (algorithm.block_bits, algorithm.digest_bits, algorithm.output_block_bits)
-            circuit = (type(algorithm), sizes, each.cycles)
+            # Two versions of one size may be wired differently, as Grøstl's are.
+            circuit = name if is_written else (type(algorithm), sizes, each.cycles)
             designs[family, each.name].setdefault(circuit, f"{name}:{each.name}")
     return [list(cores.values()) for cores in designs.values()]
 
