@@ -1,11 +1,14 @@
 """`pytest --resume` leaves out what passed, on the same files, in a run that did not succeed."""
 
 import hashlib
+import re
 import sys
 from functools import cache
 from pathlib import Path
 
 import pytest
+
+from boards.tools.verilator.build import toolchain_key
 
 ROOT = Path(__file__).parents[1]
 FOLDERS = ("protocol", "crypto_fpga", "control_fpga", "boards", "host")
@@ -50,9 +53,20 @@ def line_of(node_id):
 
 @cache
 def shared_hash():
-    """Of all that any test may depend on. Editing a file of tests repeats only those."""
-    shared = [each for each in file_hashes().items() if not Path(each[0]).match("test_*.py")]
-    return hashlib.sha256(repr((sys.version, shared)).encode()).hexdigest()[:16]
+    """Of all that any test may depend on. Editing any other file of tests repeats only those."""
+    imported = imported_test_files()
+    shared = {
+        name: digest
+        for name, digest in file_hashes().items()
+        if name in imported or not Path(name).match("test_*.py")
+    }
+    return hashlib.sha256(repr((sys.version, toolchain_key(), shared)).encode()).hexdigest()[:16]
+
+
+def imported_test_files():
+    code = "\n".join(path.read_text(encoding="utf-8") for path in (ROOT / "tests").rglob("*.py"))
+    modules = re.findall(r"(?m)^\s*(?:from|import) (tests\.[\w.]+)", code)
+    return {f"{module.replace('.', '/')}.py" for module in modules}
 
 
 @cache
