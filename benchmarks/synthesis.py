@@ -76,7 +76,7 @@ def main(
     if not docs_only:
         count_cycles(ShippedFigures(kept))
     if not docs_only and not patterns:
-        route_other_seeds(ShippedFigures(kept), **options)
+        route_other_seeds(ShippedFigures(kept), everything, **options)
     for page in PAGES:
         page.write_text(with_tables(page.read_text(encoding="utf-8"), kept), encoding="utf-8")
     write_plots(kept, ROOT / "docs" / "plots")

@@ -21,15 +21,16 @@ SEEDS_FILE = Path(__file__).with_name("seeds.json")
 Placements = dict[int, dict[str, tuple[int | None, float | None]]]
 
 
-def route_other_seeds(figures: ShippedFigures, **options: Any) -> None:
-    """Route what is missing, and save after each. The `options` are those of `synthesise`."""
+def route_other_seeds(figures: ShippedFigures, everything: bool = False, **options: Any) -> None:
+    """Route what has no Fmax yet, and save after each. The `options` are those of `synthesise`."""
     designs = {each.design_hash: each for each in _in_headlines(figures)}
     kept: Placements = {seed: {} for seed in SEEDS}
     for seed, known in _placements().items():
         kept[seed] = {design: known[design] for design in known.keys() & designs.keys()}
     for design, shipped in designs.items():
         for seed in SEEDS:
-            if design not in kept[seed]:
+            _, fmax_mhz = kept[seed].get(design, (None, None))
+            if everything or fmax_mhz is None:
                 scope, settings = Scope(shipped.scope), Settings(seed=seed)
                 request = Request(shipped.target, scope, settings=settings)
                 [result] = synthesise([shipped.core], request, **options)
