@@ -26,7 +26,7 @@ def route_other_seeds(figures: ShippedFigures, everything: bool = False, **optio
     designs = {each.design_hash: each for each in _in_headlines(figures)}
     kept: Placements = {seed: {} for seed in SEEDS}
     for seed, known in _placements().items():
-        kept[seed] = {design: known[design] for design in known.keys() & designs.keys()}
+        kept[seed] = {design: known[design] for design in designs if design in known}
     for design, shipped in designs.items():
         for seed in SEEDS:
             _, fmax_mhz = kept[seed].get(design, (None, None))
@@ -36,7 +36,7 @@ def route_other_seeds(figures: ShippedFigures, everything: bool = False, **optio
                 [result] = synthesise([shipped.core], request, **options)
                 print(f"seed {seed}, {result.core}: {result.status}", flush=True)
                 kept[seed][design] = result.slices, result.fmax_mhz
-            SEEDS_FILE.write_bytes(msgspec.json.encode(kept, order="sorted") + b"\n")
+            SEEDS_FILE.write_bytes(msgspec.json.format(msgspec.json.encode(kept), indent=0) + b"\n")
 
 
 def by_seed(figures: ShippedFigures) -> list[Row]:
