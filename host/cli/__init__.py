@@ -40,21 +40,8 @@ COMMANDS = {
     "doctor": "boards:doctor",
     "cache": "cache:cache",
 }
-# Those that hash on the cores that they are given, and so take a key and a customisation string.
-KEYED_COMMANDS = {
-    "hash",
-    "verify",
-    "soak",
-    "compare",
-    "latency",
-    "throughput",
-    "workload",
-    "leakage",
-    "attack",
-    "monitor",
-    "synth",
-    "energy",
-}
+# Every other command that names cores takes a key and a customisation string.
+UNKEYED_COMMANDS = {"report", "baseline", "export", "build", "serve"}
 
 
 def _print_version(wanted: bool) -> None:
@@ -88,7 +75,7 @@ def make_app(wanted: str | None = None) -> typer.Typer:
     for name in [wanted] if wanted in COMMANDS else COMMANDS:
         module, function = COMMANDS[name].split(":")
         command = getattr(import_module(f"host.cli.{module}"), function)
-        app.command(name)(with_keying(command) if name in KEYED_COMMANDS else command)
+        app.command(name)(command if name in UNKEYED_COMMANDS else with_keying(command))
     return app
 
 

@@ -24,9 +24,12 @@ _OPTIONS = {
 def with_keying(command: Command) -> Command:
     """The options become the suffix of the names in `core` or `cores`, and so reach the store.
 
-    A command that has an option of the same name keeps its own.
+    A command that has an option of the same name keeps its own. One without cores gets none.
     """
     own = inspect.signature(command, eval_str=True).parameters
+    argument = "core" if "core" in own else "cores"
+    if argument not in own:
+        return command
     added = [
         inspect.Parameter(
             name,
@@ -37,7 +40,6 @@ def with_keying(command: Command) -> Command:
         for name, option in _OPTIONS.items()
         if name not in own
     ]
-    argument = "core" if "core" in own else "cores"
 
     @wraps(command)
     def run(**given: Any) -> None:

@@ -67,6 +67,7 @@ class Kind(ABC, Generic[Result]):
 
     name           : In the store's column `kind`.
     result         : The struct or dataclass, with its limits, that msgspec reads a row into.
+                     It has the fields that `DesignId.of` names, unless `design` is overridden.
     stored_request : The same for the row's request.
     form           : The request as people type it. With it, the window can measure this kind.
     basis          : A kind whose row at the same `place` states the design, and repeats these too.

@@ -44,6 +44,7 @@ OTHER_CORES = {"attack": ("sha256:sha256_block", write_sha256)}
 
 @pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.name)
 def test_the_whole_way(cli, tmp_path, monkeypatch, kind):
+    assert kind.name in WAYS, f"Add a row for {kind.name!r} to WAYS in this file."
     command, table, field, better = WAYS[kind.name]
     project = tmp_path / "project"
     core, write = OTHER_CORES.get(kind.name, (CORE, write_core))
@@ -63,7 +64,8 @@ def test_the_whole_way(cli, tmp_path, monkeypatch, kind):
     for _ in range(2):
         assert cli(*command.replace("CORE", "project/rtl").split()).status == 0
     [entry] = [each for each in select(Store()).entries if kind_of(each) is kind]
-    assert (entry.run, entry.request["core"]) == (2, str(manifest))
+    assert entry.run == 2
+    assert entry.request["core"] == str(manifest), "Store `spec.reference`, not what was typed."
     assert names() == names(manifest) == {core}
     if kind.form:
         assert kind.form.read(kind.form.of([entry]).typed()) == kind.form.of([entry])

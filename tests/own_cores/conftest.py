@@ -59,7 +59,8 @@ def toy(tmp_path):
     )
 
     def manifest(interface, top, lines="", algorithm="toy.py"):
-        source = {"on": "buses", "kept": "kept"}.get(top.partition("_")[0], top)
+        shared = {"on": "buses", "kept": "kept"}.get(top.partition("_")[0], top)
+        source = top if (folder / f"{top}.v").exists() else shared
         (folder / "core.toml").write_text(
             f'algorithm = "{algorithm}"\ninterface = "{interface}"\ntop = "{top}"\n'
             f'sources = ["{source}.v"]\n{lines}\n'
