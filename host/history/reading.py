@@ -1,6 +1,7 @@
 """From rows to entries. A row that is damaged is named, and the others still open."""
 
 import gc
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -77,8 +78,9 @@ def read_entries(records: Sequence[Record], on_damage: OnDamage) -> list[Entry[A
             design = kind.design(request["core"], result).keyed(inputs.keying)
         return Entry(request, result, design, run=run, stored=stored, inputs=inputs)
 
-    entries, dependent = [], []
+    entries = []
     designs: dict[object, DesignId] = {}
+    dependent: dict[Any, list[tuple[Record, Entry[Any]]]] = defaultdict(list)
     for record in records:
         try:
             entry = read(record)
@@ -90,11 +92,13 @@ def read_entries(records: Sequence[Record], on_damage: OnDamage) -> list[Entry[A
             hashed = str(entry.stored.get("design_hash")), entry.inputs.keying
             where = kind.basis or kind, entry.request["core"], kind.place(entry), hashed
             if kind.basis:
-                dependent.append((record, entry, kind.basis, where))
+                dependent[where].append((record, entry))
             else:
                 designs[where] = entry.design
-    for record, entry, basis, where in dependent:
-        entry.design = designs.get(where, _UNKNOWN)
-        if entry.design is _UNKNOWN:
-            on_damage(record, f"whose {basis.name} is lost")
+    for where, rows in dependent.items():
+        basis, design = where[0], designs.get(where, _UNKNOWN)
+        for record, entry in rows:
+            entry.design = design
+            if design is _UNKNOWN:
+                on_damage(record, f"whose {basis.name} is lost")
     return [each for each in entries if each.design is not _UNKNOWN]

@@ -166,19 +166,23 @@ def _with_teams(chosen: Entries, every: Entries) -> tuple[list[Entry[Any]], set[
 def _newest(entries: Entries, whose: Callable[[Entry[Any]], Hashable]) -> list[Entry[Any]]:
     """At each of a core's places its last design, and of that the last result for each key."""
     fellows = {id(each): tuple(map(whose, team)) for team in teams(entries) for each in team}
-    kinds = list(map(kind_of, entries))
-    places = [(whose(e), fellows.get(id(e)), kind.place(e)) for e, kind in zip(entries, kinds)]
-    last = {place: each.design for place, each in zip(places, entries)}
+    places = defaultdict(list)
+    for each in entries:
+        places[whose(each), fellows.get(id(each)), kind_of(each).place(each)].append(each)
+    kept = {id(each) for at_one_place in places.values() for each in _newest_at(at_one_place)}
+    return [each for each in entries if id(each) in kept]
+
+
+def _newest_at(entries: Entries) -> Iterable[Entry[Any]]:
+    latest = entries[-1].design
     newest: dict[object, Entry[Any]] = {}
-    for each, kind, place in zip(entries, kinds, places):
-        design, latest = each.design, last[place]
-        if design.design_hash == latest.design_hash and design.keying == latest.keying:
-            key = place, kind, kind.key(each)
-            earlier = newest.setdefault(key, each)
-            if earlier is not each and kind.replaces(each.result, earlier.result):
-                del newest[key]
+    for each in entries:
+        if each.design.design_hash == latest.design_hash and each.design.keying == latest.keying:
+            kind = kind_of(each)
+            key = kind, kind.key(each)
+            if key not in newest or kind.replaces(each.result, newest[key].result):
                 newest[key] = each
-    return list(newest.values())
+    return newest.values()
 
 
 def _designs_called(asked: str, names: dict[DesignId, Name]) -> set[DesignId]:

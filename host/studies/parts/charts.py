@@ -30,10 +30,11 @@ def latency(subjects: Sequence[Subject], published: bool = False) -> Chart:
 
     def line(each: Subject, alone: bool) -> Series:
         found, mhz = each.findings.latencies, each.clock.mhz
-        cycles = {
-            n: found[n].cycles.core if alone else found[n].cycles.total for n in sorted(found)
-        }
-        times = {bits: n / (mhz or 1) for bits, n in cycles.items() if n is not None}
+        times = {}
+        for bits in sorted(found):
+            cycles = found[bits].cycles
+            if (count := cycles.core if alone else cycles.total) is not None:
+                times[bits] = count / (mhz or 1)
         name = each.label_with_output
         padded = {bits: one.padded_bits for bits, one in found.items()}
         rule = algorithms().get(each.findings.setup.algorithm)

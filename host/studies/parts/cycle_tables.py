@@ -187,7 +187,8 @@ def measurements(subjects: Sequence[Subject]) -> Table:
         cells, mhz = each.cells, each.clock.mhz
         for bits, one in sorted(each.findings.latencies.items()):
             cycles = one.cycles
-            figures = {
+            row = {
+                **cells,
                 "message_bits": bits,
                 "padded_bits": one.padded_bits,
                 "output_bits": one.output_bits,
@@ -199,7 +200,7 @@ def measurements(subjects: Sequence[Subject]) -> Table:
                 "latency_us": latency_us(cycles.total, mhz),
                 "core_latency_us": latency_us(cycles.core, mhz),
             }
-            rows.append(cells | figures)
+            rows.append(row)
     note = ""
     if has_bounds:
         note += (
