@@ -70,6 +70,8 @@ def attack(
     message = None if forge is None else from_hex(forge, "message to forge")
     if file and (save or capture):
         raise InputError("--from takes the traces from a file. Drop --save and --capture.")
+    if (file or capture) and jobs > 1:
+        raise InputError("--jobs is for simulated traces.")
     check_outputs(plot, save, force, file, capture)
     function = capture_function(capture, place, link)
     run = start_run(context, results, store)

@@ -15,7 +15,7 @@ from host.comparing.figures import Figures
 from host.comparing.question import Question
 from host.measurement import Scope
 from host.synthesis import Request, Synthesis, synthesise
-from host.synthesis.energy_result import CallBits as CallBits
+from host.synthesis.energy_result import CallBits
 from host.synthesis.scopes import (
     driven_design,
     first_seed,

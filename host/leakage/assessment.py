@@ -243,6 +243,6 @@ def spans(numbers: Sequence[int], most: int = 8) -> str:
 def _rounded(value: Any) -> Any:
     if isinstance(value, dict):
         return {name: _rounded(each) for name, each in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, list):
         return list(map(_rounded, value))
     return round(value, 3) if isinstance(value, float) else value

@@ -54,8 +54,9 @@ class LeakageForm(Form):
 
     @classmethod
     def of(cls, entries: Sequence[Entry[Assessment]]) -> Self:
-        if not (asked := entries[0].result.request):
-            raise InputError("That run tested a file of traces, for which no tab has a form.")
+        asked = entries[0].result.request
+        if not asked or entries[0].result.source != "simulated":
+            raise InputError("That run tested captured traces, for which no tab has a form.")
         return cls(
             asked.traces,
             order=asked.order,

@@ -31,9 +31,9 @@ class LeakageKind(Kind[Assessment]):
     def replaces(self, later: Assessment, earlier: Assessment) -> bool:
         """A test that finds nothing does not undo a leak, nor a pass with more traces.
 
-        The very same test does: a file may have been written anew, or a board's setup mended.
+        A pass of the very same test does: a file may have been written anew, or a setup mended.
         """
-        if later.leaks or later.request == earlier.request:
+        if later.leaks or (later.leaks is not None and later.request == earlier.request):
             return True
         return earlier.leaks is None or (not earlier.leaks and later.traces >= earlier.traces)
 

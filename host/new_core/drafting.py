@@ -1,6 +1,7 @@
 """From a project to ever better texts of its manifest, the likeliest trials first."""
 
 import heapq
+import math
 import os
 import textwrap
 from collections.abc import Iterator
@@ -118,7 +119,10 @@ class _Drafter:
 
     def _say(self, doing: str) -> None:
         left, seconds = self.budget.seconds_left, self.wishes.seconds
-        self.on_progress(1 - left / seconds if left > 0 else 1, doing)
+        if math.isinf(seconds):
+            self.on_progress(0, doing)
+        else:
+            self.on_progress(1 - left / seconds if left > 0 else 1, doing)
 
     def _push(self, doubt: float, search: Search | Top, trial: Trial | None) -> None:
         heapq.heappush(self._queue, (doubt, next(self._numbers), search, trial))

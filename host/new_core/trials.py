@@ -189,7 +189,7 @@ class Search:
         if len(digests) < 2:
             return TrialOutcome(Headway.FITS)
         if len(set(digests)) == 1 and any(digests[0]):
-            # The message does not headway the core, in any order.
+            # The message does not reach the core, in any order.
             self._ordered.add(trial.without_order)
         names = tuple(name for name in recognised(digests[0]) if name != spec.algorithm.name)
         return TrialOutcome(Headway.ANSWERS, self._explaining(trial, spec, digests[1]), names)

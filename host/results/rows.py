@@ -65,8 +65,9 @@ class FailureRow(SetupRow):
 def as_json(value: Any, *derived: str) -> Json:
     """A struct or a dataclass as it reads back from the store, and then these properties of it."""
     # Of a dataclass that it has read, msgspec would omit the fields that were absent.
-    fields = msgspec.to_builtins(value if isinstance(value, Struct) else asdict(value))
-    entry = {name: _listed(each) for name, each in fields.items()}
+    entry: Json = _listed(
+        msgspec.to_builtins(value if isinstance(value, Struct) else asdict(value))
+    )
     return entry | {name: getattr(value, name) for name in derived}
 
 
@@ -76,5 +77,7 @@ def is_path(reference: str) -> bool:
     return is_relative or is_manifest(reference) or Path(reference).is_absolute()
 
 
-def _listed(value: object) -> object:
+def _listed(value: object) -> Any:
+    if isinstance(value, dict):
+        return {name: _listed(each) for name, each in value.items()}
     return [*map(_listed, value)] if isinstance(value, tuple | list) else value

@@ -42,7 +42,7 @@ class StudyRequest(CoreRequest):
 class DesignOrigin(NamedTuple):
     """What the sources say of a design, and its descriptor does not.
 
-    revision : See `Design`.
+    revision : See `DesignId`.
     pads     : Whether the core pads for itself.
     scope    : The scope in which `checker synth` builds this very design.
     """

@@ -197,6 +197,7 @@ def test_a_board_is_sent_what_is_simulated(saved):
     [
         ("sha256", "Add --hmac"),
         ("kmac128 --hmac", "Drop --hmac"),
+        ("sha256 --hmac --from traces.npz --jobs 2", "--jobs is for simulated"),
         ("blake256 --hmac", "only on Keccak and SHA-2"),
         ("sha256 --hmac --bytes 3", "16 bytes or more"),
         ("sha256 --hmac --traces 3", "from 250"),

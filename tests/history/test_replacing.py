@@ -7,7 +7,9 @@ from host.attack.result import AttackedState, Recovery
 from host.history.select import select
 from host.leakage import Request
 from host.leakage.assessment import Assessment
+from host.leakage.form import LeakageForm
 from host.results.store import Store
+from protocol.errors import InputError
 
 WHOSE = {"core": "sha256:basic", "reference": "sha256:basic", "design_hash": "ab", "samples": 1}
 
@@ -28,10 +30,10 @@ def attack(traces, recovered, source="simulated"):
     )
 
 
-def leakage(traces, leaks):
+def leakage(traces, leaks, source="simulated"):
     return Assessment(
         **WHOSE,
-        source="simulated",
+        source=source,
         request=Request(traces),
         order=1,
         traces=traces,
@@ -57,6 +59,7 @@ def leakage(traces, leaks):
         (attack(5000, False), attack(500, True), 2),
         (leakage(5000, True), leakage(500, False), 1),
         (leakage(5000, True), leakage(9000, None), 1),
+        (leakage(5000, True), leakage(5000, None), 1),
         (leakage(5000, True), leakage(5000, False), 2),
         (leakage(5000, False), leakage(500, True), 2),
     ],
@@ -66,3 +69,10 @@ def test_which_of_two_runs_a_report_has(earlier, later, shown):
         each.keep(Store().start_run("made up"))
 
     assert [each.run for each in select(Store()).entries] == [shown]
+
+
+def test_no_simulation_is_offered_in_place_of_a_boards_test():
+    leakage(5000, True, "board").keep(Store().start_run("made up"))
+
+    with pytest.raises(InputError, match="captured traces"):
+        LeakageForm.of(select(Store()).entries)
