@@ -46,10 +46,13 @@ def test_ulx3s_bitstreams_meet_timing(cli, tmp_path, core, board):
         assert all(0 < delay <= limit for delay, limit in part["paths"].values())
 
 
-@pytest.mark.parametrize("architecture", ["best", "fastest"])
-@pytest.mark.parametrize("algorithm", ["sha256", "ascon-hash256", "sha3-256"])
-def test_tuned_cores_meet_the_ulx3ss_usual_clock(cli, tmp_path, algorithm, architecture):
-    test_ulx3s_bitstreams_meet_timing(cli, tmp_path, f"{algorithm}:{architecture}", "ulx3s")
+# Ascon's two are one circuit.
+@pytest.mark.parametrize(
+    "core",
+    ["sha256:best", "sha256:fastest", "ascon-hash256:best", "sha3-256:best", "sha3-256:fastest"],
+)
+def test_tuned_cores_meet_the_ulx3ss_usual_clock(cli, tmp_path, core):
+    test_ulx3s_bitstreams_meet_timing(cli, tmp_path, core, "ulx3s")
 
 
 def test_tang_nano_gets_a_bitstream_and_no_claim_on_timing(cli, tmp_path):
