@@ -123,7 +123,7 @@ def _print_differences(same: int, differences: Sequence["Difference"], has_runs:
     is_printed = {"run": has_runs, "reference": has_namesakes, "caveat": False}
     rows = [each._asdict() for each in differences]
     columns = [text(key, printed=is_printed.get(key, True)) for key in rows[0]]
-    show(Table("", "Differences", columns, rows))
+    show(Table("", "Differences", columns, rows, keeps_columns=True))
     print(f"{summary}, {sum(each.worse for each in differences)} for the worse.")
     for caveat in dict.fromkeys(each.caveat for each in differences if each.caveat):
         print(caveat)

@@ -111,7 +111,7 @@ class Table:
             if not column.printed:
                 continue
             first = self.shown_rows[0].get(column.key) if self.shown_rows else None
-            may_go = index > 0 and column.kind == "text" and not self.keeps_columns
+            may_go = bool(shown) and column.kind == "text" and not self.keeps_columns
             if not may_go or any(row.get(column.key) != first for row in self.shown_rows):
                 shown.append(index)
             elif first:

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from boards.cores import find_cores
+from boards.tools.synthesis.step import yowasp
 from host.comparing import Question
 from host.comparing.entrants import entrant_of, hash_of, with_shares
 from host.comparing.measuring import counted
@@ -71,6 +72,7 @@ def test_a_missing_yosys_is_named_once_and_before_any_work(cli, monkeypatch):
         return version(package)
 
     version = metadata.version
+    yowasp.cache_clear()
     monkeypatch.setattr(metadata, "version", without_yosys)
     monkeypatch.setattr("host.comparing.measuring.counted", None)
 

@@ -86,7 +86,9 @@ def test_ft2232h_data_must_outlast_the_end_of_the_strobe():
 def test_uart_bears_two_percent_between_the_clocks(clock_hz):
     for share in (0.98, 1.02):
         chip = UART._replace(baud=round(share * UART.baud))
-        assert round_trip(echo(UART, clock_hz, chip=chip)) == COUNTING
+        # Not inside the assertion, whose hidden variables would name the nets.
+        board = echo(UART, clock_hz, chip=chip)
+        assert round_trip(board) == COUNTING
 
 
 def test_full_buffer_stalls_a_fifo_and_costs_a_uart_its_bytes():
