@@ -106,7 +106,8 @@ class Table:
 
     def condensed(self) -> tuple[list[int], str]:
         """The columns worth showing, and a note that has the text which all rows share."""
-        shown, shared = [], []
+        shown: list[int] = []
+        shared = []
         for index, column in enumerate(self.columns):
             if not column.printed:
                 continue
