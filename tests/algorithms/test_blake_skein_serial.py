@@ -106,5 +106,5 @@ def test_the_adders_land_in_dsp_blocks(cli, core):
     (result,) = cli("synth", core, "--target", "xc7", "--json").json
 
     assert result["dsps"] == 12
-    # What is left is the counters. A 32-bit adder alone would take eight.
-    assert result["cells"].get("CARRY4", 0) < 14
+    # BLAKE's count of blocks takes 14, and two short counters one each. An adder would take eight.
+    assert result["cells"].get("CARRY4", 0) <= 16
