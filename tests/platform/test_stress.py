@@ -101,7 +101,9 @@ def test_a_right_core_passes(cli, mixer):
         (NO_RESTART, "follow each other"),
         (NO_RESET, "without a reset"),
         pytest.param(
-            ("out_valid && out_ready", "out_valid"), "when the ports stall", marks=pytest.mark.full
+            ("out_valid && out_ready", "out_valid"),
+            "changed before `out_ready`",
+            marks=pytest.mark.full,
         ),
         pytest.param(
             ("in_ready = left == 0", "in_ready = left != 2"),
