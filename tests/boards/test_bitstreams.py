@@ -13,9 +13,10 @@ from boards.building import ecp5
 from boards.building.manifest import FpgaRole
 from boards.cores import find_core
 from boards.hardware import find_board
-from boards.tools.synthesis.job import Job, Status
+from boards.tools.synthesis.job import Job, Limits
 from boards.tools.synthesis.step import run_step, yowasp
 from boards.tools.synthesis.targets import find_target
+from boards.tools.synthesis.yosys import readers
 from crypto_fpga.gateware.verilog import Design
 from host import Checker
 from protocol.errors import ToolError
@@ -139,8 +140,9 @@ def test_control_soc_fits_with_room_to_spare(tmp_path, name, family, capacity):
     # Unlike a lone core, a top level has pads.
     target = find_target(family)
     target = replace(target, command=target.command.replace("-noiopad", ""))
-    outcome = target.run(Job(projects(board)[FpgaRole.CONTROL].design, block_ram=True))
-    assert outcome.status is Status.OK, outcome.reason
-    used = (outcome.luts, outcome.ffs, outcome.brams)
+    # It has no vectors and no port `clk`, so it is only mapped.
+    design = projects(board)[FpgaRole.CONTROL].design
+    netlist = target._map(Limits(), Job(design, block_ram=True), readers(design)[0])
+    used = [netlist.count(cells) for cells in (target.luts, target.ffs, target.brams)]
     print(name, used)
     assert all(0 < each <= 0.7 * available for each, available in zip(used, capacity))
