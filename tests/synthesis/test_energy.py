@@ -96,8 +96,8 @@ def test_what_cannot_be_measured_is_refused(cli, options, cause):
 @pytest.mark.parametrize(
     "manifest",
     [
-        pytest.param(path / "core.toml", id=path.name, marks=pytest.mark.full)
-        for path in sorted(EXAMPLES.iterdir())
+        pytest.param(path, id=path.parent.name, marks=pytest.mark.full)
+        for path in sorted(EXAMPLES.glob("*/core.toml"))
     ],
 )
 def test_the_examples_take_more_energy_for_more_blocks(manifest):
