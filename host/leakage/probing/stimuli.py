@@ -13,6 +13,8 @@ from host.leakage.schedule import Bytes, Hashes
 from protocol.errors import ToolError
 
 _SEE_SYNTH = "`checker synth --target asic180` looks for the cause."
+# A register at the port keeps a digest for a cycle, and its change shows it in the next.
+_CLEARING_CYCLES = 2
 
 
 class OutOfStepError(ToolError):
@@ -23,7 +25,7 @@ class Moment(NamedTuple):
     """The netlist has come to rest after an edge of the clock.
 
     cycle     : Of the trace. `None` before the trace, and between its messages.
-    is_public : The core is unmasking its digest, or shows it.
+    is_public : The core is unmasking its digest, shows it, or takes it back.
     crosses   : A plain word crosses a port.
     awaits    : The number of the trace's message, once the core has taken all of it.
     """
@@ -114,7 +116,12 @@ class SideBySide:
             given = given[given >= taken[0]]
             last_taken = taken[taken <= given[0]][-1]
             for row in range(taken[0], given[-1] + 1):
-                is_public = not self._bench.gives_shares and row >= given[0] - 1
+                # An HMAC's inner digest leaves the port as the outer message begins. The same
+                # cycles of the inner message are probed.
+                has_digest = row >= given[0] - 1 or (
+                    number > 0 and row < taken[0] + _CLEARING_CYCLES
+                )
+                is_public = has_digest and not self._bench.gives_shares
                 awaits = number if row > last_taken else None
                 moments[row] = Moment(cycle, is_public, events[row, Event.CROSSES], awaits)
                 cycle += 1
