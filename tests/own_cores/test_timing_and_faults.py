@@ -139,6 +139,8 @@ def test_lwc_core_on_an_eight_bit_bus(cli, timed):
     timed.manifest.write_text(
         'algorithm = "checksum.py"\ninterface = "lwc"\ntop = "timed"\nsources = ["timed.v"]'
     )
+    # It takes one segment.
+    timed.add_keys("max_message_bytes = 65528")
     assert cli("verify", timed.manifest).status == 0
     assert measure_scope(find_core(str(timed.manifest)), Scope.FIFO).cycles_per_block == 8
 
