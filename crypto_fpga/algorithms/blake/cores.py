@@ -48,7 +48,28 @@ def _tuned(algorithm: BlakeBase) -> list[Architecture]:
         CycleFormula(steps + loading, final=1, overlap=loading),
         overlaps_messages=True,
     )
-    return [best, replace(best, name="fastest", summary="as best"), best.as_best_link()]
+    for_link = best.as_best_link()
+    if algorithm.name == "blake2b512":
+        for_link = replace(
+            for_link,
+            summary="as best, with the next block in the link's queue",
+            build=deferred(f"{__package__}.one_table:Blake2bOneTableCore", algorithm),
+            cycles=CycleFormula(steps + loading, final=1, overlap=1),
+        )
+    if algorithm.name == "blake256":
+        best = Architecture(
+            "best",
+            "four G functions in two stages, which two messages share",
+            deferred(f"{__package__}.interleaved:BlakeInterleavedCore", algorithm),
+            # A turn has a step more, and a block that finds the core idle waits for its count.
+            CycleFormula(steps + 1 + loading + 1, overlap=loading + 1),
+            overlaps_messages=True,
+        )
+        for_link = replace(
+            for_link,
+            summary="four G functions in two stages, working while the link's words arrive",
+        )
+    return [best, replace(best, name="fastest", summary="as best"), for_link]
 
 
 def _serial(algorithm: Blake, name: str, summary: str, **options: bool) -> Architecture:

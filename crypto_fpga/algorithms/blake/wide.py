@@ -14,7 +14,8 @@ Unit j does column j, and then diagonal 3 - j. With the diagonals in this mirror
 moves between the units in the same way after every half round, which is only wiring.
 """
 
-from collections.abc import Sequence
+import operator
+from collections.abc import Mapping, Sequence
 
 from crypto_fpga.algorithms.blake.blake import SIGMA, Blake, BlakeBase, pi_words
 from crypto_fpga.algorithms.blake.cores import BEAT_BITS
@@ -25,27 +26,83 @@ from crypto_fpga.gateware.parts import LutRam, blanked, clocked
 from crypto_fpga.sequencers.ports import Intake
 from crypto_fpga.sequencers.relay import Relay
 from crypto_fpga.sequencers.sequencer import Sequencer
-from crypto_fpga.word import Word, cat, mux, pack, select, unpack
+from crypto_fpga.word import Adder, Word, cat, mux, pack, select, unpack
 
 UNITS = 4
 
 
-class BlakeWideCore(Core):
+class BlakeUnits(Core):
     """Takes and gives 64-bit beats. The datapath is a cycle behind the sequencer."""
 
     buffers_input = True
+    sequencer: Sequencer
+    is_second_half: Word
+
+    def __init__(self, algorithm: BlakeBase, steps: int):
+        super().__init__(BEAT_BITS, BEAT_BITS)
+        self.algorithm, self.steps, self.add = algorithm, steps, CarryChainAdder(self)
+
+    def _hold(self, unit: int, halfway: Mapping[str, Word]) -> list[Word]:
+        """The registers between the halves of G."""
+        raise NotImplementedError
+
+    def _g(
+        self,
+        unit: int,
+        column: Sequence[Word],
+        addend: Word,
+        counted: Word,
+        add_word: Adder = operator.add,
+    ) -> list[Word]:
+        """G without its last XOR, a cycle later, on a column whose a has its first word added.
+
+        d may start as a constant, and get what is `counted` here.
+        """
+        (turn_d1, turn_b1), (turn_d2, _) = self.algorithm.rotations
+        a, b, c, d = column
+        a1 = self.add(a, b)
+        d1 = ((d ^ counted).boundary() ^ a1).rotr(turn_d1)
+        halfway = {"a1": add_word(a1, addend), "b": b, "c1": self.add(c, d1), "d1": d1}
+        a1, b, c1, d1 = self._hold(unit, halfway)
+        b1 = (b ^ c1).rotr(turn_b1)
+        a2 = self.add(a1, b1)
+        d2 = (d1 ^ a2).rotr(turn_d2)
+        return [a2, b1, self.add(c1, d2), d2]
+
+    def _sigma(self, unit: int, is_ending: Word) -> tuple[Word, Word]:
+        """Registers with the numbers of the step's message word and of its constant.
+
+        G takes a pair of entries of σ, as word and constant and then the other way round. So the
+        constant's number is the word's number of the step after, or of the step before.
+        """
+        sequencer = self.sequencer
+        rows = [SIGMA[number % 10] for number in range(self.algorithm.rounds)]
+        numbers = [row[2 * g + half] for row in rows for g in (unit, 7 - unit) for half in (0, 1)]
+        # The handover reads the first of these, and step s number s + 1.
+        idle = [0] * (self.steps - len(numbers))
+        two_ahead = sequencer.round.value.lookup([*numbers[3:], *idle, *numbers[:3]], 4).boundary()
+        own, other, coming = (
+            self.register(4, name, numbers[place])
+            for name, place in (("word", 0), ("constant", 1), ("next_word", 1))
+        )
+        opens_pair = is_ending | ~(self.is_second_half | sequencer.handover)
+        sequencer.update(coming, two_ahead, sequencer.moves)
+        sequencer.update(own, coming, sequencer.moves)
+        sequencer.update(other, mux(opens_pair, two_ahead, own), sequencer.moves)
+        return own, other
+
+
+class BlakeWideCore(BlakeUnits):
+    """One block at a time."""
 
     def __init__(self, algorithm: BlakeBase):
-        super().__init__(BEAT_BITS, BEAT_BITS)
-        self.algorithm, self.add = algorithm, CarryChainAdder(self)
+        super().__init__(algorithm, steps=4 * algorithm.rounds + 1)
 
         # # #
 
-        self.steps = 4 * algorithm.rounds + 1
         self.relay = relay = Relay(self, algorithm.digest_bits // BEAT_BITS)
         self.sequencer = sequencer = Sequencer(self, self.steps, lead=1, init=relay.restarts)
-        # Blocks load into alternate halves of the message tables.
-        intake = Intake(relay, algorithm.block_bits // BEAT_BITS, frees=sequencer.starts)
+        intake = Intake(relay, algorithm.block_bits // BEAT_BITS, self._frees())
         # A turn starts as the last beat arrives, so `last` is known only a cycle later.
         counts = sequencer.echo(sequencer.starts)
         closes = counts & intake.last
@@ -63,7 +120,7 @@ class BlakeWideCore(Core):
         v = [*stored[:4], *row_b, *stored[8:]]
         h, addends = self._chain_value(v), self._addends(intake)
         counted = [a ^ b for a, b in zip(self._lower_rows(counts, closes)[4:], starts[12:])]
-        results = [self._g(v[j::UNITS], addends[j], counted[j]) for j in range(UNITS)]
+        results = [self._g(j, v[j::UNITS], addends[j], counted[j]) for j in range(UNITS)]
         for j, partner in enumerate(partners):
             a, b, c, d = (results[(3 - j + row) % UNITS][row] for row in range(4))
             first_b = h[4 + j].rotl(turn_b) ^ starts[partner]
@@ -72,23 +129,14 @@ class BlakeWideCore(Core):
             self.update(stored[8 + j], c, advances, restart=(turns, starts[8 + j]))
             self.update(stored[12 + j], d, advances, restart=(turns, starts[12 + j]))
 
-    def _g(self, column: Sequence[Word], addend: Word, counted: Word) -> list[Word]:
-        """G without its last XOR, a cycle later, on a column whose a has its first word added.
+    def _frees(self) -> Word:
+        """The next block may load: at once, into the other half of the message tables."""
+        return self.sequencer.starts
 
-        d starts as a constant, and gets what the counter adds to it here.
-        """
-        (turn_d1, turn_b1), (turn_d2, _) = self.algorithm.rotations
-        a, b, c, d = column
-        a1 = self.add(a, b)
-        d1 = ((d ^ counted).boundary() ^ a1).rotr(turn_d1)
+    def _hold(self, unit: int, halfway: Mapping[str, Word]) -> list[Word]:
         # These need no reset. With that of rows c and d, they can share tiles with them.
-        zero = (self.sequencer.at(0, self.sequencer.turns), Word(0, a.width))
-        halfway = {"a1": a1 + addend, "b": b, "c1": self.add(c, d1), "d1": d1}
-        a1, b, c1, d1 = (clocked(self, word, name, None, zero) for name, word in halfway.items())
-        b1 = (b ^ c1).rotr(turn_b1)
-        a2 = self.add(a1, b1)
-        d2 = (d1 ^ a2).rotr(turn_d2)
-        return [a2, b1, self.add(c1, d2), d2]
+        zero = (self.sequencer.at(0, self.sequencer.turns), Word(0, self.algorithm.word_bits))
+        return [clocked(self, word, name, None, zero) for name, word in halfway.items()]
 
     def _chain_value(self, v: Sequence[Word]) -> list[Word]:
         """In a handover, the new h. Also drives the digest.
@@ -147,24 +195,3 @@ class BlakeWideCore(Core):
                 m ^= other.lookup(pi_words(width), width).boundary()
             addends.append(blanked(self, m, is_ending, "addend"))
         return addends
-
-    def _sigma(self, unit: int, is_ending: Word) -> tuple[Word, Word]:
-        """Registers with the numbers of the step's message word and of its constant.
-
-        G takes a pair of entries of σ, as word and constant and then the other way round. So the
-        constant's number is the word's number of the step after, or of the step before.
-        """
-        sequencer = self.sequencer
-        rows = [SIGMA[number % 10] for number in range(self.algorithm.rounds)]
-        numbers = [row[2 * g + half] for row in rows for g in (unit, 7 - unit) for half in (0, 1)]
-        # The handover reads the first of these, and step s number s + 1.
-        two_ahead = sequencer.round.value.lookup([*numbers[3:], 0, *numbers[:3]], 4).boundary()
-        own, other, coming = (
-            self.register(4, name, numbers[place])
-            for name, place in (("word", 0), ("constant", 1), ("next_word", 1))
-        )
-        opens_pair = is_ending | ~(self.is_second_half | sequencer.handover)
-        sequencer.update(coming, two_ahead, sequencer.moves)
-        sequencer.update(own, coming, sequencer.moves)
-        sequencer.update(other, mux(opens_pair, two_ahead, own), sequencer.moves)
-        return own, other
