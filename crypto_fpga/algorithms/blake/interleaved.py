@@ -27,12 +27,12 @@ from crypto_fpga.algorithms.blake.blake import Blake, pi_words
 from crypto_fpga.algorithms.blake.cores import BEAT_BITS
 from crypto_fpga.algorithms.blake.counter import LOW_BITS, BlockCounter
 from crypto_fpga.algorithms.blake.wide import UNITS, BlakeUnits
-from crypto_fpga.gateware.parts import LutRam, blanked, clocked, define, forward
+from crypto_fpga.gateware.parts import LutRam, blanked, clocked, define, forward, select_of_four
 from crypto_fpga.sequencers.control import ZERO, Control
 from crypto_fpga.sequencers.ports import Intake
 from crypto_fpga.sequencers.relay import Relay
 from crypto_fpga.sequencers.sequencer import Sequencer
-from crypto_fpga.word import Word, cat, mux, pack, select, unpack
+from crypto_fpga.word import Word, any_of, cat, mux, pack, select, unpack
 
 
 class Place(NamedTuple):
@@ -169,12 +169,13 @@ class BlakeInterleavedCore(BlakeUnits):
         """
         sequencer, later, first = self.sequencer, self.later, self.first
         length = self.read(self.lanes[0].length)
-        is_short = length[LOW_BITS:].equals(0)
-        first_t = self.delay(cat(~is_short, length[:LOW_BITS].when(is_short)), "t", first.counts)
-        first_shown = sequencer.later(first.starts, 2, "t_shown")
+        # No input is taken while a first block waits, so its length still stands as it starts.
+        restarts = sequencer.at(0, first.starts)
+        is_whole = any_of(_in_fours(_in_fours(length[LOW_BITS:])).split(1))
+        whole, part = (blanked(self, fact, ~restarts, "t_shown") for fact in (is_whole, ~is_whole))
+        first_t = cat(whole, self.delay(length[:LOW_BITS], "t_low").when(part))
 
         # Once the later block has started, the counter restarts and catches up with the first.
-        restarts = sequencer.later(first.starts, 1, "t_shown")
         counts = later.counts | sequencer.echo(restarts, 3, "catches_up")
         # Its comparison is two cycles old. Behind hardware padding the message may have ended
         # since, in the block's last two beats. Then the length is in a block's upper half.
@@ -185,7 +186,7 @@ class BlakeInterleavedCore(BlakeUnits):
         shows = mux(counts, ~counter.is_zero, has_bits)
         self.update(has_bits, shows)
         later_shown = self.delay(shows & sequencer.handover, "t_shown")
-        return later_t.when(later_shown) | first_t.when(first_shown).resize(later_t.width)
+        return later_t.when(later_shown) | first_t.resize(later_t.width)
 
     def _addends(self) -> list[tuple[Word, Word]]:
         """For each unit, registers with the m XOR c that it adds to the later and the first block.
@@ -201,7 +202,7 @@ class BlakeInterleavedCore(BlakeUnits):
 
         addends = []
         for unit in range(UNITS):
-            own, other = self._sigma(unit, endings[1])
+            own, other = self._sigma(unit, endings[1], _by_rounds)
             constant = other.lookup(pi_words(width), width).boundary()
             later = readers[0](own) ^ constant
             first = readers[1](self.delay(own, "word")) ^ self.delay(constant, "constant")
@@ -224,3 +225,15 @@ class BlakeInterleavedCore(BlakeUnits):
         for table, word in zip(tables, words):
             table.write(cat(filling, beat), word, writes)
         return lambda number: select(number[0], [t.read(cat(reading, number[1:])) for t in tables])
+
+
+def _in_fours(word: Word) -> Word:
+    """One level of LUTs: for each four bits, whether any is set."""
+    return cat(*(~word[low : low + 4].equals(0) for low in range(0, word.width, 4))).boundary()
+
+
+def _by_rounds(step: Word, table: Sequence[int], width: int) -> Word:
+    """`step.lookup` in three levels of LUTs, where synthesis would take up to five."""
+    return select_of_four(
+        step[:2], [step[2:].lookup(table[k::4], width).boundary() for k in range(4)]
+    )

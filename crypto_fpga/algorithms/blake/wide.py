@@ -15,7 +15,7 @@ moves between the units in the same way after every half round, which is only wi
 """
 
 import operator
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from crypto_fpga.algorithms.blake.blake import SIGMA, Blake, BlakeBase, pi_words
 from crypto_fpga.algorithms.blake.cores import BEAT_BITS
@@ -69,7 +69,12 @@ class BlakeUnits(Core):
         d2 = (d1 ^ a2).rotr(turn_d2)
         return [a2, b1, self.add(c1, d2), d2]
 
-    def _sigma(self, unit: int, is_ending: Word) -> tuple[Word, Word]:
+    def _sigma(
+        self,
+        unit: int,
+        is_ending: Word,
+        lookup: Callable[[Word, Sequence[int], int], Word] = Word.lookup,
+    ) -> tuple[Word, Word]:
         """Registers with the numbers of the step's message word and of its constant.
 
         G takes a pair of entries of σ, as word and constant and then the other way round. So the
@@ -80,7 +85,7 @@ class BlakeUnits(Core):
         numbers = [row[2 * g + half] for row in rows for g in (unit, 7 - unit) for half in (0, 1)]
         # The handover reads the first of these, and step s number s + 1.
         idle = [0] * (self.steps - len(numbers))
-        two_ahead = sequencer.round.value.lookup([*numbers[3:], *idle, *numbers[:3]], 4).boundary()
+        two_ahead = lookup(sequencer.round.value, [*numbers[3:], *idle, *numbers[:3]], 4).boundary()
         own, other, coming = (
             self.register(4, name, numbers[place])
             for name, place in (("word", 0), ("constant", 1), ("next_word", 1))
