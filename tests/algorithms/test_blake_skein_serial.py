@@ -17,7 +17,8 @@ from crypto_fpga.top.core import core_design
 from crypto_fpga.word import Word
 from host.verify.known_answers import shipped_vectors
 
-CORES = ["blake256:best", "blake256:low-area", "skein512-256:low-area"]
+BLAKES = ["blake256:best", "blake256:best-link", "blake256:low-area"]
+CORES = [*BLAKES, "skein512-256:low-area"]
 
 
 @pytest.fixture(scope="module", params=CORES)
@@ -55,7 +56,7 @@ def test_init_abandons_a_message_in_any_cycle(bench):
         assert_hashes(bench, random, per_lane=1)
 
 
-@pytest.mark.parametrize("core", CORES[:2])
+@pytest.mark.parametrize("core", BLAKES)
 def test_blake_counter_carries_into_its_high_word(core):
     """A carry takes 512 MiB, so the core and the model both start with blocks already counted."""
     skipped = 22 * 2**23 - 2
@@ -63,6 +64,13 @@ def test_blake_counter_carries_into_its_high_word(core):
     class Resumed(Blake256):
         def initial(self):
             return super().initial() | {"counter": [Word(skipped + 1, 55), Word(0, 1)]}
+
+        def load(self, state, at):
+            loaded = super().load(state, at)
+            # The interleaved core does not ask its counter about a message's first block.
+            if core == "blake256:best" and int(at.first):
+                loaded["v"][8:] = self.lower_rows(Word(self.block_bits, 64))
+            return loaded
 
     spec = find_core(core)
     design = core_design(spec)
@@ -77,7 +85,7 @@ def test_blake_counter_carries_into_its_high_word(core):
     assert digests == [[interpreted_digest(Resumed(), message)]] * lanes
 
 
-@pytest.mark.parametrize("core", CORES[:2])
+@pytest.mark.parametrize("core", BLAKES)
 @pytest.mark.parametrize("pause_chance", [0, 0.05])
 def test_blake_may_learn_the_length_with_any_beat(core, pause_chance):
     """Behind hardware padding, the serial core has by then started the block with a wrong count."""

@@ -53,6 +53,8 @@ class Place(NamedTuple):
 
 
 class BlakeInterleavedCore(BlakeUnits):
+    """Two blocks at a time, of consecutive messages."""
+
     def __init__(self, algorithm: Blake):
         super().__init__(algorithm, steps=4 * algorithm.rounds + 2)
 
@@ -80,6 +82,7 @@ class BlakeInterleavedCore(BlakeUnits):
         v = [*stored[:4], *row_b, *stored[8:]]
         h = self._chain_value(v)
 
+        # The two blocks change stages in every step, and their addends with them.
         is_odd, addends = sequencer.at(0, self.is_second_half), self._addends()
         uncounted = Word(0, algorithm.word_bits)
         results = [
@@ -100,6 +103,7 @@ class BlakeInterleavedCore(BlakeUnits):
                 self.update(register, word, self.advances)
 
     def _hold(self, unit: int, halfway: Mapping[str, Word]) -> list[Word]:
+        """While idle, they hold the second half of G run backwards from a first block's v."""
         (_, turn_b), (turn_d, _) = self.algorithm.rotations
         a, b, c, d = (self.opening[4 * row + (3 - unit + row) % UNITS] for row in range(4))
         undone = [a - b, b.rotl(turn_b) ^ (c - d), c - d, d.rotl(turn_d) ^ a]
@@ -135,6 +139,7 @@ class BlakeInterleavedCore(BlakeUnits):
                 self.delay(is_last, "closes", started),
             )
 
+        # Once a later block has started, the intake `opens` a message if that block was the last.
         self.later = place(~opens, later_waits, is_last=opens)
         self.first = place(opens, first_waits, is_last=intake.last)
 
