@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
-from typing import Any
 
 from migen import Constant, Instance, Signal
-from migen.fhdl.specials import Special
 
 from crypto_fpga.gateware.circuit import Circuit
-from crypto_fpga.gateware.verilog import LUT_SUM_SOURCE
+from crypto_fpga.gateware.own_modules import OwnModule
 from crypto_fpga.word import Word, cat
 
 # Bit n of the three words is case n of a truth table.
@@ -34,7 +32,7 @@ def lut_sum(circuit: Circuit, plain: Word, function: Callable[..., Word], *opera
     inputs = {"i_plain": circuit.wire(plain), "i_x": x, "i_y": y, "i_z": z}
     circuit.specials += (
         Instance("lut_sum", p_WIDTH=width, p_TABLE=Constant(table, 8), o_total=total, **inputs),
-        _LutSumSource(),
+        OwnModule("lut_sum"),
     )
     return circuit.read(total)
 
@@ -68,10 +66,3 @@ def _xor_terms(word: Word) -> list[Word]:
     if word.op == "cat":
         return [cat(*terms) for terms in zip(*map(_xor_terms, word.operands))]
     return []
-
-
-class _LutSumSource(Special):
-    @staticmethod
-    def emit_verilog(source: _LutSumSource, names: Any, add_data_file: Any) -> str:
-        add_data_file("lut_sum.v", LUT_SUM_SOURCE)
-        return ""

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-# See `lut_boundary.py` and `carry_chain.py`. The flows know these texts, and import no Migen.
+# See `lut_boundary.py`, `carry_chain.py` and `wide_lut.py`. The flows know these texts, and import
+# no Migen.
 LUT4_BOUNDARY = "lut4_boundary"
 LUT_SUM_SOURCE = """
 // Each bit of the second operand is bit {z, y, x} of TABLE.
@@ -21,6 +22,13 @@ wire [WIDTH-1:0] without_z = y & of_x(TABLE[3:2], x) | ~y & of_x(TABLE[1:0], x);
 assign total = plain + (z & with_z | ~z & without_z);
 endmodule
 """
+WIDE_MUX_SOURCE = """
+module wide_mux #(parameter WIDTH = 1)
+    (input [WIDTH-1:0] choices, if_set, if_clear, output [WIDTH-1:0] chosen);
+assign chosen = choices & if_set | ~choices & if_clear;
+endmodule
+"""
+OWN_MODULES = {"lut_sum": LUT_SUM_SOURCE, "wide_mux": WIDE_MUX_SOURCE}
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from boards.tools.synthesis.check import CheckedNetlist, checked_netlist
 from boards.tools.synthesis.job import Job, Limits, Outcome
 from boards.tools.synthesis.target import SynthesisTarget
 from boards.tools.synthesis.yosys import KEEP_NO_HIERARCHY, CellLibrary, Netlist, run_yosys
-from crypto_fpga.gateware.verilog import LUT_SUM_SOURCE
+from crypto_fpga.gateware.verilog import OWN_MODULES
 
 # Yosys weighs a block RAM against logic, and would leave a small table in LUTs. An architecture
 # that asks for block RAM gets it for each memory of 32 words or more whose reads are clocked.
@@ -33,7 +33,7 @@ class MappedFpga(SynthesisTarget):
     dsp_off, dsp_on : Its options for either.
     luts, ffs, brams, dsps : Patterns of cell types, and how many of the resource each takes.
     repairs   : Yosys commands that make its netlist acceptable to the next tool, and their files.
-    lut_sum   : The family's cells for our module of that name, where Yosys would not find them.
+    own_cells : The family's cells for our `OWN_MODULES`, where Yosys would not find them.
     """
 
     command: str
@@ -48,7 +48,7 @@ class MappedFpga(SynthesisTarget):
     dsps: Mapping[str, int]
     repairs: Sequence[str] = ()
     repair_files: Mapping[str, str] = field(default_factory=dict)
-    lut_sum: str | None = None
+    own_cells: Mapping[str, str] = field(default_factory=dict)
 
     method = "mapped"
 
@@ -76,9 +76,11 @@ class MappedFpga(SynthesisTarget):
         rename = "rename -wire -suffix _reg " + " ".join(f"t:{cell}" for cell in self.ffs)
         commands = [*mapper, *commands, *self.repairs, rename, *KEEP_NO_HIERARCHY, "flatten"]
         files = dict(self.repair_files)
-        if self.lut_sum and any(LUT_SUM_SOURCE in text for text in job.design.files.values()):
-            files["own_cells.v"] = self.lut_sum
-            commands.insert(0, "techmap -map own_cells.v t:lut_sum")
+        source = "".join(job.design.files.values())
+        # By its text, since a user's module may have the same name.
+        if used := [name for name in self.own_cells if OWN_MODULES[name] in source]:
+            files["own_cells.v"] = "".join(self.own_cells[name] for name in used)
+            commands.insert(0, "techmap -map own_cells.v " + " ".join(f"t:{name}" for name in used))
         return run_yosys(job.design, reader, commands, limits, files)
 
     def _count(self, checked: CheckedNetlist, job: Job) -> Outcome:

@@ -57,6 +57,16 @@ module lut_sum #(parameter WIDTH = 2, parameter [7:0] TABLE = 0)
 endmodule
 """
 
+ECP5_WIDE_MUX = """\
+module wide_mux #(parameter WIDTH = 1)
+    (input [WIDTH-1:0] choices, if_set, if_clear, output [WIDTH-1:0] chosen);
+    genvar i;
+    for (i = 0; i < WIDTH; i = i + 1) begin:slice
+        PFUMX PFUMX (.C0(choices[i]), .ALUT(if_set[i]), .BLUT(if_clear[i]), .Z(chosen[i]));
+    end
+endmodule
+"""
+
 
 def _xilinx(family: str, summary: str, rams: dict[str, int]) -> MappedFpga:
     return MappedFpga(
@@ -88,7 +98,7 @@ _TARGETS: list[SynthesisTarget] = [
         ffs={"TRELLIS_FF": 1},
         brams={"DP16KD": 1, "PDPW16KD": 1},
         dsps={"MULT18X18D": 1},
-        lut_sum=ECP5_LUT_SUM,
+        own_cells={"lut_sum": ECP5_LUT_SUM, "wide_mux": ECP5_WIDE_MUX},
         nextpnr="nextpnr-ecp5",
         # The 12F is left out: nextpnr gives it all the LUTs of the 25F, whose die it shares.
         devices={
