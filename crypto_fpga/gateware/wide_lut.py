@@ -28,10 +28,11 @@ def lut(function: Callable[..., Word], *operands: Word) -> Word:
 
 
 def wide_mux(circuit: Circuit, choices: Word, if_set: Word, if_clear: Word) -> Word:
-    """Each bit from one of two `lut`s, which nothing else may read.
+    """Each bit from one of two `lut`s.
 
     An ECP5 slice can choose between its two LUTs, which saves a level and its wire. Yosys would use
-    such multiplexers everywhere or nowhere, so the flow maps this module by itself.
+    such multiplexers everywhere or nowhere, so the flow maps this module by itself. Nothing else
+    may read those LUTs, and no two bits may be the same function: nextpnr would route for ever.
 
     choices : One bit for each bit, or one for all.
     """

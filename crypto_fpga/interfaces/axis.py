@@ -50,10 +50,15 @@ class AxisInterface(Circuit):
         # # #
 
         rules = [padding_rule(each) for each in variants]
-        padder = Padder(rules, len(fifo.din), fifo.clear, fifo.variant)
+        padder = Padder(rules, len(fifo.din), fifo.clear, fifo.variant, variants[0].needs_length)
         self.submodules += padder
+        word = self.read(padder.word)
         if shortcut:
             padder.offer(shortcut)
+        else:
+            # The word goes straight into a register, which would get a reset net for each byte.
+            word = word.boundary()
+        self.drive(fifo.din, word)
         self.drive(padder.data, self.read(source["tdata"]).swap_bytes())
         self.comb += [
             padder.keep.eq(source["tkeep"]),
@@ -61,7 +66,6 @@ class AxisInterface(Circuit):
             padder.valid.eq(source["tvalid"]),
             padder.ready.eq(fifo.din_ready),
             source["tready"].eq(fifo.din_ready & ~padder.pads),
-            fifo.din.eq(padder.word),
             fifo.din_last.eq(padder.last),
             fifo.din_valid.eq(source["tvalid"] | padder.pads),
             fifo.lane.length.eq(padder.length),
@@ -79,27 +83,13 @@ class AxisInterface(Circuit):
         wanted = self._wanted_bytes(self.read(fifo.variant), variants, size)
         offered, accepted = self.read(fifo.dout_valid), self.read(sink["tready"])
         gives = offered & accepted
-        # Whole beats and further bytes that are still to give, loaded until the message has ended.
-        byte_bits = (size - 1).bit_length()
-        beats, is_last = (
-            self.register(wanted.width - byte_bits, "beats_left"),
-            self.register(1, "tlast"),
-        )
-        rest = wanted[:byte_bits]
+        rest = wanted[: (size - 1).bit_length()]
+        if wanted.value is None:
+            is_last = self._count_down(wanted, rest.width, has_message, gives)
+        else:
+            is_last = self.read(fifo.ends_digest)
         if rest.value is None:
             rest = self.delay(rest, "bytes_left", ~has_message)
-        has_rest = ~rest.equals(0)
-        if fifo.overlaps:
-            has_message = ~self.read(fifo.lane.init) & ~(gives & is_last)
-
-        def is_one_beat(whole: Word, partial: Word, more: int) -> Word:
-            return mux(partial, whole.equals(more), whole.equals(more + 1))
-
-        asked = wanted[byte_bits:]
-        enable = ~has_message | gives
-        self.update(beats, mux(has_message, beats - 1, asked), enable)
-        at_once = is_one_beat(asked, ~wanted[:byte_bits].equals(0), 0)
-        self.update(is_last, mux(has_message, is_one_beat(beats, has_rest, 1), at_once), enable)
 
         # A core of several sizes hands out its longest digest. What is not wanted of it is dropped.
         drops = Word(0, 1)
@@ -115,6 +105,20 @@ class AxisInterface(Circuit):
         self.drive(sink["tlast"], is_last)
         self.drive(sink["tvalid"], offered & ~drops)
         self.drive(fifo.dout_ready, accepted | drops)
+
+    def _count_down(self, wanted: Word, byte_bits: int, has_message: Word, gives: Word) -> Word:
+        """Whether this beat is the last of `wanted` bytes, which are read until `has_message`."""
+        asked, has_rest = wanted[byte_bits:], ~wanted[:byte_bits].equals(0)
+        beats, is_last = self.register(asked.width, "beats_left"), self.register(1, "tlast")
+
+        def is_one_beat(whole: Word, partial: Word, more: int) -> Word:
+            return mux(partial, whole.equals(more), whole.equals(more + 1))
+
+        enable = ~has_message | gives
+        self.update(beats, mux(has_message, beats - 1, asked), enable)
+        later = is_one_beat(beats, self.delay(has_rest, "has_rest", ~has_message), 1)
+        self.update(is_last, mux(has_message, later, is_one_beat(asked, has_rest, 0)), enable)
+        return is_last
 
     def _wanted_bytes(self, variant: Word, variants: Sequence[HashFunction], size: int) -> Word:
         asked = self.inputs.get("output_bytes")

@@ -33,7 +33,8 @@ class FifoInterface(Module):
     If it `overlaps` messages, the core gets `init` only from `rst`, and the input opens again two
     cycles after a message's last word, or after one with which the core `skips` the rest.
 
-    clear : out  The input starts afresh.
+    clear       : out  The input starts afresh.
+    ends_digest : out  `dout` is the last word, of the longest digest.
     """
 
     def __init__(
@@ -138,6 +139,7 @@ class FifoInterface(Module):
             gives.eq(self.dout_valid & self.dout_ready),
             lane.digest_ready.eq(gives & words.finishes),
         ]
+        self.ends_digest = ends
         self.sync += lane.init.eq(rst if self.overlaps else rst | (gives & ends))
         if self.overlaps and lane.digest_last is not None:
             self.comb += lane.digest_last.eq(ends)

@@ -6,6 +6,8 @@ from migen import Signal
 
 from crypto_fpga.core import Shortcut
 from crypto_fpga.gateware.circuit import Circuit
+from crypto_fpga.gateware.parts import blanked
+from crypto_fpga.gateware.wide_lut import apart
 from crypto_fpga.interfaces.padder_rule import PaddingRule
 from crypto_fpga.word import Word, any_of, cat, mux, select
 from protocol.errors import InputError
@@ -24,7 +26,8 @@ class Padder(Circuit):
     word, last       : out  The next padded word, and whether it is the last.
     pads             : out  The message has ended, and the words are padding. Until `clear`.
     length           : out  The message's bits. Until `pads` its top bit is set, so that a core
-                            which compares it with a block's end sees the message go on.
+                            which compares it with a block's end sees the message go on. Without
+                            `gives_length` it may be a cycle late.
 
     `rules` has one for each variant. Three cycles of a 10-byte message in words of 8 bytes:
 
@@ -34,7 +37,14 @@ class Padder(Circuit):
         -        zeros, or the trailer's word  one fewer
     """
 
-    def __init__(self, rules: Sequence[PaddingRule], width: int, clear: Signal, variant: Signal):
+    def __init__(
+        self,
+        rules: Sequence[PaddingRule],
+        width: int,
+        clear: Signal,
+        variant: Signal,
+        gives_length: bool = True,
+    ):
         super().__init__()
         self.data, self.keep, self.ends = Signal(width), Signal(width // 8), Signal()
         self.valid, self.ready = Signal(), Signal()
@@ -74,7 +84,9 @@ class Padder(Circuit):
         # `left` counts the words after this one. `due[n]` says a cycle ahead that they are n.
         after_end = self._by_variant(lambda rule: self._words_after(rule, place, keep))
         left = self.register(after_end.width, "left")
-        next_left = mux(pads, left, after_end) - 1
+        # A table, since so short a carry chain is slower than plain logic.
+        one_fewer = [max(n - 1, 0) for n in range(1 << left.width)]
+        next_left = mux(pads, left, after_end).lookup(one_fewer, left.width)
         self.update(left, next_left, moves)
         due = [
             self._restarting(1, "due") for _ in range(max(-(-r.least // size) for r in rules) or 1)
@@ -82,7 +94,8 @@ class Padder(Circuit):
         for n, flag in enumerate(due):
             self._clock(flag, mux(pads, left.equals(n + 1), ends & after_end.equals(n + 1)), moves)
 
-        counts, early_counts = self._counts(stops, moves, pads, keep, place.equals(0))
+        may_lag = not gives_length and all(rule.bytes_before_count > size for rule in rules)
+        counts, early_counts = self._counts(stops, pads, keep, place.equals(0), may_lag)
 
         def trailer(rule: PaddingRule) -> Word:
             word = Word(0, width)
@@ -148,7 +161,7 @@ class Padder(Circuit):
         return mux(keep[enough], place.lookup(long, bits), place.lookup(short, bits))
 
     def _counts(
-        self, stops: Sequence[Word], moves: Word, pads: Word, keep: Word, starts_block: Word
+        self, stops: Sequence[Word], pads: Word, keep: Word, starts_block: Word, may_lag: bool
     ) -> tuple[dict[str, Word], dict[str, Word]]:
         """What a trailer may count: after the message's last beat, and during it.
 
@@ -161,15 +174,18 @@ class Padder(Circuit):
                 for bit in reversed(range(byte_bits))
             )
         )
-        is_whole = self.read(self.valid) & ~pads & keep[-1]
-        words = self._counter(LENGTH_BITS - 3 - byte_bits, is_whole, "words")
-        rest = self.delay(partial, "rest", moves & ~pads) if byte_bits else partial
+        is_whole = self.read(self.valid) & ~apart(pads) & keep[-1]
+        ready = self.read(self.ready)
+        if may_lag:
+            # So the counter's many enables do not wait for the port.
+            is_whole, ready = blanked(self, is_whole & ready, self._clear, "was_whole"), Word(1, 1)
+        words = self._counter(LENGTH_BITS - 3 - byte_bits, is_whole, ready, "words")
+        rest = self.delay(partial, "rest", ~pads) if byte_bits else partial
         counts = {"bits": cat(words, rest, Word(0, 3))}
         if any(rule.counts == "blocks" for rule in self._rules):
             # Counted as they start. The trailer is never in a block's first word.
-            counts["blocks"] = self._counter(
-                LENGTH_BITS, (self.read(self.valid) | pads) & starts_block, "blocks"
-            )
+            is_first = (self.read(self.valid) | pads) & starts_block
+            counts["blocks"] = self._counter(LENGTH_BITS, is_first, self.read(self.ready), "blocks")
         return counts, counts | {"bits": cat(words, partial, Word(0, 3))}
 
     def _trailer_word(self, rule: PaddingRule, n: int, counts: dict[str, Word]) -> Word:
@@ -179,16 +195,18 @@ class Padder(Circuit):
         places = reversed(range(n * self.size, (n + 1) * self.size))
         return cat(*(counted.get(at, Word(0, 8)) | rule.trailer >> 8 * at for at in places))
 
-    def _counter(self, width: int, is_offered: Word, name: str) -> Word:
-        """Counts the words that are taken with `is_offered`."""
+    def _counter(self, width: int, is_offered: Word, ready: Word, name: str) -> Word:
+        """Counts the cycles with both `is_offered` and `ready`."""
         low = self._restarting(_CHAIN_BITS, f"{name}_low")
         high = self._restarting(width - _CHAIN_BITS, f"{name}_high")
         # All but the two lowest bits are ones some cycles before the carry is due.
-        nearly_full = self.delay(low[2:].equals(-1), f"{name}_nearly_full")
-        # The boundaries leave the enables, which have many loads, one LUT after `ready`.
-        advances = is_offered.boundary() & self.read(self.ready)
-        self._clock(low, low + 1, advances)
-        self._clock(high, high + 1, advances & (nearly_full & low[:2].equals(-1)).boundary())
+        ones = self.delay(cat(*(each.equals(-1) for each in low[2:].split(4))), f"{name}_ones")
+        nearly_full = self.delay(ones.equals(-1), f"{name}_nearly_full")
+        carries = (nearly_full & low[:2].equals(-1)).boundary()
+        # The enables have many loads, so each is one LUT after `ready`.
+        offered = is_offered.boundary()
+        self._clock(low, low + 1, offered & apart(ready))
+        self._clock(high, high + 1, offered & apart(ready) & carries)
         return cat(high, low)
 
     def _words(self, rule: PaddingRule) -> int:

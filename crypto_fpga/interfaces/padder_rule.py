@@ -31,6 +31,11 @@ class PaddingRule:
     counts: Literal["bits", "blocks"] | None = None
     places: tuple[int, ...] = ()
 
+    @property
+    def bytes_before_count(self) -> int:
+        """The fewest that stand between the message and the count."""
+        return self.least - 1 - max(self.places, default=-1)
+
     def padded_bytes(self, size: int) -> int:
         return max(-(-(size + self.least) // self.block_bytes), 1) * self.block_bytes
 

@@ -37,8 +37,7 @@ def fifo_interface(
         and -(-block_bits // MAX_PORT_BITS) < cycles.per_block - cycles.overlap
     )
     # Behind hardware padding, the length of an output is held for one message only.
-    overlaps = spec.architecture.overlaps_messages and (
-        sends_length or not spec.algorithm.output_block_bits
-    )
+    has_one_length = len(spec.variants) == 1 and not spec.algorithm.output_block_bits
+    overlaps = spec.architecture.overlaps_messages and (sends_length or has_one_length)
     direct, skips = core.buffers_input, core.shortcut.skips if core.shortcut else None
     return FifoInterface(lane, spec.variants, rst, slack, direct, sends_length, overlaps, skips)
