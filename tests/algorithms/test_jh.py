@@ -21,14 +21,13 @@ def test_bit_sliced_sbox_is_the_published_table(selector, table):
     assert [int(cat(*e8.sbox(Word(x, 4).split(1), Word(selector, 1)))) for x in range(16)] == table
 
 
-def test_the_searched_lut_network_is_the_s_boxes_and_l_for_every_input():
-    """Two elements and their two constant bits make 1,024 cases, each in one bit of the planes."""
-    *planes, even, odd = (
-        Word(sum((case >> n & 1) << case for case in range(1024)), 1024) for n in range(10)
-    )
-    constant = cat(even, odd)
+@pytest.mark.parametrize("selector", [0, 1])
+def test_the_two_levels_of_luts_are_the_s_boxes_and_l_for_every_input(selector):
+    """Two elements make 256 cases, each in one bit of the planes."""
+    planes = [Word(sum((case >> n & 1) << case for case in range(256)), 256) for n in range(8)]
+    constant = Word(-selector, 512)
 
-    found = lut_round.mix(lut_round.second_level(lut_round.first_level(planes, constant)))
+    found = lut_round.mix(lut_round.substitute(planes, selector))
 
     assert list(map(int, found)) == list(map(int, e8.mix(e8.substitute(planes, constant))))
 

@@ -42,10 +42,10 @@ def architectures(algorithm: Jh) -> list[Architecture]:
         return found
     best = Architecture(
         "best",
-        "one round a cycle in three LUT levels, absorbing in L",
+        "one round a cycle in two LUT levels, absorbing in L",
         deferred(f"{PACKAGE}.ring:JhRing", algorithm),
-        # The datapath's handover follows the last of eight beats.
-        CycleFormula(8 + algorithm.rounds, final=2, overlap=8),
+        # The datapath's handover is two cycles after the last of eight beats.
+        CycleFormula(9 + algorithm.rounds, final=2, overlap=9),
         overlaps_messages=True,
     )
     in_block_ram = iterative("bram", "one round a cycle, constants in block RAM", BlockRamJh(bits))

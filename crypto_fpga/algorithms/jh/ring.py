@@ -1,4 +1,4 @@
-"""JH at one round a cycle, in three levels of four-input LUTs.
+"""JH at one round a cycle, in two levels of LUTs.
 
     step       the state becomes
     0 to 40    rounds 0 to 40
@@ -16,19 +16,18 @@ from crypto_fpga.algorithms.jh import permutation as e8
 from crypto_fpga.algorithms.jh.jh import Jh
 from crypto_fpga.algorithms.jh.permutation import CONSTANT_BITS, PLANE_BITS
 from crypto_fpga.core import Core
-from crypto_fpga.gateware.parts import blanked, clocked
+from crypto_fpga.gateware.parts import blanked
+from crypto_fpga.gateware.wide_lut import apart, lut, wide_mux
 from crypto_fpga.sequencers.ports import Intake
 from crypto_fpga.sequencers.relay import Relay
 from crypto_fpga.sequencers.sequencer import Sequencer
-from crypto_fpga.word import Word, constants
+from crypto_fpga.word import Word, constants, mux
 
 BEAT_BITS = 64
-# These planes of L add only two of the sums of `lut_round.py`, where the others add three.
-SHORT_PLANES = (3, 6)
 
 
 class JhRing(Core):
-    """A round is 2,944 LUTs (`lut_round.py`), and its constant 512 more.
+    """A round is 3,072 LUTs (`lut_round.py`), and its constant 512 more.
 
     L's LUTs have an input to spare, by which both blocks enter.
     """
@@ -43,9 +42,7 @@ class JhRing(Core):
         relay = Relay(self, algorithm.digest_bits // BEAT_BITS)
         sequencer = Sequencer(self, algorithm.rounds, lead=1, init=relay.restarts)
         intake = Intake(relay, algorithm.block_bits // BEAT_BITS, frees=sequencer.starts)
-        # A turn starts as the last beat arrives, so `last` is known only a cycle later.
-        closes = sequencer.echo(sequencer.starts) & intake.last
-        sequencer.run(intake.full | intake.completes, closes)
+        sequencer.run(intake.full, closes=sequencer.starts & intake.last)
         # The datapath is a cycle behind, so that its wide enables and resets come from registers.
         moves, clears = sequencer.echo(sequencer.moves), sequencer.later(sequencer.init)
 
@@ -53,53 +50,50 @@ class JhRing(Core):
         c = self._constant(moves, restarts=sequencer.at(0, sequencer.turns | is_fresh))
         before_iv = _before_iv(algorithm)
         h = self.registers({"h": before_iv})["h"]
-        levels = lut_round.first_level(h, e8.selectors(c))
-        levels = [
-            {name: word.boundary(lut4_only=True) for name, word in each.items()} for each in levels
-        ]
-        sums = [each.boundary() for each in lut_round.second_level(levels)]
-        mixed = e8.permute(lut_round.mix(sums))
-        addends = self._addends(sequencer, intake.block(), clears)
-        for plane, new, addend, start in zip(h, mixed, addends, before_iv):
+        addends = self._addends(sequencer, intake.block())
+        for plane, new, addend, start in zip(h, self._round(h, c), addends, before_iv):
             self.update(plane, new ^ addend, moves, (clears, start))
 
         digest = algorithm.digest({"h": h}).split(BEAT_BITS)
         copy, copies = relay.restart_with_copy(digest, sequencer.finishes, sequencer.lead)
-        relay.offer(copy)
+        beat = relay.beat.value
+        early, late = (lut(mux, beat[0], copy[first + 1], copy[first]) for first in (0, 2))
+        self.drive(self.lanes[0].digest, wide_mux(self, beat[1], late, early))
         self.drive(self.busy, intake.takes | sequencer.moves | moves | copies)
 
-    def _addends(self, sequencer: Sequencer, block: Word, clears: Word) -> list[Word]:
+    def _round(self, h: Sequence[Word], c: Sequence[Word]) -> list[Word]:
+        """Each sum is a slice: its two LUTs are S0 and S1, and the constant chooses."""
+        even, odd = e8.selectors(c).split(PLANE_BITS)
+        by_s1, by_s0 = (lut_round.substitute(h, selector) for selector in (1, 0))
+        sums = [wide_mux(self, *each) for each in zip([even] * 4 + [odd] * 4, by_s1, by_s0)]
+        return e8.permute(lut_round.mix(sums))
+
+    def _addends(self, sequencer: Sequencer, block: Word) -> list[Word]:
         """The planes of the next and of the finished block in a handover, else zero.
 
-        Each has the cheapest gate that it can. The LUTs of L's `SHORT_PLANES` have room for it. The
-        next block's others take a LUT, which shares its cell with the copy in `m`. The finished
-        block's take the reset of a register.
+        Each has the cheapest gate that it can. Where L adds only two sums, its LUT has room for the
+        next block's. The other plane takes a LUT, which shares its cell with the copy in `m`. The
+        finished block's planes take the reset of a register.
         """
-        starts = sequencer.echo(sequencer.starts)
-        # Also set in a message's first handover, while `m` is still being cleared.
         in_rounds = sequencer.flag("in_rounds", 1)
-        sequencer.update(in_rounds, ~sequencer.round.during([-2]), sequencer.moves)
+        ends_turn = sequencer.works & sequencer.round.during([-2])
+        sequencer.update(in_rounds, ~ends_turn, sequencer.moves)
         nexts, finished = [], []
-        for i, plane in enumerate(block.split(PLANE_BITS)):
-            gated = plane.when(starts)
-            if i not in SHORT_PLANES:
+        for plane, terms in zip(block.split(PLANE_BITS), lut_round.plane_terms()):
+            # A register for each plane, since one would take too long to reach them all.
+            gated = plane.when(sequencer.echo(apart(sequencer.starts), name="absorbs"))
+            if len(terms) > 2:
                 plane = gated = gated.boundary(lut4_only=True)
             nexts.append(gated)
-            m = clocked(self, plane, "m", starts, (clears, Word(0, PLANE_BITS)))
-            if 4 + i in SHORT_PLANES:
-                finished.append(m.when(~sequencer.at(0, in_rounds)))
-            else:
-                finished.append(blanked(self, m, sequencer.at(-1, in_rounds), "finished"))
+            m = self.delay(plane, "m", sequencer.at(0, sequencer.starts))
+            finished.append(blanked(self, m, in_rounds, "finished"))
         return nexts + finished
 
     def _constant(self, moves: Word, restarts: Word) -> list[Word]:
         """The planes of the round's constant."""
         first = e8.constant_sequence()[0]
         planes = self.registers({"c": first})["c"]
-        # With a zero constant the helpers are not worth a LUT, so synthesis may merge them.
-        zero = Word(0, 2 * planes[0].width)
-        sums = lut_round.second_level(lut_round.first_level(planes, zero))
-        following = e8.permute(lut_round.mix([each.boundary() for each in sums]))
+        following = e8.permute(lut_round.mix(lut_round.substitute(planes, 0)))
         for plane, word, start in zip(planes, following, first):
             self.update(plane, word, moves, (restarts, start))
         return planes
