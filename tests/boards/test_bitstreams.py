@@ -50,7 +50,7 @@ def test_ulx3s_bitstreams_meet_timing(cli, tmp_path, core, board):
 # Ascon's two are one circuit.
 @pytest.mark.parametrize(
     "core",
-    ["sha256:best", "sha256:fastest", "ascon-hash256:best", "sha3-256:best", "sha3-256:fastest"],
+    ["sha256:best", "ascon-hash256:best", "sha3-256:best", "sha3-256:fastest"],
 )
 def test_tuned_cores_meet_the_ulx3ss_usual_clock(cli, tmp_path, core):
     test_ulx3s_bitstreams_meet_timing(cli, tmp_path, core, "ulx3s")

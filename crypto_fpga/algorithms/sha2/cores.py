@@ -9,12 +9,12 @@ from crypto_fpga.generated.generic import iterative
 
 # The hand-written cores run the variables a to d this many steps behind e to h.
 LAG = 2
-# All but `fastest` feed forward one word of each half of the state in a step.
+# They feed forward one word of each half of the state in a step.
 FEED_FORWARD_STEPS = 4
 
 
 def architectures(algorithm: Sha2) -> Sequence[Architecture]:
-    # These follow their control by a cycle, which a block pays if it finds the core idle.
+    # It follows its control by a cycle, which a block pays if it finds the core idle.
     best = Architecture(
         "best",
         "a round a cycle, with the schedule and the hash value in LUT RAM",
@@ -22,17 +22,7 @@ def architectures(algorithm: Sha2) -> Sequence[Architecture]:
         CycleFormula(algorithm.rounds + FEED_FORWARD_STEPS + 1, FEED_FORWARD_STEPS + LAG, 1),
         overlaps_messages=True,
     )
-    fastest = Architecture(
-        "fastest",
-        "a round a cycle, one adder deep, with the feed-forward in one step",
-        deferred(f"{__package__}.early:EarlyCore", algorithm),
-        CycleFormula(algorithm.rounds + 2, 2 + LAG, 1),
-        overlaps_messages=True,
-    )
-    if algorithm.word_bits == 64:
-        # With adders so long, the early sums cost more of the clock than the cycles that they save.
-        fastest = replace(best, name="fastest")
-    tuned = (best, fastest, best.as_best_link())
+    tuned = (best, replace(best, name="fastest", summary="as best"), best.as_best_link())
     if algorithm.name != "sha256":
         return tuned
     core = f"{__package__}.retimed:RetimedCore"

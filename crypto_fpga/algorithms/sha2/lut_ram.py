@@ -1,4 +1,9 @@
-"""SHA-2 with the hash value in LUT RAM, fed forward a word at a time. See `datapath.py` first.
+"""SHA-2 with the hash value in LUT RAM, fed forward a word at a time. See `schedule.py` first.
+
+The loop from `e` to the next `e` holds only the sum of Σ1, Ch and one more word. All else that
+a round adds is summed ahead into that word. The variables a to d run `LAG` steps behind e to h, and
+get T1 back as `e - d`, so both halves of the round have the same shape. A half keeps three
+variables: h and d are needed only in those early sums, when they are still in another register.
 
     step t        W(t) + K(t)
     t + 1         + h
@@ -23,18 +28,36 @@ A round is two adders in a row, whose carries run side by side. The LUTs of the 
 Maj, and those of the second choose between the round and a word that is fed forward.
 """
 
-from crypto_fpga.algorithms.sha2.datapath import Half, Sha2Core
-from crypto_fpga.algorithms.sha2.sha2 import Sha2
-from crypto_fpga.gateware.carry_chain import CarryChainAdder, lut_sum
+from collections.abc import Sequence
+
+from crypto_fpga.algorithms.sha2.cores import LAG
+from crypto_fpga.algorithms.sha2.schedule import ScheduledCore
+from crypto_fpga.algorithms.sha2.sha2 import Sha2, big_sigma, ch, maj
+from crypto_fpga.core import Core
+from crypto_fpga.gateware.carry_chain import lut_sum
 from crypto_fpga.gateware.parts import LutRam, clocked, define
 from crypto_fpga.word import Word, cat, mux
 
 
-class LutRamCore(Sha2Core):
+class Half:
+    """The registers a, b, c or e, f, g, which `init` sets to `starts`."""
+
+    def __init__(self, core: Core, names: str, starts: Sequence[Word]):
+        self.is_first, self.starts = names == "abc", starts
+        self.lag = LAG if self.is_first else 0
+        self.words = [core.register(w.width, name, int(w)) for name, w in zip(names, starts)]
+        self.function = maj if self.is_first else ch
+
+    def terms(self, words: Sequence[Word]) -> tuple[Word, Word]:
+        """Σ0 and Maj, or Σ1 and Ch."""
+        return big_sigma(0 if self.is_first else 1, words[0]), self.function(*words)
+
+
+class LutRamCore(ScheduledCore):
     """68 cycles a block, or 84 with words of 64 bits."""
 
     def __init__(self, algorithm: Sha2):
-        super().__init__(algorithm, algorithm.word_bits, extra_steps=4, tail=6)
+        super().__init__(algorithm)
 
         # # #
 
@@ -87,7 +110,7 @@ class LutRamCore(Sha2Core):
         is_round = sequencer.at(0, ~shifts_in | (sequencer.first & ~sequencer.works))
         sigma = half.terms(half.words)[0].when(is_round).boundary()
         partial = lut_sum(self, ahead, half.function, x, y, z)
-        result = CarryChainAdder(self)(sigma, mux(is_round, partial, fed))
+        result = self.add(sigma, mux(is_round, partial, fed))
         for word, value in zip(half.words, (result, x, y)):
             sequencer.update(word, value, self.moves)
         return stored
