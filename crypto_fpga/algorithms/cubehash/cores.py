@@ -27,7 +27,7 @@ def architectures(algorithm: CubeHash) -> Sequence[Architecture]:
     return (
         best,
         fastest,
-        best.as_best_link(),
+        fastest.as_best_link(),
         iterative(
             "best-asic",
             "a round a cycle, with the block added behind the adders",

@@ -1,12 +1,11 @@
 """CubeHash16/32: 16 rounds for each block of 32 bytes, and 160 at the start and at the end."""
 
-import operator
 from collections.abc import Sequence
 from functools import cache
 
 from crypto_fpga.algorithm import Algorithm, Context, Phase, State
 from crypto_fpga.padding import append_one, fill
-from crypto_fpga.word import Adder, Word, constants, pack, unpack
+from crypto_fpga.word import Word, constants, pack, unpack
 
 ROUNDS = 16
 OUTER_ROUNDS = 10 * ROUNDS
@@ -17,10 +16,10 @@ BLOCK_BITS = 256
 HALVES = ((7, 8, 2), (11, 4, 1))
 
 
-def half_round(which: int, x: Sequence[Word], add: Adder = operator.add) -> list[Word]:
+def half_round(which: int, x: Sequence[Word]) -> list[Word]:
     """Add, rotate, swap, XOR, swap: five of a round's ten steps."""
     rotation, first_swap, second_swap = HALVES[which]
-    sums = [add(x[i], x[16 + i]) for i in range(16)]
+    sums = [x[i] + x[16 + i] for i in range(16)]
     mixed = [x[i ^ first_swap].rotl(rotation) ^ sums[i] for i in range(16)]
     return mixed + [sums[i ^ second_swap] for i in range(16)]
 

@@ -1,6 +1,6 @@
 """CubeHash with a round in each cycle.
 
-The state rests a round short of a turn's end, so the next block is added behind that round's adders
+The state rests a round short of a turn's end, so the next block is added beside that round's adders
 and does not delay them.
 
     step    handover             0          ...  14          handover
@@ -8,15 +8,17 @@ and does not delay them.
 
 Ten blank turns follow the last block. Then the digest leaves from the state.
 
-The XOR between the two halves' adders is done in the second adder's LUTs, and again in the round's
-last XOR. So a round takes three LUTs for two bits of the state, and a path has three wires.
+Each half of a round ends with an XOR, which is left to the LUTs of the next half's adders. So the
+state is kept as the *rotated* words and the *sums*, and a path has two adders and no other LUT.
 """
 
+from collections.abc import Sequence
+
 from crypto_fpga.algorithms.cubehash.cubehash import (
+    HALVES,
     OUTER_ROUNDS,
     ROUNDS,
     CubeHash,
-    half_round,
     initial_words,
 )
 from crypto_fpga.core import Core
@@ -24,9 +26,16 @@ from crypto_fpga.gateware.carry_chain import CarryChainAdder
 from crypto_fpga.sequencers.ports import Intake
 from crypto_fpga.sequencers.relay import Relay
 from crypto_fpga.sequencers.sequencer import Sequencer
-from crypto_fpga.word import pack, unpack
+from crypto_fpga.word import Word, pack, unpack
 
 BEAT_BITS = 64
+(_, _, FIRST_SUM_SWAP), (_, _, SECOND_SUM_SWAP) = HALVES
+
+
+def unfinished(x: Sequence[Word]) -> list[Word]:
+    """The rotated words and the sums of a round that ends in `x`. This is linear."""
+    sums = [x[16 + (i ^ SECOND_SUM_SWAP)] for i in range(16)]
+    return [word ^ total for word, total in zip(x, sums)] + sums
 
 
 class FullRoundCore(Core):
@@ -47,16 +56,30 @@ class FullRoundCore(Core):
         moves = sequencer.echo(sequencer.moves, name="moves")
         marks_end = sequencer.at(0, sequencer.handover & sequencer.hashes & sequencer.closed)
 
-        initial = initial_words(algorithm.digest_bits, halves_short=2)
-        x = self.registers({"x": initial})["x"]
-        following = half_round(1, half_round(0, x), CarryChainAdder(self))
-        for i, word in enumerate(unpack(intake.block().when(absorbs), 32, "little")):
-            following[i] ^= word.boundary()
-        following[31] ^= marks_end.resize(32)
-        for word, value in zip(x, following):
-            sequencer.update(word, value, moves)
+        initial = unfinished(initial_words(algorithm.digest_bits, halves_short=2))
+        stored = self.registers({"stored": initial})["stored"]
+        x = [(stored[i] ^ stored[16 + i]).boundary() for i in range(16)]
+        sums = self._sums(stored[:16], stored[16:], SECOND_SUM_SWAP)
+        rotated = _rotated(0, x)
+        halfway = [word ^ total for word, total in zip(rotated, sums)]
+        following = _rotated(1, halfway) + self._sums(rotated, sums, FIRST_SUM_SWAP)
+
+        block = unpack(intake.block().when(absorbs), 32, "little")
+        addends = unfinished([*block, *[Word(0, 32)] * (31 - len(block)), marks_end.resize(32)])
+        for word, value, addend in zip(stored, following, addends):
+            sequencer.update(word, value ^ addend, moves)
 
         digest = pack(x[: algorithm.digest_bits // 32], "little")
         relay.offer(digest.split(BEAT_BITS))
         relay.restart_when_taken(sequencer.done)
         self.drive(self.busy, intake.takes | sequencer.moves | moves)
+
+    def _sums(self, rotated: Sequence[Word], sums: Sequence[Word], swap: int) -> list[Word]:
+        """Those of the next half, with the XOR and the swap that the half before left undone."""
+        add = CarryChainAdder(self)
+        return [add(rotated[i] ^ sums[i], sums[i ^ swap]) for i in range(16)]
+
+
+def _rotated(half: int, x: Sequence[Word]) -> list[Word]:
+    rotation, swap, _ = HALVES[half]
+    return [x[i ^ swap].rotl(rotation) for i in range(16)]
