@@ -13,20 +13,14 @@ TURN = STEPS + 1
 def architectures(algorithm: Luffa) -> Sequence[Architecture]:
     if algorithm.digest_bits != 256:
         return ()
-    # A block that finds these cores idle first fills their buffer, a beat a cycle.
+    # A block that finds the core idle first fills its buffer, a beat a cycle.
     best = Architecture(
         "best",
-        "a step of all three chains a cycle, with the injection merged into MixWord",
-        deferred(f"{__package__}.merged:MergedCore", algorithm),
-        CycleFormula(TURN + 8, final=TURN + 2, overlap=8),
-        overlaps_messages=True,
-    )
-    fastest = Architecture(
-        "fastest",
         "a step of all three chains a cycle, in three levels of LUTs",
-        deferred(f"{__package__}.three_level:ThreeLevelCore", algorithm),
+        deferred(f"{__package__}.wide:LuffaWideCore", algorithm),
         CycleFormula(TURN + 4, final=TURN + 1, overlap=4),
         overlaps_messages=True,
     )
+    fastest = replace(best, name="fastest")
     plain = iterative("tillich", "a cycle for the injection and for each step", algorithm)
     return best, fastest, fastest.as_best_link(), replace(plain, name="best-asic"), plain
