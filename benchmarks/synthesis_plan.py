@@ -23,8 +23,6 @@ ON_WIDE_LUTS = ("keccak256", "jh256")
 PLOTTED = ("basic", "best-asic", "pq-shared", "fold-h2", "fold-v2", "fold-v8")
 # Their `basic` cores are too slow to route behind the link.
 NOT_ROUTED = ("simd256", "keccak256-r2")
-# Too congested: from seeds 1 and 2, thousands of wires were left after ten minutes of routing.
-CONGESTED = "blake2b512:best-link"
 
 KOBAYASHI_AREA = Request("xc5v", Scope.LINK)
 TILLICH_AREA = Request("asic180", Scope.CORE)
@@ -62,7 +60,7 @@ def plan() -> list[Entry]:
         *_each(routed, ["basic"], ROUTED_LINK),
         *((core, ASIC_FIFO) for name in FINALISTS for core in _listed(name, PLOTTED)),
     ]
-    return [each for each in dict.fromkeys(entries) if each[0] != CONGESTED]
+    return list(dict.fromkeys(entries))
 
 
 def _each(names: Iterable[str], wanted: Sequence[str], request: Request) -> list[Entry]:

@@ -8,7 +8,6 @@ from benchmarks.synthesis import PAGES, is_stale, key_of
 from benchmarks.synthesis_link import gains
 from benchmarks.synthesis_page import with_tables
 from benchmarks.synthesis_plan import (
-    CONGESTED,
     IN_USE,
     ON_WIDE_LUTS,
     ROUTED_FIFO,
@@ -46,8 +45,6 @@ def test_every_figure_is_of_a_finished_run_whose_netlist_passed_its_vectors():
 @pytest.mark.parametrize("name", IN_USE)
 def test_the_algorithms_in_use_have_three_tuned_cores_with_clocks(name, architecture):
     request = ROUTED_LINK if architecture == "best-link" else ROUTED_FIFO
-    if f"{name}:{architecture}" == CONGESTED:
-        pytest.xfail("it does not route")
 
     assert ShippedFigures(shipped()).of(request, name)[architecture].fmax_mhz
 

@@ -1,6 +1,7 @@
 """The family's own cores. Nothing here imports Migen."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from crypto_fpga.algorithms.cubehash.cubehash import OUTER_ROUNDS, ROUNDS, CubeHash, LateCubeHash
 from crypto_fpga.architecture import Architecture, CycleFormula, deferred
@@ -10,24 +11,18 @@ from crypto_fpga.generated.generic import iterative
 def architectures(algorithm: CubeHash) -> Sequence[Architecture]:
     if algorithm.digest_bits != 256:
         return ()
-    # A block that finds these cores idle first fills their buffer, a beat a cycle.
+    # A block that finds this core idle first fills its buffer, a beat a cycle.
     best = Architecture(
         "best",
-        "half a round a cycle, with the buffer in the round's own LUTs",
-        deferred(f"{__package__}.folded:FoldedCore", algorithm),
-        CycleFormula(2 * ROUNDS + 8, final=2 * OUTER_ROUNDS + 6, overlap=8),
-    )
-    fastest = Architecture(
-        "fastest",
-        "a round a cycle, with its control a cycle ahead",
+        "a round a cycle, with its XORs in the adders' LUTs",
         deferred(f"{__package__}.full_round:FullRoundCore", algorithm),
         CycleFormula(ROUNDS + 4, final=OUTER_ROUNDS + 1, overlap=4),
         overlaps_messages=True,
     )
     return (
         best,
-        fastest,
-        fastest.as_best_link(),
+        replace(best, name="fastest", summary="as best"),
+        best.as_best_link(),
         iterative(
             "best-asic",
             "a round a cycle, with the block added behind the adders",
