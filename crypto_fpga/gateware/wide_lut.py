@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from migen import Instance, Signal
 
 from crypto_fpga.gateware.circuit import Circuit
 from crypto_fpga.gateware.own_modules import OwnModule
-from crypto_fpga.word import Word, cat
+from crypto_fpga.word import Word, cat, mux
 
 
 def apart(word: Word) -> Word:
@@ -46,3 +46,9 @@ def wide_mux(circuit: Circuit, choices: Word, if_set: Word, if_clear: Word) -> W
         OwnModule("wide_mux"),
     )
     return circuit.read(chosen).boundary()
+
+
+def wide_select(circuit: Circuit, index: Word, options: Sequence[Word]) -> Word:
+    """`select` among four, in one slice for each bit."""
+    early, late = (lut(mux, index[0], options[first + 1], options[first]) for first in (0, 2))
+    return wide_mux(circuit, index[1], late, early)

@@ -17,11 +17,11 @@ from crypto_fpga.algorithms.jh.jh import Jh
 from crypto_fpga.algorithms.jh.permutation import CONSTANT_BITS, PLANE_BITS
 from crypto_fpga.core import Core
 from crypto_fpga.gateware.parts import blanked
-from crypto_fpga.gateware.wide_lut import apart, lut, wide_mux
+from crypto_fpga.gateware.wide_lut import apart, wide_mux, wide_select
 from crypto_fpga.sequencers.ports import Intake
 from crypto_fpga.sequencers.relay import Relay
 from crypto_fpga.sequencers.sequencer import Sequencer
-from crypto_fpga.word import Word, constants, mux
+from crypto_fpga.word import Word, constants
 
 BEAT_BITS = 64
 
@@ -56,9 +56,7 @@ class JhRing(Core):
 
         digest = algorithm.digest({"h": h}).split(BEAT_BITS)
         copy, copies = relay.restart_with_copy(digest, sequencer.finishes, sequencer.lead)
-        beat = relay.beat.value
-        early, late = (lut(mux, beat[0], copy[first + 1], copy[first]) for first in (0, 2))
-        self.drive(self.lanes[0].digest, wide_mux(self, beat[1], late, early))
+        self.drive(relay.lane.digest, wide_select(self, relay.beat.value, copy))
         self.drive(self.busy, intake.takes | sequencer.moves | moves | copies)
 
     def _round(self, h: Sequence[Word], c: Sequence[Word]) -> list[Word]:

@@ -31,7 +31,7 @@ from crypto_fpga.algorithms.luffa.luffa import (
 )
 from crypto_fpga.core import Core
 from crypto_fpga.gateware.parts import clocked, define, forward
-from crypto_fpga.gateware.wide_lut import lut, wide_mux
+from crypto_fpga.gateware.wide_lut import lut, wide_select
 from crypto_fpga.sequencers.control import Counter
 from crypto_fpga.sequencers.ports import Intake
 from crypto_fpga.sequencers.relay import Relay
@@ -114,9 +114,7 @@ class LuffaWideCore(Core):
                 self.update(word, value, self.moves, (relay.restarts, initial[j][k]))
 
         beats = [self.delay(beat, "copy", self.copies) for beat in cat(*total).split(BEAT_BITS)]
-        low, high = relay.beat.value[0], relay.beat.value[1]
-        early, late = (lut(mux, low, beats[n + 1], beats[n]) for n in (0, 2))
-        self.drive(relay.lane.digest, wide_mux(self, high, late, early))
+        self.drive(relay.lane.digest, wide_select(self, relay.beat.value, beats))
 
     def _add_control(self) -> None:
         """Rest in a handover until a block is whole, or until the last digest has left.
