@@ -96,7 +96,7 @@ def test_fifo_ports_load_while_the_core_hashes(core, cycles):
 
 @pytest.mark.parametrize(
     "core, cycles",
-    [("sha256:best", 144), ("keccak256:best", 26), ("jh256:best", 86), ("luffa256:best", 37)],
+    [("sha256:best", 144), ("keccak256:best", 25), ("jh256:best", 86), ("luffa256:best", 37)],
 )
 def test_a_tuned_core_starts_a_message_before_the_digest_before_it_has_left(core, cycles):
     counted = measure_scope(find_core(core), Scope.FIFO)

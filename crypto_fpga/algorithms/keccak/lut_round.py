@@ -11,7 +11,7 @@ from crypto_fpga.algorithms.keccak.keccak import Keccak
 from crypto_fpga.algorithms.keccak.permutation import LANE_BITS
 from crypto_fpga.core import Core
 from crypto_fpga.gateware.parts import select_of_four
-from crypto_fpga.sequencers.control import Counter
+from crypto_fpga.sequencers.control import Control, Counter
 from crypto_fpga.sequencers.relay import Relay
 from crypto_fpga.sequencers.sequencer import Sequencer
 from crypto_fpga.word import Word, pack, xor
@@ -60,7 +60,7 @@ def output_lanes(relay: Relay, a: Sequence[Word]) -> list[Word]:
     return [pack([lane], "little") for lane in a[: relay.beat.count]]
 
 
-def offer_block(relay: Relay, sequencer: Sequencer, a: Sequence[Word], finishes: Word) -> Word:
+def offer_block(relay: Relay, control: Control, a: Sequence[Word], finishes: Word) -> Word:
     """Hand out a block of an output that extends. `a` stands still from the cycle after `finishes`.
 
     Choosing one of so many lanes would take longer than a round. So all but the first are dealt out
@@ -69,14 +69,14 @@ def offer_block(relay: Relay, sequencer: Sequencer, a: Sequence[Word], finishes:
     """
     lanes, beat = output_lanes(relay, a), relay.beat
     is_first = beat.during([0])
-    turns = [sequencer.flag("turn") for _ in range(max(-(-(len(lanes) - 1) // GROUP), 2))]
+    turns = [control.flag("turn") for _ in range(max(-(-(len(lanes) - 1) // GROUP), 2))]
     offers = [lanes[0].when(is_first)]
     for group, (turn, before) in enumerate(zip(turns, [is_first | turns[-1], *turns])):
-        sequencer.update(turn, before & ~beat.is_last, beat.advances)
+        control.update(turn, before & ~beat.is_last, beat.advances)
         members = list(lanes[1 + group :: len(turns)])
-        member = Counter(sequencer, "member", len(members), beat.advances & turn).value.resize(2)
+        member = Counter(control, "member", len(members), beat.advances & turn).value.resize(2)
         chosen = select_of_four(member, members + members[-1:] * (GROUP - len(members)))
-        offers.append(sequencer.echo(chosen.boundary(), name="upcoming").when(turn))
+        offers.append(control.echo(chosen.boundary(), name="upcoming").when(turn))
     pairs = (xor(*offers[i : i + 2]).boundary() for i in range(0, len(offers), 2))
     relay.core.drive(relay.lane.digest, xor(*pairs))
     relay.restart_when_taken(finishes)
