@@ -69,7 +69,7 @@ class LutRamCore(ScheduledCore):
         h = algorithm.initial()["h"]
         high, low = Half(self, "abc", [h[1], h[2], h[3]]), Half(self, "efg", [h[7], h[4], h[5]])
         (a, _, c), (e, f, _) = high.words, low.words
-        kw = self.stage(self.schedule() + self.constant(), "kw")
+        kw = self.stage(self.add(self.schedule(), self.constant()), "kw")
         hkw = self.stage(kw + f, "hkw")
 
         relay = self.relay

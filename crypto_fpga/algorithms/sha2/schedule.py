@@ -4,18 +4,20 @@ It has no input buffer. The port gives W(t) for step t, of which step 0 is the s
 and the core stands still while a word is late.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import partial
 
 from crypto_fpga.algorithms.sha2.cores import FEED_FORWARD_STEPS, LAG
 from crypto_fpga.algorithms.sha2.sha2 import Sha2, small_sigma
 from crypto_fpga.core import Core
 from crypto_fpga.gateware.carry_chain import CarryChainAdder
 from crypto_fpga.gateware.parts import LutRam, clocked, forward
+from crypto_fpga.gateware.wide_lut import lut, wide_mux
 from crypto_fpga.sequencers.relay import Relay
 from crypto_fpga.sequencers.sequencer import Sequencer
-from crypto_fpga.word import Word, mux, xor
+from crypto_fpga.word import Word, cat, mux, xor
 
-TABLE_ENTRIES = 16
+LUT_ENTRIES = 16
 
 
 class ScheduledCore(Core):
@@ -65,19 +67,29 @@ class ScheduledCore(Core):
         return w
 
     def constant(self) -> Word:
-        """K(t) in step t, from tables of a LUT's size, all but one of which are blanked.
+        """K(t) in step t, from tables of a slice's size, all but one of which are blanked.
 
-        In step 0 all are. So they hold differences from that step's constant.
+        In step 0 all are, the first to that step's constant. The others hold differences from it.
         """
-        rounds, count = self.algorithm.rounds, self.sequencer.round
+        rounds, size = self.algorithm.rounds, 2 * LUT_ENTRIES
         base, *later = (self.algorithm.round_constant(Word(t, 7)) for t in range(rounds + 1))
         tables = []
-        for number in range(rounds // TABLE_ENTRIES):
-            entries = [int(k ^ base) for k in later[number * TABLE_ENTRIES :][:TABLE_ENTRIES]]
-            hidden = ~count.value[4:].equals(number)
-            entry = count.value[:4].lookup(entries, base.width)
-            tables.append(clocked(self, entry, "k", restart=(hidden, self.zero)))
-        return xor(*tables) ^ base
+        for first in range(0, rounds, size):
+            blank, difference = (self.zero, base) if first else (base, self.zero)
+            entries = [k ^ difference for k in later[first:][:size]]
+            hidden = ~self.step[len(entries).bit_length() - 1 :].equals(first // len(entries))
+            tables.append(clocked(self, self._entry(entries), "k", restart=(hidden, blank)))
+        return xor(*tables)
+
+    def _entry(self, entries: Sequence[Word]) -> Word:
+        """The one that the low bits of the step choose."""
+        # Each bit gets an index of its own, since two bits of a table may be the same function.
+        index = [cat(*[self.step[bit]] * self.zero.width) for bit in range(4)]
+        low, *high = (
+            lut(partial(_bitwise_select, entries[first:][:LUT_ENTRIES]), *index)
+            for first in range(0, len(entries), LUT_ENTRIES)
+        )
+        return wide_mux(self, self.step[4], *high, low) if high else low
 
     def _delayed(self, word: Word, steps: int, name: str) -> Word:
         """`word`, so many steps later: through a register, a RAM and a register."""
@@ -85,3 +97,9 @@ class ScheduledCore(Core):
         ram = LutRam(self, word.width, 1 << address.width, name)
         ram.write(address, self.stage(word, f"{name}_in"), self.moves)
         return self.stage(ram.read(address - (steps - 2)), f"{name}_out")
+
+
+def _bitwise_select(options: Sequence[Word], *index: Word) -> Word:
+    for bit in index:
+        options = [(bit & odd) | (~bit & even) for even, odd in zip(options[::2], options[1::2])]
+    return options[0]
