@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from benchmarks.synthesis_tables import Row, ShippedFigures
 from boards.tools.synthesis.job import Settings
 from host.measurement import Scope
 from host.results.published import kobayashi
-from host.synthesis import Request, Synthesis, synthesise
+from host.synthesis import Request, Synthesis, SynthesisProgress, synthesise
 
 SEEDS = (2, 3)
 # By seed and design hash: slices and MHz.
@@ -27,16 +28,24 @@ def route_other_seeds(figures: ShippedFigures, everything: bool = False, **optio
     kept: Placements = {seed: {} for seed in SEEDS}
     for seed, known in _placements().items():
         kept[seed] = {design: known[design] for design in designs if design in known}
-    for design, shipped in designs.items():
-        for seed in SEEDS:
-            _, fmax_mhz = kept[seed].get(design, (None, None))
-            if everything or fmax_mhz is None:
-                scope, settings = Scope(shipped.scope), Settings(seed=seed)
-                request = Request(shipped.target, scope, settings=settings)
-                [result] = synthesise([shipped.core], request, **options)
-                print(f"seed {seed}, {result.core}: {result.status}", flush=True)
-                kept[seed][design] = result.slices, result.fmax_mhz
+
+    def save(progress: SynthesisProgress) -> None:
+        if result := progress.result:
+            print(f"seed {result.settings.seed}, {progress.message}", flush=True)
+            placed = kept[int(result.settings.seed or 0)]
+            placed[result.design_hash] = result.slices, result.fmax_mhz
             SEEDS_FILE.write_bytes(msgspec.json.format(msgspec.json.encode(kept), indent=0) + b"\n")
+
+    for seed, scope in product(SEEDS, Scope):
+        routed = {design for design, (_, fmax_mhz) in kept[seed].items() if fmax_mhz}
+        due = [
+            each.core
+            for design, each in designs.items()
+            if each.scope == scope.value and (everything or design not in routed)
+        ]
+        if due:
+            request = Request("ecp5", scope, settings=Settings(seed=seed))
+            synthesise(due, request, on_progress=save, **options)
 
 
 def by_seed(figures: ShippedFigures) -> list[Row]:
