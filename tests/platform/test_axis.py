@@ -1,5 +1,6 @@
 """The scope `axis` pads as the host does."""
 
+import hashlib
 import random
 
 import pytest
@@ -8,6 +9,7 @@ from boards.benches.ports import PortBench
 from boards.cores import find_core
 from crypto_fpga.catalog import algorithms
 from crypto_fpga.external.algorithm import OwnAlgorithm
+from crypto_fpga.interfaces import padder
 from crypto_fpga.interfaces.padder_rule import padding_rule
 from crypto_fpga.keying import Keying
 from crypto_fpga.message import Message
@@ -70,3 +72,16 @@ def test_every_length_of_last_block_with_pauses(core):
     for pause_chance in (0, 0.4):
         [digests], _ = bench.run([messages], pause_chance)
         assert digests == [model_digest(algorithm, each) for each in messages]
+
+
+def test_a_count_that_lags_a_cycle_is_in_time_and_carries(monkeypatch):
+    """SHA-512's count follows the message as closely as any that may lag."""
+    monkeypatch.setattr(padder, "_CHAIN_BITS", 4)
+    spec, chance = find_core("sha512:best"), random.Random(1)
+    data = [chance.randbytes(size) for size in range(4 * 128)]
+    design = axis_design(spec)
+
+    [digests], _ = PortBench(design, spec).run([list(map(Message.of, data))], 0)
+
+    assert "was_whole" in design.files["hash_axis.v"]
+    assert digests == [hashlib.sha512(each).digest() for each in data]

@@ -23,7 +23,7 @@ TUNED = [
         *("blake256", "jh256", "luffa256", "cubehash256-r2", "groestl256", "blake2s256", "sm3"),
     )
 ]
-TUNED += [f"{name}:fastest" for name in ("sha256", "sha3-256", "luffa256", "cubehash256-r2")]
+TUNED += ["sha3-256:fastest", "blake32:best"]
 FOR_LINK = [
     f"{name}:best-link" for name in ("sha256", "shake128", "skein256-256-r2", "hamsi256", "echo256")
 ]

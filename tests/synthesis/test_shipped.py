@@ -16,14 +16,20 @@ from benchmarks.synthesis_plan import (
 )
 from benchmarks.synthesis_plots import pareto_front
 from benchmarks.synthesis_public import all_public_cores, public_cores
+from benchmarks.synthesis_seeds import by_seed
 from benchmarks.synthesis_tables import ShippedFigures
 from boards.tools.synthesis.targets import find_target
 from host.results.published import kobayashi
 from host.synthesis import Status, shipped
 
+
+def messages_per_area(result):
+    return result.fmax_mhz / result.period_cycles / result.area
+
+
 # What each tuned architecture is named for. More is better.
 PROMISES = {
-    "best": lambda result: result.throughput_per_area,
+    "best": lambda result: result.throughput_per_area * messages_per_area(result),
     "fastest": lambda result: -result.latency_ns,
     "best-link": lambda result: -result.latency_ns,
 }
@@ -77,6 +83,13 @@ def test_on_six_input_luts_best_is_no_larger_than_the_public_core(name):
     (ours,) = (each for each in shipped() if (each.algorithm, each.target) == (name, "xc7"))
 
     assert ours.luts <= public_cores(name, "xc7")[0].luts
+
+
+def test_every_headline_was_routed_from_the_other_seeds_too():
+    headings, *rows = by_seed(ShippedFigures(shipped()))
+
+    assert len(rows) == 5 and "Seed 3" in headings
+    assert [row for row in rows if "-" in row] == []
 
 
 def test_public_cores_were_measured_with_our_settings_and_tools():
