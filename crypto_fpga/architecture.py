@@ -43,7 +43,7 @@ class Architecture:
     is_external : Its source is outside this package, so only its Verilog tells whether it changed.
     is_masked : It has `Masks`, whose generator wants a seed.
     overlaps_messages : A lane needs `init` only once. It may take a message while the digest of the
-               one before is due, and `length` stands only until it is ready for that message.
+               one before is due: see `Lane`.
     overlaps_link : On `classic` and `two-cycle` too, the core works while words arrive.
     """
 

@@ -24,8 +24,9 @@ class Lane:
     An extendable output has no last beat. Taking the last beat of an output block asks for the next
     block, and the core is busy with it from the following cycle. Only `init` ends the message.
 
-    A core that `overlaps_messages` needs `init` only once, and its digests come in order. If its
-    output extends, it has one more input: `digest_last`, with the last beat that is wanted.
+    A core that `overlaps_messages` needs `init` only once, and its digests come in order.
+    `length` stands only until it is ready for the next message. If its output extends, it has one
+    more input: `digest_last`, with the last beat that is wanted.
 
     Behind hardware padding (the scope `axis`) a core may rely on less. `last` is sure only with a
     block's last beat. `length` has its top bit set until the message's last data has been taken,

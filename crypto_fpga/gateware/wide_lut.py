@@ -24,6 +24,7 @@ def apart(word: Word) -> Word:
 
 def lut(function: Callable[..., Word], *operands: Word) -> Word:
     """`function(*operands)`, for up to four operands, in one level of LUTs."""
+    assert len(operands) <= 4
     return function(*map(apart, operands)).boundary(lut4_only=True)
 
 
@@ -50,5 +51,6 @@ def wide_mux(circuit: Circuit, choices: Word, if_set: Word, if_clear: Word) -> W
 
 def wide_select(circuit: Circuit, index: Word, options: Sequence[Word]) -> Word:
     """`select` among four, in one slice for each bit."""
+    assert len(options) == 4
     early, late = (lut(mux, index[0], options[first + 1], options[first]) for first in (0, 2))
     return wide_mux(circuit, index[1], late, early)

@@ -20,8 +20,8 @@ class AxisInterface(Circuit):
 
     s_axis_*     : The message, unpadded, first byte in the low bits. Only the beat with tlast may
                    have bits of tkeep low, from the top. Only the empty message has none high.
-    m_axis_*     : The digest, in the same form. Unless the core overlaps messages, the next is
-                   taken only after its last beat.
+    m_axis_*     : The digest, in the same form. Unless the core overlaps messages and its
+                   digests have one length, the next is taken only after its last beat.
     output_bytes : in  Bytes of output to give, at least 1. There only if the output extends.
                    Steady from a message's first beat to its last.
     variant      : in  Which algorithm, if the core has several. Steady from the reset or the last

@@ -200,7 +200,8 @@ class Padder(Circuit):
         low = self._restarting(_CHAIN_BITS, f"{name}_low")
         high = self._restarting(width - _CHAIN_BITS, f"{name}_high")
         # All but the two lowest bits are ones some cycles before the carry is due.
-        ones = self.delay(cat(*(each.equals(-1) for each in low[2:].split(4))), f"{name}_ones")
+        fours = reversed(range(2, _CHAIN_BITS, 4))
+        ones = self.delay(cat(*(low[bit : bit + 4].equals(-1) for bit in fours)), f"{name}_ones")
         nearly_full = self.delay(ones.equals(-1), f"{name}_nearly_full")
         carries = (nearly_full & low[:2].equals(-1)).boundary()
         # The enables have many loads, so each is one LUT after `ready`.

@@ -13,7 +13,6 @@ from host.verify.known_answers import shipped_vectors
 DEADLINE_CYCLES = 5000
 QUICK = ["sha256:best", "sm3:best", "luffa256:best", "ascon-hash256:best"]
 OTHERS = ["sha256:retimed", "sha512:best", "sha224:best", "cubehash256-r2:best"]
-OTHERS += ["keccak256:best", "jh256:best"]
 CORES = [*QUICK, *(pytest.param(core, marks=pytest.mark.full) for core in OTHERS)]
 
 

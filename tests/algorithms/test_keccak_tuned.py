@@ -22,13 +22,20 @@ def fastest():
     return axis_bench("shake128:fastest")
 
 
+@pytest.fixture(scope="module")
+def best():
+    return axis_bench("shake128:best")
+
+
 @pytest.mark.parametrize("pauses", [NO_PAUSES, Pauses(0.3, longest=40)])
-def test_a_message_and_its_output_may_end_anywhere_in_a_block(fastest, pauses):
+@pytest.mark.parametrize("architecture", ["best", "fastest"])
+def test_a_message_and_its_output_may_end_anywhere_in_a_block(request, architecture, pauses):
+    bench = request.getfixturevalue(architecture)
     chance = Random(1)
     cases = [(chance.randbytes(size), size + 1) for size in range(2 * 168 + 10)]
     messages = [Message.of(data).with_output(8 * wanted) for data, wanted in cases]
 
-    digests = [result.digest for result in fastest.results([messages], pauses)]
+    digests = [result.digest for result in bench.results([messages], pauses)]
 
     assert digests == [hashlib.shake_128(data).digest(wanted) for data, wanted in cases]
 
@@ -38,9 +45,7 @@ def test_padding_takes_no_cycles(fastest, size, beats):
     assert fastest.measure(Message.of(bytes(size))).total == beats + 24 + 4
 
 
-def test_best_spends_no_cycle_between_blocks_of_the_largest_rate():
-    bench = axis_bench("shake128:best")
-
-    short, long = (bench.measure(Message.of(bytes(168 * blocks))).total for blocks in (2, 12))
+def test_best_spends_no_cycle_between_blocks_of_the_largest_rate(best):
+    short, long = (best.measure(Message.of(bytes(168 * blocks))).total for blocks in (2, 12))
 
     assert long - short == 10 * 24

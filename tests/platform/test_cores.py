@@ -25,7 +25,8 @@ TUNED = [
 ]
 TUNED += ["sha3-256:fastest", "blake32:best"]
 FOR_LINK = [
-    f"{name}:best-link" for name in ("sha256", "shake128", "skein256-256-r2", "hamsi256", "echo256")
+    f"{name}:best-link"
+    for name in ("sha256", "shake128", "skein256-256-r2", "hamsi256", "echo256", "blake2b512")
 ]
 QUICK = [
     *((f"{name}:basic", Link.CLASSIC) for name in algorithms()),

@@ -29,11 +29,11 @@ def full_round(x: Sequence[Word]) -> list[Word]:
 
 
 @cache
-def initial_words(digest_bits: int, halves_short: int = 0) -> tuple[Word, ...]:
-    """The initial state, or the one that is some half-rounds short of it."""
+def initial_words(digest_bits: int, rounds_short: int = 0) -> tuple[Word, ...]:
+    """The initial state, or the one that is some rounds short of it."""
     x = constants([digest_bits // 8, BLOCK_BITS // 8, ROUNDS] + [0] * 29, 32)
-    for half in range(2 * OUTER_ROUNDS - halves_short):
-        x = half_round(half % 2, x)
+    for _ in range(OUTER_ROUNDS - rounds_short):
+        x = full_round(x)
     return tuple(x)
 
 
@@ -81,7 +81,7 @@ class LateCubeHash(CubeHash):
     """
 
     def initial(self) -> State:
-        return {"x": list(initial_words(self.digest_bits, halves_short=2))}
+        return {"x": list(initial_words(self.digest_bits, rounds_short=1))}
 
     def block_phases(self) -> Sequence[Phase]:
         return [Phase(self.round, after=self.absorb), Phase(self.round, ROUNDS - 1)]

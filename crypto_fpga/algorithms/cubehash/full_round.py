@@ -56,7 +56,7 @@ class FullRoundCore(Core):
         moves = sequencer.echo(sequencer.moves, name="moves")
         marks_end = sequencer.at(0, sequencer.handover & sequencer.hashes & sequencer.closed)
 
-        initial = unfinished(initial_words(algorithm.digest_bits, halves_short=2))
+        initial = unfinished(initial_words(algorithm.digest_bits, rounds_short=1))
         stored = self.registers({"stored": initial})["stored"]
         x = [(stored[i] ^ stored[16 + i]).boundary() for i in range(16)]
         sums = self._sums(stored[:16], stored[16:], SECOND_SUM_SWAP)

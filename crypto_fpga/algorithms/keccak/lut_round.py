@@ -1,7 +1,7 @@
 """A whole round in three levels of four-input LUTs, and what the cores that use it share.
 
-A round is 640 LUTs of column sums, 1,600 of θ and 1,600 of χ. Only χ's have an input to spare. It
-takes an *addend*: ι's constant, and in a handover the next block.
+A round is 640 LUTs of column sums, 1,600 of θ and 1,600 of χ. χ's have an input to spare. It
+takes an *addend*: ι's constant, and in a handover the next block. `ring.py` has a θ of its own.
 """
 
 from collections.abc import Sequence
@@ -42,8 +42,8 @@ def after_theta(b: Sequence[Word], block: Sequence[Word], constant: Word) -> lis
 def round_constant(sequencer: Sequencer) -> Word:
     """The constant of the step that the datapath is at.
 
-    It is zero in a message's first handover. So that round leaves the zero state as it is, and only
-    adds the block.
+    It is zero in the first handover after the sequencer's `init`. So that round leaves the zero
+    state as it is, and only adds the block.
     """
     first, *others = f.round_windows()[-sequencer.round.count :]
     following = sequencer.round.value.lookup([*others, first], f.CONSTANT_BITS).boundary()

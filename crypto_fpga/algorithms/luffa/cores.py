@@ -21,6 +21,6 @@ def architectures(algorithm: Luffa) -> Sequence[Architecture]:
         CycleFormula(TURN + 4, final=TURN + 1, overlap=4),
         overlaps_messages=True,
     )
-    fastest = replace(best, name="fastest")
+    fastest = replace(best, name="fastest", summary="as best")
     plain = iterative("tillich", "a cycle for the injection and for each step", algorithm)
-    return best, fastest, fastest.as_best_link(), replace(plain, name="best-asic"), plain
+    return best, fastest, best.as_best_link(), replace(plain, name="best-asic"), plain
