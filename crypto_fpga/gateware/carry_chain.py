@@ -1,9 +1,9 @@
-"""An adder that does a small function of one operand in its own LUTs."""
+"""Adders that do a small function of their operands in their own LUTs."""
 
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from migen import Constant, Instance, Signal
 
@@ -26,15 +26,13 @@ def lut_sum(circuit: Circuit, plain: Word, function: Callable[..., Word], *opera
     table = int(function(*_CASES[-len(operands) :]))
     if table & 0b11:
         raise ValueError("the function must be zero where its last two operands are")
-    width = plain.width
-    x, y, z = map(circuit.wire, (Word(0, width), *operands)[-3:])
-    total = Signal(width, name_override="total")
-    inputs = {"i_plain": circuit.wire(plain), "i_x": x, "i_y": y, "i_z": z}
-    circuit.specials += (
-        Instance("lut_sum", p_WIDTH=width, p_TABLE=Constant(table, 8), o_total=total, **inputs),
-        OwnModule("lut_sum"),
-    )
-    return circuit.read(total)
+    xyz = (Word(0, plain.width), *operands)[-3:]
+    return _adder(circuit, "lut_sum", "plain", [plain, *xyz], p_TABLE=Constant(table, 8))
+
+
+def xor_sum(circuit: Circuit, first: Sequence[Word], second: Sequence[Word]) -> Word:
+    """The XOR of the `first` two words plus that of the `second` two, both in the adder's LUTs."""
+    return _adder(circuit, "xor_sum", "w", [*first, *second])
 
 
 class CarryChainAdder:
@@ -51,6 +49,21 @@ class CarryChainAdder:
                 condition, *options = other.operands
                 return lut_sum(self.circuit, plain, _choice, cat(*[condition] * a.width), *options)
         return a + b
+
+
+def _adder(
+    circuit: Circuit, module: str, port: str, words: Sequence[Word], **options: Constant
+) -> Word:
+    """An instance of `module`, with the `words` at `port`, x, y and z."""
+    first, width = words[0], words[0].width
+    x, y, z = map(circuit.wire, words[1:])
+    total = Signal(width, name_override="total")
+    inputs = {f"i_{port}": circuit.wire(first), "i_x": x, "i_y": y, "i_z": z}
+    circuit.specials += (
+        Instance(module, p_WIDTH=width, o_total=total, **options, **inputs),
+        OwnModule(module),
+    )
+    return circuit.read(total)
 
 
 def _choice(condition: Word, if_set: Word, if_clear: Word) -> Word:

@@ -22,13 +22,18 @@ wire [WIDTH-1:0] without_z = y & of_x(TABLE[3:2], x) | ~y & of_x(TABLE[1:0], x);
 assign total = plain + (z & with_z | ~z & without_z);
 endmodule
 """
+XOR_SUM_SOURCE = """
+module xor_sum #(parameter WIDTH = 2) (input [WIDTH-1:0] w, x, y, z, output [WIDTH-1:0] total);
+assign total = (w ^ x) + (y ^ z);
+endmodule
+"""
 WIDE_MUX_SOURCE = """
 module wide_mux #(parameter WIDTH = 1)
     (input [WIDTH-1:0] choices, if_set, if_clear, output [WIDTH-1:0] chosen);
 assign chosen = choices & if_set | ~choices & if_clear;
 endmodule
 """
-OWN_MODULES = {"lut_sum": LUT_SUM_SOURCE, "wide_mux": WIDE_MUX_SOURCE}
+OWN_MODULES = {"lut_sum": LUT_SUM_SOURCE, "xor_sum": XOR_SUM_SOURCE, "wide_mux": WIDE_MUX_SOURCE}
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from boards.tools.synthesis import cell_libraries
 from boards.tools.synthesis.asic import Asic
+from boards.tools.synthesis.ecp5_cells import ECP5_CELLS
 from boards.tools.synthesis.fpga import MappedFpga
 from boards.tools.synthesis.job import Settings
 from boards.tools.synthesis.layout import AsicLayout
@@ -38,35 +39,6 @@ module CCU2(input A0, B0, C0, D0, A1, B1, C1, D1, CIN, output S0, S1, COUT);
 endmodule
 """
 
-# A half of a CCU2C propagates the carry by its LUT, and generates it by that LUT's first four bits.
-ECP5_LUT_SUM = """\
-module lut_sum #(parameter WIDTH = 2, parameter [7:0] TABLE = 0)
-    (input [WIDTH-1:0] plain, x, y, z, output [WIDTH-1:0] total);
-    localparam [15:0] INIT = 16'haaaa ^ {
-        {2{TABLE[7]}}, {2{TABLE[6]}}, {2{TABLE[5]}}, {2{TABLE[4]}},
-        {2{TABLE[3]}}, {2{TABLE[2]}}, {2{TABLE[1]}}, {2{TABLE[0]}}};
-    wire [WIDTH/2:0] carry;
-    assign carry[0] = 0;
-    genvar i;
-    for (i = 0; i < WIDTH; i = i + 2) begin:pair
-        CCU2C #(.INIT0(INIT), .INIT1(INIT), .INJECT1_0("NO"), .INJECT1_1("NO")) CCU2C (
-            .A0(plain[i]), .B0(x[i]), .C0(y[i]), .D0(z[i]), .S0(total[i]),
-            .A1(plain[i+1]), .B1(x[i+1]), .C1(y[i+1]), .D1(z[i+1]), .S1(total[i+1]),
-            .CIN(carry[i/2]), .COUT(carry[i/2+1]));
-    end
-endmodule
-"""
-
-ECP5_WIDE_MUX = """\
-module wide_mux #(parameter WIDTH = 1)
-    (input [WIDTH-1:0] choices, if_set, if_clear, output [WIDTH-1:0] chosen);
-    genvar i;
-    for (i = 0; i < WIDTH; i = i + 1) begin:slice
-        PFUMX PFUMX (.C0(choices[i]), .ALUT(if_set[i]), .BLUT(if_clear[i]), .Z(chosen[i]));
-    end
-endmodule
-"""
-
 
 def _xilinx(family: str, summary: str, rams: dict[str, int]) -> MappedFpga:
     return MappedFpga(
@@ -98,7 +70,7 @@ _TARGETS: list[SynthesisTarget] = [
         ffs={"TRELLIS_FF": 1},
         brams={"DP16KD": 1, "PDPW16KD": 1},
         dsps={"MULT18X18D": 1},
-        own_cells={"lut_sum": ECP5_LUT_SUM, "wide_mux": ECP5_WIDE_MUX},
+        own_cells=ECP5_CELLS,
         nextpnr="nextpnr-ecp5",
         # The 12F is left out: nextpnr gives it all the LUTs of the 25F, whose die it shares.
         devices={

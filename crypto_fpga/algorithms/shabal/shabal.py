@@ -16,6 +16,8 @@ from crypto_fpga.word import Word, constants, mux, pack, unpack
 
 STEPS = 48
 FINAL_ROUNDS = 3
+# After a permutation, A[j] gets the words of C that are so far from j.
+C_OFFSETS = (3, 15, 27)
 
 # The mode of a round that takes the last block and its number again.
 AGAIN = 1
@@ -27,7 +29,8 @@ def next_round(state: State, at: Context) -> State:
     again = at.mode[0]
     m = [mux(again, old, new) for old, new in zip(old_m, unpack(at.block, 32, "little"))]
     w = old_w + (~again).resize(64)
-    a = [(a[j] + c[(j + 3) % 16]) + (c[(j + 15) % 16] + c[(j + 27) % 16]) for j in range(12)]
+    addends = zip(a, *([c[(j + offset) % 16] for j in range(12)] for offset in C_OFFSETS))
+    a = [(word + first) + (second + third) for word, first, second, third in addends]
     return {
         "a": [a[0] ^ w[:32], a[1] ^ w[32:], *a[2:]],
         "b": [(word - old + new).rotl(17) for word, old, new in zip(c, old_m, m)],
@@ -55,15 +58,15 @@ MESSAGE_ROUND = (Phase(next_round), Phase(step, STEPS))
 
 
 @cache
-def initial_state(digest_bits: int) -> State:
-    """The zero state after the two prefix blocks, which have the numbers -1 and 0."""
+def initial_state(digest_bits: int, steps: int = STEPS) -> State:
+    """The zero state after the two prefix blocks, numbered -1 and 0, with `steps` of the second."""
     state = {group: constants([0] * 16, 32) for group in "bcm"}
     state |= {"a": constants([0] * 12, 32), "w": [Word(-2, 64)]}
     unused = Word(0, MODE_BITS)
     at = Context(unused, unused, unused, unused, unused, unused)
-    for start in (digest_bits, digest_bits + 16):
+    for start, count in ((digest_bits, STEPS), (digest_bits + 16, steps)):
         prefix = pack(constants(range(start, start + 16), 32), "little")
-        state = run_phases(MESSAGE_ROUND, state, replace(at, block=prefix))
+        state = run_phases((Phase(next_round), Phase(step, count)), state, replace(at, block=prefix))
     return state
 
 
