@@ -1,4 +1,4 @@
-"""The adder that does a function of one operand in its own LUTs."""
+"""The adders that do a function of their operands in their own LUTs."""
 
 from random import Random
 
@@ -7,7 +7,7 @@ from migen import ClockDomain, Signal
 
 from boards.tools.verilator.model import Model
 from crypto_fpga.algorithms.sha2.sha2 import maj
-from crypto_fpga.gateware.carry_chain import CarryChainAdder, lut_sum
+from crypto_fpga.gateware.carry_chain import CarryChainAdder, lut_sum, xor_sum
 from crypto_fpga.gateware.circuit import Circuit
 from crypto_fpga.gateware.verilog import emit
 from crypto_fpga.word import Word, cat, mux, xor
@@ -15,16 +15,21 @@ from crypto_fpga.word import Word, cat, mux, xor
 WIDTH = 16
 
 
-def sums(add, add_majority, a, b, c, d):
-    return cat(add(a, (b ^ c).rotl(5)), add(mux(d[0], b, c), a), add_majority(a, b, c, d))
+def built_sums(circuit, a, b, c, d):
+    add = CarryChainAdder(circuit)
+    chosen = cat(add(a, (b ^ c).rotl(5)), add(mux(d[0], b, c), a))
+    return cat(chosen, lut_sum(circuit, a, maj, b, c, d), xor_sum(circuit, (a, b), (c, d)))
+
+
+def plain_sums(a, b, c, d):
+    return cat(a + (b ^ c).rotl(5), mux(d[0], b, c) + a, a + maj(b, c, d), (a ^ b) + (c ^ d))
 
 
 def test_its_verilog_gives_the_plain_sums():
     circuit, clock = Circuit(), ClockDomain("sys", reset_less=True)
     circuit.clock_domains += clock
-    inputs, total = {name: Signal(WIDTH) for name in "abcd"}, Signal(3 * WIDTH)
-    words = map(circuit.read, inputs.values())
-    built = sums(CarryChainAdder(circuit), lambda a, *bcd: lut_sum(circuit, a, maj, *bcd), *words)
+    inputs, total = {name: Signal(WIDTH) for name in "abcd"}, Signal(4 * WIDTH)
+    built = built_sums(circuit, *map(circuit.read, inputs.values()))
     circuit.drive(total, circuit.delay(built, "held"))
     design = emit(circuit, "sums", inputs | {"clk": clock.clk}, {"sums_out": total})
     model, random = Model.of(design, seed=1), Random(1)
@@ -35,7 +40,7 @@ def test_its_verilog_gives_the_plain_sums():
         for name, value in zip(inputs, values):
             model[name] = int(value)
         model.tick()
-        assert model["sums_out"] == int(sums(Word.__add__, lambda a, *bcd: a + maj(*bcd), *values))
+        assert model["sums_out"] == int(plain_sums(*values))
 
 
 def test_a_function_whose_lut_could_not_generate_the_carry_is_refused():

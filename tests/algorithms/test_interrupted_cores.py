@@ -11,7 +11,7 @@ from crypto_fpga.top.core import core_design
 from host.verify.known_answers import shipped_vectors
 
 DEADLINE_CYCLES = 5000
-QUICK = ["sha256:best", "sm3:best", "luffa256:best", "ascon-hash256:best"]
+QUICK = ["sha256:best", "sm3:best", "luffa256:best", "ascon-hash256:best", "shabal256:best-link"]
 OTHERS = ["sha256:retimed", "sha512:best", "sha224:best", "cubehash256-r2:best"]
 CORES = [*QUICK, *(pytest.param(core, marks=pytest.mark.full) for core in OTHERS)]
 

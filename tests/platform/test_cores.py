@@ -104,7 +104,7 @@ def test_a_tuned_core_starts_a_message_before_the_digest_before_it_has_left(core
     assert counted.period_cycles == cycles < counted.latency_cycles
 
 
-@pytest.mark.parametrize("core", ["sha256:best-link", "hamsi256:best-link"])
+@pytest.mark.parametrize("core", ["sha256:best-link", "hamsi256:best-link", "shabal256:best-link"])
 def test_best_link_hides_all_blocks_but_the_last_behind_the_link(core):
     with Checker(core) as checker:
         short, long = (each.cycles for each in checker.hash_many(map(sample_message, (0, 4096))))

@@ -4,7 +4,7 @@
 def _carry_chain(first: str) -> str:
     """The rest of an adder's module, whose LUTs are `INIT` of the inputs `first`, x, y and z.
 
-    A half of a CCU2C propagates the carry by its LUT, and generates it by the LUT's first four bits.
+    Half a CCU2C propagates the carry by its LUT, and generates it by that LUT's first four bits.
     """
     return f"""\
     wire [WIDTH/2:0] carry;

@@ -89,7 +89,7 @@ class ScheduledCore(Core):
             lut(partial(_bitwise_select, entries[first:][:LUT_ENTRIES]), *index)
             for first in range(0, len(entries), LUT_ENTRIES)
         )
-        return wide_mux(self, self.step[4], *high, low) if high else low
+        return wide_mux(self, self.step[4], high[0], low) if high else low
 
     def _delayed(self, word: Word, steps: int, name: str) -> Word:
         """`word`, so many steps later: through a register, a RAM and a register."""

@@ -20,6 +20,7 @@ from crypto_fpga.algorithms.shabal.shabal import (
     C_OFFSETS,
     FINAL_ROUNDS,
     STEPS,
+    WORDS,
     Shabal,
     initial_state,
 )
@@ -31,7 +32,7 @@ from crypto_fpga.sequencers.ports import offer_digest
 from crypto_fpga.sequencers.sequencer import Sequencer
 from crypto_fpga.word import Word, mux, select
 
-WORDS, A_WORDS = 16, 12
+A_WORDS = 12
 FIRST_STEP, SWAP = STEPS - WORDS, STEPS
 
 
@@ -56,16 +57,18 @@ class SerialCore(Core):
         start = initial_state(algorithm.digest_bits, FIRST_STEP)
         *older, newest = start["a"]
         unfinished = [*start["b"][:-1], start["b"][-1] ^ ~newest]
-        terms = [Word(0, 32), newest]
-        state = self.registers({**start, "a": older, "b": unfinished, "term": terms})
-        a, b, c, m, (w,), terms = (state[group] for group in (*"abcmw", "term"))
+        state = self.registers({**start, "a": older, "b": unfinished})
+        a, b, c, m, (w,) = (state[group] for group in "abcmw")
 
-        new_a = terms[0] ^ terms[1]
+        # The two terms of A's newest word. A swap leaves it whole in the second.
+        product, rest = self.register(32, "product"), self.register(32, "rest", int(newest))
+        new_a = product ^ rest
         summed = CarryChainAdder(self)(self._sum_of_c(c), new_a)
-        product = self._product(terms, a[0] ^ self._word_of_c(c, b, start["c"][8]))
-        self.update(terms[0], product, self.moves, (sequencer.init | self.swaps, Word(0, 32)))
-        self._update(terms[1:], [(b[13] ^ (b[9] & ~b[6]) ^ m[0]).boundary()], [summed])
+        following = self._product((product, rest), a[0] ^ self._word_of_c(c, b, start["c"][8]))
+        self.update(product, following, self.moves, (sequencer.init | self.swaps, Word(0, 32)))
+        self._update([rest], [(b[13] ^ (b[9] & ~b[6]) ^ m[0]).boundary()], [summed])
 
+        # The last word of B lacks its XOR with that word, also after a swap.
         *next_b, last_b = self._next_b(c, m)
         finished = [*b[:-1], b[-1] ^ ~new_a]
         self._update(a, [*a[1:], summed], [a[0] ^ w[:32], a[1] ^ w[32:], *a[2:]])
@@ -91,7 +94,7 @@ class SerialCore(Core):
             self.sequencer.update(word, mux(self.swaps, swapped, stepped), self.moves)
 
     def _product(self, terms: Sequence[Word], a_and_c: Word) -> Word:
-        """U(V(the newest word of A, rotated) ^ `a_and_c`)."""
+        """3 * (5 * (A's newest word <<< 15) ^ `a_and_c`)."""
         rotated = [term.rotl(15) for term in terms]
         mixed = [xor_sum(self, rotated, [term << 2 for term in rotated]), a_and_c.boundary()]
         return xor_sum(self, mixed, [term << 1 for term in mixed])
@@ -106,6 +109,7 @@ class SerialCore(Core):
 
     def _sum_of_c(self, c: Sequence[Word]) -> Word:
         """What the newest word of A gets from C if it is one of the last twelve, or else zero."""
+        # In step i, `c[k]` is C[i + k]. A[j] is made in step `first + j`, and summed in the next.
         first = STEPS - A_WORDS
         early, other, late = C_OFFSETS
         pair = c[(early - first + 1) % WORDS] + c[(other - first + 1) % WORDS]

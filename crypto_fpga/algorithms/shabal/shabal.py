@@ -14,6 +14,8 @@ from crypto_fpga.model.interpreted import run_phases
 from crypto_fpga.padding import append_one, fill
 from crypto_fpga.word import Word, constants, mux, pack, unpack
 
+# In a block, and in each of B and C.
+WORDS = 16
 STEPS = 48
 FINAL_ROUNDS = 3
 # After a permutation, A[j] gets the words of C that are so far from j.
@@ -66,7 +68,9 @@ def initial_state(digest_bits: int, steps: int = STEPS) -> State:
     at = Context(unused, unused, unused, unused, unused, unused)
     for start, count in ((digest_bits, STEPS), (digest_bits + 16, steps)):
         prefix = pack(constants(range(start, start + 16), 32), "little")
-        state = run_phases((Phase(next_round), Phase(step, count)), state, replace(at, block=prefix))
+        state = run_phases(
+            (Phase(next_round), Phase(step, count)), state, replace(at, block=prefix)
+        )
     return state
 
 
