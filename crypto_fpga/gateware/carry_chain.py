@@ -30,7 +30,7 @@ def lut_sum(circuit: Circuit, plain: Word, function: Callable[..., Word], *opera
     return _adder(circuit, "lut_sum", "plain", [plain, *xyz], p_TABLE=Constant(table, 8))
 
 
-def xor_sum(circuit: Circuit, first: Sequence[Word], second: Sequence[Word]) -> Word:
+def xor_sum(circuit: Circuit, first: tuple[Word, Word], second: tuple[Word, Word]) -> Word:
     """The XOR of the `first` two words plus that of the `second` two, both in the adder's LUTs."""
     return _adder(circuit, "xor_sum", "w", [*first, *second])
 

@@ -11,6 +11,7 @@ from crypto_fpga.gateware.carry_chain import CarryChainAdder, lut_sum, xor_sum
 from crypto_fpga.gateware.circuit import Circuit
 from crypto_fpga.gateware.verilog import emit
 from crypto_fpga.word import Word, cat, mux, xor
+from host.synthesis import Request, synthesise
 
 WIDTH = 16
 
@@ -41,6 +42,13 @@ def test_its_verilog_gives_the_plain_sums():
             model[name] = int(value)
         model.tick()
         assert model["sums_out"] == int(plain_sums(*values))
+
+
+@pytest.mark.parametrize("target", ["ecp5", pytest.param("xc7", marks=pytest.mark.full)])
+def test_a_core_that_adds_two_xors_passes_its_vectors_as_a_netlist(target):
+    [result] = synthesise(["shabal256:best-link"], Request(target, map_only=True))
+
+    assert result.netlist_check == "passed"
 
 
 def test_a_function_whose_lut_could_not_generate_the_carry_is_refused():

@@ -28,6 +28,7 @@ module lut_sum #(parameter WIDTH = 2, parameter [7:0] TABLE = 0)
         {2{TABLE[3]}}, {2{TABLE[2]}}, {2{TABLE[1]}}, {2{TABLE[0]}}};
 """
 
+# The XOR of all four inputs, whose first four bits are w ^ x.
 _XOR_SUM = """\
 module xor_sum #(parameter WIDTH = 2) (input [WIDTH-1:0] w, x, y, z, output [WIDTH-1:0] total);
     localparam [15:0] INIT = 16'h6996;

@@ -10,8 +10,8 @@ from crypto_fpga.generated.generic import iterative
 def architectures(algorithm: Shabal) -> Sequence[Architecture]:
     if algorithm.digest_bits != 256:
         return ()
-    # It follows its control by a cycle, which a block pays if it finds the core idle. After the
-    # last turn, `WORDS` steps and a swap remain.
+    # The datapath follows its control by a cycle, which a block pays if it finds the core idle.
+    # After the last turn, `WORDS` steps and a swap remain.
     link = Architecture(
         "best-link",
         "a step a cycle in two adders, working while the link's words arrive",

@@ -2,11 +2,11 @@
 
 A turn starts in the middle of a permutation, so that its first steps take the next block's words:
 
-    step   32 to 47                          swap           0 to 31
+    step   32 to 47                                       swap           0 to 31
     M      gives way to the next block
-    B      the next one is made from C - M   becomes that
-    A      its last words get the sums of C  gets W
-    C                                        becomes B
+    B      the next one is made: C - old M + new M        becomes that
+    A      from 36, each new word gets its sum of C       gets W
+    C                                                     becomes B
 
 Three blank turns follow the last block, and keep M. A last swap leaves the digest in C.
 
@@ -17,6 +17,7 @@ XOR before it. So A's newest word is kept as two terms, and enters A and B a ste
 from collections.abc import Iterable, Sequence
 
 from crypto_fpga.algorithms.shabal.shabal import (
+    A_WORDS,
     C_OFFSETS,
     FINAL_ROUNDS,
     STEPS,
@@ -32,7 +33,7 @@ from crypto_fpga.sequencers.ports import offer_digest
 from crypto_fpga.sequencers.sequencer import Sequencer
 from crypto_fpga.word import Word, mux, select
 
-A_WORDS = 12
+# The swap counts as one more step. By `FIRST_STEP`, C has turned fully, whichever way it goes.
 FIRST_STEP, SWAP = STEPS - WORDS, STEPS
 
 
@@ -49,6 +50,7 @@ class SerialCore(Core):
         self.sequencer = sequencer = Sequencer(
             self, STEPS + 1, blanks=FINAL_ROUNDS, tail=WORDS, lead=1
         )
+        # `init` clears only the enables. Without them, the other facts do no harm.
         takes = sequencer.at(0, sequencer.run_on_beats(WORDS))
         self.moves = sequencer.echo(sequencer.moves, name="moves")
         self.swaps = sequencer.at(0, self._during([SWAP]))
@@ -63,6 +65,7 @@ class SerialCore(Core):
         # The two terms of A's newest word. A swap leaves it whole in the second.
         product, rest = self.register(32, "product"), self.register(32, "rest", int(newest))
         new_a = product ^ rest
+        # No step reads a word again once it has its sum of C: the loop takes the two terms.
         summed = CarryChainAdder(self)(self._sum_of_c(c), new_a)
         following = self._product((product, rest), a[0] ^ self._word_of_c(c, b, start["c"][8]))
         self.update(product, following, self.moves, (sequencer.init | self.swaps, Word(0, 32)))
@@ -84,7 +87,7 @@ class SerialCore(Core):
         self.drive(self.busy, sequencer.moves | self.moves)
 
     def _during(self, steps: Iterable[int]) -> Word:
-        """The control is at one of these steps."""
+        """The control is at one of these steps. `FIRST_STEP` is its handover, or round -1."""
         return self.sequencer.round.during(step - FIRST_STEP - 1 for step in steps)
 
     def _update(
@@ -93,11 +96,14 @@ class SerialCore(Core):
         for word, stepped, swapped in zip(words, in_step, in_swap, strict=True):
             self.sequencer.update(word, mux(self.swaps, swapped, stepped), self.moves)
 
-    def _product(self, terms: Sequence[Word], a_and_c: Word) -> Word:
+    def _product(self, terms: tuple[Word, Word], a_and_c: Word) -> Word:
         """3 * (5 * (A's newest word <<< 15) ^ `a_and_c`)."""
-        rotated = [term.rotl(15) for term in terms]
-        mixed = [xor_sum(self, rotated, [term << 2 for term in rotated]), a_and_c.boundary()]
-        return xor_sum(self, mixed, [term << 1 for term in mixed])
+
+        def plus_shifted(shift: int, x: Word, y: Word) -> Word:
+            return xor_sum(self, (x, y), (x << shift, y << shift))
+
+        times_five = plus_shifted(2, *(term.rotl(15) for term in terms))
+        return plus_shifted(1, times_five, a_and_c.boundary())
 
     def _word_of_c(self, c: Sequence[Word], b: Sequence[Word], start: Word) -> Word:
         """C[8 - i] in step i. C turns the other way, as the sums need it, so this tap moves."""

@@ -14,8 +14,8 @@ from crypto_fpga.model.interpreted import run_phases
 from crypto_fpga.padding import append_one, fill
 from crypto_fpga.word import Word, constants, mux, pack, unpack
 
-# In a block, and in each of B and C.
-WORDS = 16
+# Of A, and of each of B, C and M.
+A_WORDS, WORDS = 12, 16
 STEPS = 48
 FINAL_ROUNDS = 3
 # After a permutation, A[j] gets the words of C that are so far from j.
@@ -31,8 +31,8 @@ def next_round(state: State, at: Context) -> State:
     again = at.mode[0]
     m = [mux(again, old, new) for old, new in zip(old_m, unpack(at.block, 32, "little"))]
     w = old_w + (~again).resize(64)
-    addends = zip(a, *([c[(j + offset) % 16] for j in range(12)] for offset in C_OFFSETS))
-    a = [(word + first) + (second + third) for word, first, second, third in addends]
+    addends = ([c[(j + offset) % WORDS] for offset in C_OFFSETS] for j in range(A_WORDS))
+    a = [(word + first) + (second + third) for word, (first, second, third) in zip(a, addends)]
     return {
         "a": [a[0] ^ w[:32], a[1] ^ w[32:], *a[2:]],
         "b": [(word - old + new).rotl(17) for word, old, new in zip(c, old_m, m)],
@@ -62,12 +62,12 @@ MESSAGE_ROUND = (Phase(next_round), Phase(step, STEPS))
 @cache
 def initial_state(digest_bits: int, steps: int = STEPS) -> State:
     """The zero state after the two prefix blocks, numbered -1 and 0, with `steps` of the second."""
-    state = {group: constants([0] * 16, 32) for group in "bcm"}
-    state |= {"a": constants([0] * 12, 32), "w": [Word(-2, 64)]}
+    state = {group: constants([0] * WORDS, 32) for group in "bcm"}
+    state |= {"a": constants([0] * A_WORDS, 32), "w": [Word(-2, 64)]}
     unused = Word(0, MODE_BITS)
     at = Context(unused, unused, unused, unused, unused, unused)
-    for start, count in ((digest_bits, STEPS), (digest_bits + 16, steps)):
-        prefix = pack(constants(range(start, start + 16), 32), "little")
+    for start, count in ((digest_bits, STEPS), (digest_bits + WORDS, steps)):
+        prefix = pack(constants(range(start, start + WORDS), 32), "little")
         state = run_phases(
             (Phase(next_round), Phase(step, count)), state, replace(at, block=prefix)
         )
